@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(libdoctor VERSION 0.1.0 DESCRIPTION "Says why a shared library or program will not load" LANGUAGES CXX)
+
+option(LIBDOCTOR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LIBDOCTOR_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${LIBDOCTOR_WERROR})
+
+# Fields left out of a designated initializer are meant to take their defaults.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
+# libdoctor is run when LD_LIBRARY_PATH is broken. DT_RPATH goes before that variable; DT_RUNPATH would not.
+add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
+
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(LIEF 0.17 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(src)
+add_subdirectory(fixtures)
+if(LIBDOCTOR_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+# The whole toolchain. scripts/setup installs it into .toolchain/.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx_linux-64=14
+  - sysroot_linux-64=2.17 # The result then runs on systems as old as RHEL 7.
+  - cmake=4.4
+  - ninja=1.13
+  - liblief=0.17.6
+  - cli11=2.7
+  - fmt=12.2
+  - nlohmann_json=3.12
+  # Tests
+  - gtest=1.18
+  - python=3.12
+  - pytest=9.1
+  - pytest-xdist=3.8
+  - jsonschema=4.26
+  # Lint
+  - clang-tools=22.1
+  - shellcheck=0.11
+  - ruff=0.16
+  - mypy=1.20

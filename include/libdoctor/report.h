@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libdoctor/codes.h"
+#include "libdoctor/settings.h"
+
+// Every string here may hold any bytes that a file held. Escape them before showing them.
+namespace libdoctor {
+
+struct SymbolNeed {
+    std::string name;
+    std::string version;
+    std::string demangled;
+    std::optional<When> when;  ///< Set where the symbol is missing.
+};
+
+struct RelatedFile {
+    std::string path;
+    Role role = Role::candidate;
+};
+
+struct Fix {
+    FixKind kind = FixKind::rebuild;
+    std::string summary;
+    std::string command;               ///< Safe to paste into a POSIX shell.
+    std::string flags;                 ///< To add to a compiler's or linker's command line.
+    std::vector<std::string> details;  ///< Further sentences.
+    Environment env;                   ///< Whole new values. An empty one unsets.
+    bool verified = false;             ///< The target was judged again with this fix, and passed.
+};
+
+struct Finding {
+    Code code = Code::bad_file;
+    Cause cause = Cause::none;
+    Severity severity = Severity::error;
+    std::string file;     ///< The file with the unmet need, or the offending file itself.
+    std::string library;  ///< The needed name, where there is one.
+    std::string message;
+    std::vector<std::string> explanation;
+    std::string loader_says;  ///< The loader's own words, where they are known.
+    std::vector<SymbolNeed> symbols;
+    std::vector<RelatedFile> related;
+    std::vector<Fix> fixes;             ///< Best first.
+    std::vector<std::string> searched;  ///< Where libdoctor looked in vain.
+};
+
+/// One library that an object asks for.
+struct Dependency {
+    std::string name;
+    std::string path;       ///< Empty if nothing was found.
+    bool refused = false;   ///< The file at `path` was found and cannot be loaded.
+    bool optional = false;  ///< The loader goes on without it.
+};
+
+struct LoadedObject {
+    std::string name;
+    std::string path;
+    std::string via;  ///< The rule that found it.
+    std::string needed_by;
+    std::vector<Dependency> needs;
+};
+
+struct SymbolBinding {
+    std::string from;
+    std::string symbol;
+    std::string version;
+    std::string to;  ///< Empty if unbound.
+};
+
+/// What `why` found out about one name.
+struct Answer {
+    struct Place {
+        std::string path;  ///< Empty where the cache has no entry.
+        std::string via;
+        std::string owner;  ///< Whose RPATH or RUNPATH it is.
+        std::string outcome;
+    };
+    struct Search {
+        std::string library;
+        std::vector<std::string> chain;  ///< From the target down to the file that asks.
+        std::vector<Place> places;       ///< Empty if the library was loaded already.
+        std::string path;
+    };
+    struct Use {
+        SymbolNeed symbol;
+        std::string from;
+        std::string to;
+        bool weak = false;
+    };
+    struct Provider {
+        SymbolNeed symbol;
+        std::string path;
+        bool wins = false;
+        bool in_scope = false;
+    };
+
+    std::string name;
+    std::vector<Search> searches;
+    std::vector<Use> uses;
+    std::vector<Provider> providers;
+};
+
+enum class TargetKind : std::uint8_t { library, program, static_program, script, missing };
+
+struct TargetReport {
+    std::string target;  ///< As it was given.
+    std::string path;
+    TargetKind kind = TargetKind::library;
+    Verdict verdict = Verdict::loads;
+    std::string host;
+    std::vector<std::string> remarks;   ///< What was assumed, and what could not be seen.
+    std::vector<LoadedObject> objects;  ///< In the loader's order, the target first.
+    std::vector<Finding> findings;
+    std::optional<std::vector<SymbolBinding>> bindings;
+    std::optional<Answer> why;
+};
+
+struct Report {
+    std::vector<TargetReport> targets;
+};
+
+std::string_view name_of(TargetKind kind);
+std::size_t count_findings(const Report& report, Severity severity);
+
+}  // namespace libdoctor

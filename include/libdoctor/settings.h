@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace libdoctor {
+
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+/// One call of dlopen.
+struct Open {
+    std::string library;
+    bool global = false;  ///< RTLD_GLOBAL rather than RTLD_LOCAL.
+};
+
+/// The circumstances under which a target is judged. The calling process's own environment plays no part.
+struct Settings {
+    Environment environment;
+    std::string root;                 ///< Judge inside this file tree. Empty means this machine.
+    std::string host;                 ///< The program that will open the target.
+    std::vector<Open> after;          ///< What the host has opened already, in order.
+    std::vector<std::string> search;  ///< More places to look for a cure. They never change what loads.
+    bool bindings = false;            ///< Fill TargetReport::bindings.
+};
+
+}  // namespace libdoctor

@@ -1,0 +1,16 @@
+# A source file needs no listing: put it into its folder.
+set(folders support system format loader knowledge diagnose report)
+list(TRANSFORM folders APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+file(GLOB core_sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+
+add_library(libdoctor_core STATIC ${core_sources})
+add_library(libdoctor::libdoctor ALIAS libdoctor_core)
+set_target_properties(libdoctor_core PROPERTIES OUTPUT_NAME doctor)
+target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}")
+# The demangler's bounded entry point is in libsupc++ only.
+target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads PRIVATE nlohmann_json::nlohmann_json stdc++ supc++)
+
+add_executable(libdoctor ${cli_sources})
+target_link_libraries(libdoctor PRIVATE libdoctor_core CLI11::CLI11)

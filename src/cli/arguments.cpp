@@ -1,0 +1,187 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/terminal.h"
+#include "libdoctor/check.h"
+#include "support/text.h"
+#include "system/machine.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr const char* main_examples = R"(Examples:
+  libdoctor check libnccl.so         Will it load? If not, why, and what mends it?
+  libdoctor ./app                    The same as: libdoctor check ./app
+  libdoctor tree ./app               What loads, from where, by which rule
+  libdoctor why ./app malloc         Who needs a symbol, who defines it, who wins
+  libdoctor COMMAND --help           A command's options
+
+Exit status: 0 all is well, 1 something was found, 2 libdoctor could not do its job.)";
+
+constexpr const char* check_examples =
+    R"(A target is a file or a bare name. A bare name is the file in the current directory, else what
+dlopen would find, else a program on PATH.
+
+Examples:
+  libdoctor check libnccl.so
+  libdoctor check ./plugin.so --host /usr/bin/python3
+  libdoctor check ./app --env LD_LIBRARY_PATH=/opt/lib --json
+  libdoctor check /usr/bin/server --root ./image)";
+
+constexpr const char* tree_examples = R"(Examples:
+  libdoctor tree /usr/bin/gdb
+  libdoctor tree -v libcusolver.so     Unfold the libraries that are loaded already)";
+
+constexpr const char* why_examples = R"(Examples:
+  libdoctor why ./app libz.so.1        Who pulls it in, and every place searched
+  libdoctor why ./app inflate          Who needs it, who defines it, who wins
+  libdoctor why ./app frame::Alert::show)";
+
+/// Declares the options, and turns what was given into Arguments.
+class Parser {
+public:
+    Parser() {
+        app_.set_version_flag("--version", "libdoctor " LIBDOCTOR_VERSION);
+        app_.footer(main_examples)->require_subcommand(1);
+        app_.get_formatter()->enable_footer_formatting(false);
+
+        CLI::App& check =
+            add_command(Command::check, "check", "Say whether it will load, and if not, why", check_examples);
+        check.add_option("TARGET", arguments_.targets, "A library, a program or a script")->required();
+        check.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
+
+        CLI::App& tree =
+            add_command(Command::tree, "tree", "Show what loads, from where, by which rule", tree_examples);
+        tree.add_option("TARGET", arguments_.targets, "A library, a program or a script")->required();
+
+        CLI::App& why = add_command(Command::why, "why", "Trace one symbol or library", why_examples);
+        add_single_target(why);
+        why.add_option("NAME", arguments_.name, "A symbol or a library")->required();
+    }
+
+    std::variant<Arguments, Reply> parse(std::vector<std::string> words) {
+        if (words.empty()) throw Error("name a library or program to check. For examples: libdoctor --help");
+        put_command_first(words);
+        std::ranges::reverse(words);
+        try {
+            app_.parse(words);
+        } catch (const CLI::CallForVersion& version) {
+            return Reply{std::string(version.what()) + "\n"};
+        } catch (const CLI::Success&) {
+            return Reply{app_.help()};
+        } catch (const CLI::ParseError& error) {
+            throw Error(std::string(error.what()) + ". For the usage: libdoctor --help");
+        }
+        finish();
+        return std::move(arguments_);
+    }
+
+private:
+    /// `libdoctor TARGET` means `libdoctor check TARGET`.
+    void put_command_first(std::vector<std::string>& words) const {
+        if (contains(std::array{"-h", "--help", "--version"}, words[0])) return;
+        const auto is_named = [&](const CLI::App* command) { return command->get_name() == words[0]; };
+        if (app_.get_subcommands(is_named).empty()) words.insert(words.begin(), "check");
+    }
+
+    CLI::App& add_command(Command command, const char* name, const char* description, const char* examples) {
+        CLI::App& app = *app_.add_subcommand(name, description)->footer(examples);
+        // Only the command in use pays for declaring its options.
+        app.preparse_callback([this, command, &app](size_t) {
+            arguments_.command = command;
+            add_circumstances(app);
+            add_output(app);
+        });
+        return app;
+    }
+
+    void add_single_target(CLI::App& app) {
+        const auto add = [this](const std::string& target) { arguments_.targets.push_back(target); };
+        app.add_option_function<std::string>("TARGET", add, "A library or a program")->required();
+    }
+
+    /// An option that may be repeated, and whose values count in the order given.
+    static CLI::Option* add_each(CLI::App& app, const char* name, const std::function<void(const std::string&)>& take,
+                                 const char* help) {
+        return app.add_option_function<std::string>(name, take, help)->trigger_on_parse();
+    }
+
+    void add_circumstances(CLI::App& app) {
+        Settings& settings = arguments_.settings;
+        app.option_defaults()->group("Circumstances")->take_last();
+        add_each(
+            app, "--env", [this](auto& text) { assignments_.push_back(text); },
+            "Judge with this variable set (repeatable)")
+            ->type_name("NAME=VALUE");
+        app.add_flag("--clean-env", clean_environment_, "Start from an empty environment");
+        app.add_option("--root", settings.root, "Judge inside another file tree")->type_name("DIR");
+        app.add_option("--host", settings.host, "The program that will dlopen the target")->type_name("PROGRAM");
+        add_each(
+            app, "--after", [&settings](auto& library) { settings.after.push_back({library, false}); },
+            "The host has opened this already, with RTLD_LOCAL (repeatable)")
+            ->type_name("LIB");
+        add_each(
+            app, "--after-global", [&settings](auto& library) { settings.after.push_back({library, true}); },
+            "The same, with RTLD_GLOBAL")
+            ->type_name("LIB");
+        add_each(
+            app, "--search", [&settings](auto& directory) { settings.search.push_back(directory); },
+            "One more place to look for a cure (repeatable)")
+            ->type_name("DIR");
+    }
+
+    void add_output(CLI::App& app) {
+        app.option_defaults()->group("Output");
+        add_choice(app, "--format", arguments_.format, {{"text", Format::text}, {"json", Format::json}},
+                   "The default is text");
+        app.add_flag_callback("--json", [this] { arguments_.format = Format::json; }, "The same as --format json");
+        add_choice(app, "--fail-on", arguments_.fail_on,
+                   {{"error", Severity::error}, {"warning", Severity::warning}, {"never", std::nullopt}},
+                   "What gives exit status 1. The default is error");
+        add_choice(app, "--color", color_, {{"auto", std::nullopt}, {"always", true}, {"never", false}},
+                   "The default is auto, which honours NO_COLOR");
+        app.add_flag("-v,--verbose", arguments_.text.verbose, "Show notes, and cut no list short");
+        app.add_flag("-q,--quiet", arguments_.text.quiet, "Say nothing of what is healthy");
+    }
+
+    template <class Value>
+    static void add_choice(CLI::App& app, const std::string& name, Value& value,
+                           std::vector<std::pair<std::string, Value>> choices, const char* help) {
+        std::string words;
+        for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+        const auto take = [=, &value](const std::string& word) {
+            const auto found = std::ranges::find(choices, word, &std::pair<std::string, Value>::first);
+            if (found == choices.end()) throw CLI::ValidationError(name + " takes " + words + ", not " + word);
+            value = found->second;
+        };
+        app.add_option_function<std::string>(name, take, help)->type_name(words);
+    }
+
+    void finish() {
+        const Environment own = this_environment();
+        Environment& environment = arguments_.settings.environment;
+        if (!clean_environment_) environment = own;
+        for (const std::string& assignment : assignments_) {
+            const size_t equals = assignment.find('=');
+            if (equals == 0 || equals == std::string::npos) throw Error("--env takes NAME=VALUE, not " + assignment);
+            environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+        }
+        arguments_.text.color = color_.value_or(wants_color(own));
+        arguments_.text.width = std::min(arguments_.text.width, terminal_width().value_or(SIZE_MAX));
+    }
+
+    CLI::App app_{"Says why a shared library or program will not load, and how to mend it.", "libdoctor"};
+    Arguments arguments_;
+    std::vector<std::string> assignments_;
+    bool clean_environment_ = false;
+    std::optional<bool> color_;
+};
+
+}  // namespace
+
+std::variant<Arguments, Reply> parse_arguments(std::vector<std::string> words) {
+    return Parser().parse(std::move(words));
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "libdoctor/codes.h"
+#include "libdoctor/settings.h"
+#include "report/page.h"
+
+namespace libdoctor {
+
+enum class Command : uint8_t { check, tree, why };
+enum class Format : uint8_t { text, json };
+
+struct Arguments {
+    Command command = Command::check;
+    std::vector<std::string> targets;
+    std::string name;  ///< What `why` is asked about.
+    Settings settings;
+    Format format = Format::text;
+    TextOptions text;
+    std::optional<Severity> fail_on = Severity::error;  ///< Nothing means never.
+};
+
+/// Text that answers the command line by itself: the help or the version.
+struct Reply {
+    std::string text;
+};
+
+/// Throws Error on bad usage.
+std::variant<Arguments, Reply> parse_arguments(std::vector<std::string> words);
+
+}  // namespace libdoctor

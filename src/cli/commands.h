@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "libdoctor/report.h"
+
+// Each command returns the exit status, and throws Error where it cannot do its job.
+namespace libdoctor {
+
+constexpr int status_clean = 0;
+constexpr int status_findings = 1;
+constexpr int status_trouble = 2;
+
+int run_check(const Arguments& arguments);
+int run_tree(const Arguments& arguments);
+int run_why(const Arguments& arguments);
+
+using TextRenderer = std::string (*)(const Report&, const TextOptions&);
+
+/// Prints the report in the chosen format, and returns the exit status that it earns.
+int deliver(const Report& report, const Arguments& arguments, TextRenderer as_text);
+
+}  // namespace libdoctor

@@ -1,0 +1,34 @@
+#include <exception>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+namespace libdoctor {
+namespace {
+
+int run(std::vector<std::string> words) {
+    const auto parsed = parse_arguments(std::move(words));
+    if (const auto* reply = std::get_if<Reply>(&parsed)) {
+        print(reply->text);
+        return status_clean;
+    }
+    const auto& arguments = std::get<Arguments>(parsed);
+    switch (arguments.command) {
+        case Command::check: return run_check(arguments);
+        case Command::tree: return run_tree(arguments);
+        case Command::why: return run_why(arguments);
+    }
+    return status_trouble;
+}
+
+}  // namespace
+}  // namespace libdoctor
+
+int main(int argc, char** argv) {
+    try {
+        return libdoctor::run({argv + 1, argv + argc});
+    } catch (const std::exception& error) {
+        libdoctor::complain(error.what());
+        return libdoctor::status_trouble;
+    }
+}

@@ -1,0 +1,37 @@
+#include "cli/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "libdoctor/check.h"
+#include "support/escape.h"
+#include "system/machine.h"
+#include "system/result.h"
+
+namespace libdoctor {
+
+bool wants_color(const Environment& environment) {
+    return value_of(environment, "NO_COLOR").empty() && value_of(environment, "TERM") != "dumb" &&
+           ::isatty(STDOUT_FILENO) != 0;
+}
+
+std::optional<size_t> terminal_width() {
+    constexpr unsigned short narrowest = 40;
+    winsize size{};
+    if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < narrowest) return std::nullopt;
+    return size.ws_col - 1U;
+}
+
+void print(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        throw Error("cannot write the report: " + error_text(errno));
+}
+
+void complain(std::string_view message) {
+    static_cast<void>(std::fputs(("libdoctor: " + printable(message) + "\n").c_str(), stderr));
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,69 @@
+#include "diagnose/better_copy.h"
+
+#include <fmt/format.h>
+
+#include "diagnose/remedies.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+// These belong to their loader, and crash under any other.
+constexpr std::string_view parts_of_glibc = "libc libm libpthread libdl librt libutil libresolv libmvec ld-linux* ld64";
+
+void explain_loss(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library) {
+    const Object& winner = inquiry.process[library];
+    const Request& request = inquiry.process.requests[winner.request];
+    if (request.purpose == Purpose::preload) {
+        draft.explain(fmt::format("The other copy wins because {} loads it first.", rule_of(inquiry, library)));
+        return draft.propose({FixKind::environment, "Do not preload the other copy"},
+                             remove_from("LD_PRELOAD", request.name));
+    }
+    const Attempt& found = request.attempts.back();
+    if (request.requester == needy) {
+        draft.explain(fmt::format("The other copy wins because {} leads to it first.", describe_rule(inquiry, found)));
+    } else {
+        const std::string asker = request.purpose == Purpose::open ? "the program opened it"
+                                                                   : inquiry.name(request.requester) + " asked for it";
+        draft.explain(
+            fmt::format("The other copy wins because {} first, and found it through {}. A name is loaded only once.",
+                        asker, describe_rule(inquiry, found)));
+    }
+    if (found.via == Via::library_path)
+        draft.propose({FixKind::environment, fmt::format("Take {} out of LD_LIBRARY_PATH", found.entry)},
+                      remove_from("LD_LIBRARY_PATH", found.entry));
+}
+
+}  // namespace
+
+bool blame_shadowing(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library,
+                     const CopyTest& is_better) {
+    const Object& winner = inquiry.process[library];
+    const std::string_view name = winner.binary->soname().empty() ? base_name(winner.name) : winner.binary->soname();
+    if (winner.request == no_request || winner.via == Via::interpreter ||
+        matches_any(library_stem(name), parts_of_glibc))
+        return false;
+
+    for (const Survey::File& other : inquiry.surroundings.survey(inquiry, needy, Reach::likely).files) {
+        if (base_name(other.path) != name && base_name(other.path) != winner.name) continue;
+        const FilePointer copy = inquiry.usable_library(other.path);
+        if (!copy || copy->status.id == winner.file->status.id || !is_better(*copy)) continue;
+
+        draft.finding.cause = Cause::shadowed;
+        draft.explain(fmt::format("The copy at {} would do.", other.path));
+        draft.relate(winner.path, Role::winner);
+        draft.relate(other.path, Role::shadowed);
+        explain_loss(draft, inquiry, needy, library);
+        propose_library_path(draft, directory_of(other.path), "Have the loader find the good copy first");
+        propose_preload(draft, other.path, "Load the good copy first");
+        if (winner.stage > 0 && winner.stage < inquiry.process[needy].stage)
+            draft.advise(FixKind::rebuild,
+                         fmt::format("Or have the program open {} before the others", inquiry.name(inquiry.target())));
+        draft.advise(FixKind::install, fmt::format("Or update or remove {}", inquiry.where(library)));
+        return true;
+    }
+    return false;
+}
+
+}  // namespace libdoctor

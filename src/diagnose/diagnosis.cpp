@@ -1,0 +1,153 @@
+#include "diagnose/diagnosis.h"
+
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "diagnose/rules.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+// Beyond this a report helps nobody, and a hostile file could keep the searches going for hours.
+constexpr size_t most_findings = 200;
+
+/// Collects the drafts for one process, and remembers which of them can account for open symbols.
+class Collector {
+public:
+    explicit Collector(const Inquiry& inquiry) : inquiry_(inquiry), process_(inquiry.process) {}
+
+    Diagnosis run() {
+        if (process_.start == Start::no_interpreter) result_.drafts.push_back(missing_interpreter(inquiry_));
+        add_failed_searches();
+        add_refusals_after_loading();
+        add_missing_versions();
+        for (ObjectId id = 0; id < process_.objects.size() && has_room(); ++id) add_open_symbols(id);
+        std::ranges::stable_sort(result_.drafts, std::greater(),
+                                 [](const Draft& draft) { return draft.finding.severity; });
+        return std::move(result_);
+    }
+
+private:
+    bool has_room() const { return result_.drafts.size() < most_findings; }
+
+    size_t add(Draft draft) {
+        result_.drafts.push_back(std::move(draft));
+        return result_.drafts.size() - 1;
+    }
+
+    size_t blame_libc(ObjectId id) {
+        if (!of_other_libc_.contains(id)) of_other_libc_[id] = add(other_libc(inquiry_, id));
+        return of_other_libc_[id];
+    }
+
+    Draft explain_failure(RequestId id) const {
+        const auto refusal = std::ranges::find(process_.refusals, id, &Refusal::request);
+        return refusal == process_.refusals.end() ? missing_library(inquiry_, process_.requests[id])
+                                                  : refused_file(inquiry_, *refusal);
+    }
+
+    void add_failed_searches() {
+        for (RequestId id = 0; id < process_.requests.size() && has_room(); ++id) {
+            const Request& request = process_.requests[id];
+            if (request.object != no_object) continue;
+            if (request.purpose == Purpose::preload) add_ignored_preload(id);
+            if (request.is_optional() || of_missing_name_.contains(request.name)) continue;
+
+            const bool is_libc = matches_any(request.name, "libc.so libc.musl-* ld-musl-* ld-linux*");
+            const size_t draft = is_libc && is_for_other_libc(inquiry_, request.requester)
+                                     ? blame_libc(request.requester)
+                                     : add(explain_failure(id));
+            of_missing_name_[request.name] = draft;
+            if (!first_missing_) first_missing_ = draft;
+        }
+    }
+
+    void add_ignored_preload(RequestId id) {
+        Draft draft = explain_failure(id);
+        draft.finding.severity = Severity::warning;
+        draft.explain(fmt::format("{} is to be preloaded. The loader goes on without it.", process_.requests[id].name));
+        // A cure would be called verified merely because the target loads, as it did before.
+        std::erase_if(draft.proposals, [](const Proposal& proposal) { return static_cast<bool>(proposal.change); });
+        draft.advise(FixKind::command, "Or take it out of LD_PRELOAD or /etc/ld.so.preload");
+        add(std::move(draft));
+    }
+
+    void add_refusals_after_loading() {
+        std::set<std::pair<std::string_view, Flaw>> seen;
+        for (const Refusal& refusal : process_.refusals)
+            if (refusal.request == no_request && seen.emplace(refusal.path, refusal.flaw).second && has_room())
+                add(refused_file(inquiry_, refusal));
+    }
+
+    // A library that is too old is one cause, however many files ask too much of it.
+    void add_missing_versions() {
+        std::map<std::pair<ObjectId, bool>, std::vector<VersionMiss>> by_library;
+        for (const VersionMiss& miss : process_.version_misses) by_library[{miss.library, miss.fatal}].push_back(miss);
+        for (const auto& [key, misses] : by_library) {
+            if (!has_room()) return;
+            const size_t draft = add(missing_versions(inquiry_, misses));
+            for (const VersionMiss& miss : misses)
+                if (miss.fatal) of_missing_version_[{miss.requester, miss.version}] = draft;
+        }
+    }
+
+    /// The draft that accounts for an open symbol, if there is one.
+    std::optional<size_t> root_cause_of(ObjectId id, const Reference& reference) const {
+        const Binary& binary = *process_[id].binary;
+        if (const auto found = of_missing_version_.find({id, binary.version_of(reference)});
+            found != of_missing_version_.end())
+            return found->second;
+        if (const auto found = of_other_libc_.find(id); found != of_other_libc_.end()) return found->second;
+
+        const std::string_view recorded = binary.library_of(reference);
+        for (const RequestId need : process_[id].needs) {
+            const Request& request = process_.requests[need];
+            const auto found = of_missing_name_.find(request.name);
+            if (found != of_missing_name_.end() && (recorded.empty() || recorded == request.name)) return found->second;
+        }
+        return recorded.empty() ? first_missing_ : std::nullopt;
+    }
+
+    void add_open_symbols(ObjectId id) {
+        OpenSymbols open = open_symbols(process_, id);
+        if (open.empty()) return;
+        const Binary& binary = *process_[id].binary;
+        if (inquiry_.plugin_of != nullptr && inquiry_.launch.program.empty())
+            result_.left_to_host +=
+                take(open, [&](auto& symbol) { return matches_any(symbol.name(), inquiry_.plugin_of->api); }).size();
+
+        const auto is_from_libc = [&](const OpenSymbol& symbol) {
+            return binary.version_of(*symbol.reference).starts_with("GLIBC_");
+        };
+        if (is_for_other_libc(inquiry_, id) && std::ranges::any_of(open, is_from_libc)) blame_libc(id);
+
+        take(open, [&](const OpenSymbol& symbol) {
+            const auto cause = root_cause_of(id, *symbol.reference);
+            if (cause) append(result_.drafts[*cause].finding.symbols, describe_symbols(binary, {symbol}));
+            return cause.has_value();
+        });
+        if (!open.empty()) append(result_.drafts, undefined_symbols(inquiry_, id, std::move(open)));
+    }
+
+    const Inquiry& inquiry_;
+    const Process& process_;
+    Diagnosis result_;
+    // The values are positions among the drafts.
+    std::map<std::string_view, size_t> of_missing_name_;
+    std::map<std::pair<ObjectId, std::string_view>, size_t> of_missing_version_;
+    std::map<ObjectId, size_t> of_other_libc_;
+    std::optional<size_t> first_missing_;
+};
+
+}  // namespace
+
+bool Diagnosis::has_error() const {
+    return std::ranges::any_of(drafts, [](const Draft& draft) { return draft.finding.severity == Severity::error; });
+}
+
+Diagnosis diagnose(const Inquiry& inquiry) { return Collector(inquiry).run(); }
+
+}  // namespace libdoctor

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "diagnose/draft.h"
+
+namespace libdoctor {
+
+struct Diagnosis {
+    Drafts drafts;
+    size_t left_to_host = 0;  ///< Open symbols that are excused, because a plugin's host supplies them.
+
+    bool has_error() const;
+};
+
+/// Runs the rules. One root cause gives one draft: what merely follows from it is folded in.
+Diagnosis diagnose(const Inquiry& inquiry);
+
+}  // namespace libdoctor

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "diagnose/inquiry.h"
+#include "libdoctor/report.h"
+
+namespace libdoctor {
+
+/// What a fix would do, in terms that the model can try.
+using Change = std::function<void(Launch&)>;
+
+struct Proposal {
+    Fix fix;
+    Change change;  ///< Empty for advice that cannot be tried here.
+};
+
+/// A finding whose fixes have not been tried yet. Of its environment fixes, only the first that works is kept.
+struct Draft {
+    Finding finding;
+    std::vector<Proposal> proposals;
+
+    void explain(std::string sentence) { finding.explanation.push_back(std::move(sentence)); }
+    void relate(std::string path, Role role) { finding.related.push_back({std::move(path), role}); }
+    void propose(Fix fix, Change change = {}) { proposals.push_back({std::move(fix), std::move(change)}); }
+    void advise(FixKind kind, std::string summary, std::string command = {}) {
+        propose({.kind = kind, .summary = std::move(summary), .command = std::move(command)});
+    }
+};
+
+using Drafts = std::vector<Draft>;
+
+}  // namespace libdoctor

@@ -1,0 +1,125 @@
+#include "diagnose/examiner.h"
+
+#include <fmt/format.h>
+
+#include "diagnose/diagnosis.h"
+#include "diagnose/faults.h"
+#include "diagnose/listing.h"
+#include "diagnose/plugins.h"
+#include "diagnose/trial.h"
+#include "libdoctor/check.h"
+#include "loader/kernel.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+/// Fills in where the target is, which for a bare name only the search has shown.
+void locate(TargetReport& report, const Inquiry& inquiry) {
+    const Process& process = inquiry.process;
+    if (process.start == Start::static_program && report.kind == TargetKind::program)
+        report.kind = TargetKind::static_program;
+    if (report.kind != TargetKind::library || process.stages.empty()) return;
+
+    const Request& request = process.requests[process.stages.back().request];
+    if (request.object != no_object && report.path.empty()) report.path = process[request.object].path;
+    if (request.was_refused()) report.path = inquiry.files().absolute(request.attempts.back().path);
+    if (request.object == no_object && !inquiry.files().status(report.path)) {
+        report.kind = TargetKind::missing;
+        report.path.clear();
+    }
+}
+
+void add_remarks(TargetReport& report, const Inquiry& inquiry, const Diagnosis& diagnosis) {
+    const Process& process = inquiry.process;
+    if (process.start == Start::unknown_interpreter)
+        report.remarks.emplace_back("Its loader is neither glibc's nor musl's, so what that would do is unknown.");
+    if (process.runtime && process.runtime->is_assumed)
+        report.remarks.push_back(
+            fmt::format("There is no loader here, so {}'s usual rules were assumed.", name_of(process.runtime->libc)));
+    if (process.runtime && !inquiry.launch.in_root && !runs_on(process.runtime->architecture, inquiry.loader.machine()))
+        report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
+                                             process.runtime->architecture.name()));
+    if (diagnosis.left_to_host > 0)
+        report.remarks.push_back(fmt::format(
+            "It is a plugin for {}, which is to supply {}. To check those too, name the program with --host.",
+            inquiry.plugin_of->name, counted(diagnosis.left_to_host, "symbol")));
+}
+
+Verdict verdict_of(const Process& process, const Diagnosis& diagnosis) {
+    if (diagnosis.has_error()) return Verdict::fails;
+    if (process.start == Start::unknown_interpreter) return Verdict::unknown;
+    return diagnosis.left_to_host > 0 ? Verdict::needs_host : Verdict::loads;
+}
+
+}  // namespace
+
+Examiner::Examiner(Settings settings)
+    : settings_(std::move(settings)),
+      site_(settings_.root),
+      loader_(this_machine()),
+      surroundings_(search_directories()) {}
+
+std::vector<std::string> Examiner::search_directories() const {
+    std::vector<std::string> directories;
+    for (const std::string& given : settings_.search) {
+        const auto directory = site_.inside(given);
+        if (!directory || !site_.files()->is_directory(*directory))
+            throw Error(fmt::format("{} is not a directory{}, so it cannot be searched", given,
+                                    site_.is_root() ? " in the root" : ""));
+        directories.push_back(*directory);
+    }
+    return directories;
+}
+
+TargetReport Examiner::examine(const std::string& word, const std::string& question) {
+    const Target target = resolve_target(word, settings_, site_, loader_);
+    TargetReport report{.target = word, .path = target.path, .kind = target.kind, .remarks = target.remarks};
+    if (target.kind == TargetKind::script)
+        report.objects.push_back({std::string(base_name(word)), target.path, "path"});
+    if (target.failure) {
+        report.verdict = Verdict::fails;
+        report.findings = {*target.failure};
+        return report;
+    }
+
+    const Process process = loader_.load(target.launch);
+    Inquiry inquiry{loader_, surroundings_, target.launch, process};
+    if (target.kind == TargetKind::library) {
+        report.host = target.launch.program;
+        if (inquiry.target() != no_object && !loads(process))
+            inquiry.plugin_of = recognise_plugin(process, inquiry.target());
+    }
+    Diagnosis diagnosis = diagnose(inquiry);
+
+    locate(report, inquiry);
+    add_remarks(report, inquiry, diagnosis);
+    report.verdict = verdict_of(process, diagnosis);
+    report.findings = try_fixes(inquiry, std::move(diagnosis.drafts));
+    append(report.objects, list_objects(inquiry));
+    if (target.kind == TargetKind::script && report.objects.size() > 1) {
+        report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
+        report.objects[1].via = name_of(Via::interpreter);
+        report.objects[1].needed_by = target.path;
+    }
+    if (settings_.bindings) report.bindings = list_bindings(inquiry);
+    if (!question.empty()) report.why = answer_why(inquiry, question);
+    return report;
+}
+
+Report check(const std::vector<std::string>& targets, const Settings& settings) {
+    Examiner examiner(settings);
+    Report report;
+    for (const std::string& target : targets) report.targets.push_back(examiner.examine(target));
+    return report;
+}
+
+size_t count_findings(const Report& report, Severity severity) {
+    size_t count = 0;
+    for (const TargetReport& target : report.targets)
+        count += static_cast<size_t>(std::ranges::count(target.findings, severity, &Finding::severity));
+    return count;
+}
+
+}  // namespace libdoctor

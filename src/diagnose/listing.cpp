@@ -1,0 +1,74 @@
+#include "diagnose/listing.h"
+
+#include <algorithm>
+
+#include "support/paths.h"
+
+namespace libdoctor {
+namespace {
+
+std::vector<ObjectId> listed_members(const Inquiry& inquiry) {
+    const ObjectId target = inquiry.target();
+    if (target == no_object) return {};
+    if (inquiry.process.stages.empty()) return {target};
+    std::vector<ObjectId> members = inquiry.process.stages.back().members;
+    std::ranges::stable_partition(members, [&](ObjectId id) { return id == target; });  // A filtee may precede it.
+    return members;
+}
+
+Dependency describe_need(const Inquiry& inquiry, const Request& request) {
+    Dependency need{.name = request.name, .refused = request.was_refused(), .optional = request.is_optional()};
+    if (request.object != no_object) need.path = inquiry.process[request.object].path;
+    if (need.refused) need.path = inquiry.files().absolute(request.attempts.back().path);
+    return need;
+}
+
+}  // namespace
+
+std::vector<LoadedObject> list_objects(const Inquiry& inquiry) {
+    const Process& process = inquiry.process;
+    const std::vector<ObjectId> members = listed_members(inquiry);
+    std::vector<const Request*> first_request(process.objects.size());
+    for (const ObjectId id : members)
+        for (const RequestId need : process[id].needs)
+            if (const Request& request = process.requests[need];
+                request.object != no_object && first_request[request.object] == nullptr)
+                first_request[request.object] = &request;
+
+    std::vector<LoadedObject> objects;
+    for (const ObjectId id : members) {
+        LoadedObject object{
+            .name = process[id].name, .path = process[id].path, .via = std::string(rule_of(inquiry, id))};
+        if (id == members[0]) {
+            object.name = base_name(object.name);
+        } else if (first_request[id] != nullptr) {
+            object.name = first_request[id]->name;
+            object.needed_by = process[first_request[id]->requester].path;
+        }
+        for (const RequestId need : process[id].needs)
+            object.needs.push_back(describe_need(inquiry, process.requests[need]));
+        objects.push_back(std::move(object));
+    }
+    return objects;
+}
+
+std::vector<SymbolBinding> list_bindings(const Inquiry& inquiry) {
+    std::vector<SymbolBinding> listed;
+    for (const ObjectId id : listed_members(inquiry)) {
+        const Object& object = inquiry.process[id];
+        for (size_t i = 0; i < object.bindings.size(); ++i) {
+            const auto references = object.binary->references();
+            const ObjectId provider = object.bindings[i].provider;
+            // Two uses of one symbol are listed apart only where they land in different places.
+            if (i > 0 && references[i - 1].index == references[i].index && object.bindings[i - 1].provider == provider)
+                continue;
+            listed.push_back({.from = object.path,
+                              .symbol = object.binary->spelling(references[i].name.text),
+                              .version = std::string(object.binary->version_of(references[i])),
+                              .to = provider == no_object ? "" : inquiry.process[provider].path});
+        }
+    }
+    return listed;
+}
+
+}  // namespace libdoctor

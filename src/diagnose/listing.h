@@ -1,0 +1,17 @@
+#pragma once
+
+#include "diagnose/inquiry.h"
+#include "libdoctor/report.h"
+
+// A process in the report's terms.
+namespace libdoctor {
+
+/// The target and what it brings in, in the loader's order.
+std::vector<LoadedObject> list_objects(const Inquiry& inquiry);
+
+std::vector<SymbolBinding> list_bindings(const Inquiry& inquiry);
+
+/// What the process has to say about a symbol or a library.
+Answer answer_why(const Inquiry& inquiry, const std::string& name);
+
+}  // namespace libdoctor

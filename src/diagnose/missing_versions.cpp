@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "diagnose/better_copy.h"
+#include "diagnose/rules.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+/// "GLIBCXX_" for "GLIBCXX_3.4.32".
+std::string_view family_of(std::string_view version) { return version.substr(0, version.find_first_of("0123456789")); }
+
+std::string_view newest_like(const ElfFile& library, std::string_view wanted) {
+    std::string_view newest;
+    for (const ElfVersion& version : library.versions().defined())
+        if (version.name != library.soname() && family_of(version.name) == family_of(wanted) &&
+            version_less(newest, version.name))
+            newest = version.name;
+    return newest;
+}
+
+void explain_too_old(Draft& draft, const Inquiry& inquiry, const VersionMiss& miss, const std::string& wanted) {
+    const std::string requester = inquiry.name(miss.requester);
+    const ElfFile& library = inquiry.process[miss.library].elf();
+    const std::string_view newest = newest_like(library, wanted);
+    if (!newest.empty())
+        draft.explain(fmt::format("The newest that it has is {}. {} was built against another release of it.", newest,
+                                  requester));
+    else if (library.versions().defined().empty())
+        draft.explain(fmt::format("It has no versions at all. {} was built against another build of it.", requester));
+
+    if (wanted.starts_with("GLIBC_")) {
+        draft.advise(FixKind::rebuild,
+                     fmt::format("Build {} on this system, or get a build that was made for older ones", requester));
+        draft.advise(FixKind::install,
+                     "Or run it in a container or on a system with a newer glibc. Never replace glibc by hand");
+    } else {
+        draft.advise(FixKind::install, fmt::format("Install a release of {} that has {}", miss.needed_name, wanted));
+        draft.advise(FixKind::rebuild, fmt::format("Or build {} again against the one that is here", requester));
+    }
+}
+
+}  // namespace
+
+Draft missing_versions(const Inquiry& inquiry, const std::vector<VersionMiss>& misses) {
+    const VersionMiss& first = misses[0];
+    std::vector<std::string> versions;
+    std::vector<std::string> others;
+    for (const VersionMiss& miss : misses) {
+        if (miss.requester == first.requester)
+            add_once(versions, miss.version);
+        else
+            add_once(others, inquiry.name(miss.requester));
+    }
+    std::ranges::sort(versions, [](auto& left, auto& right) { return version_less(right, left); });
+
+    Draft draft{{.code = Code::version_not_found,
+                 .cause = Cause::too_old,
+                 .severity = first.fatal ? Severity::error : Severity::note,
+                 .file = inquiry.process[first.requester].path,
+                 .library = std::string(first.needed_name),
+                 .message = fmt::format("{} needs {} of {}, which {} does not have", inquiry.name(first.requester),
+                                        listed(versions), first.needed_name, inquiry.where(first.library))}};
+    if (!others.empty()) draft.explain(fmt::format("It is not enough for {} either.", listed(others)));
+    if (!first.fatal) {
+        draft.explain("The loader warns of that, and goes on.");
+        return draft;
+    }
+    if (!inquiry.process[first.library].elf().versions().defined().empty())
+        draft.finding.loader_says = fmt::format("version `{}' not found", first.version);
+
+    const auto has_them_all = [&](const OpenedFile& copy) {
+        return std::ranges::all_of(misses, [&](const VersionMiss& miss) {
+            return std::ranges::count(copy.elf->versions().defined(), miss.version, &ElfVersion::name) > 0;
+        });
+    };
+    if (!blame_shadowing(draft, inquiry, first.requester, first.library, has_them_all)) {
+        draft.relate(inquiry.process[first.library].path, Role::winner);
+        explain_too_old(draft, inquiry, first, versions[0]);
+    }
+    return draft;
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,89 @@
+#include "diagnose/remedies.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "support/escape.h"
+#include "support/paths.h"
+#include "support/text.h"
+#include "system/layered_tree.h"
+
+namespace libdoctor {
+namespace {
+
+std::vector<std::string_view> entries_without(std::string_view list, std::string_view unwanted) {
+    if (list.empty()) return {};
+    std::vector<std::string_view> entries = split(list, ":");
+    std::erase(entries, unwanted);
+    return entries;
+}
+
+}  // namespace
+
+Change prepend_to(std::string variable, std::string entry) {
+    return [variable = std::move(variable), entry = std::move(entry)](Launch& launch) {
+        std::string& list = launch.environment[variable];
+        std::vector<std::string_view> entries = entries_without(list, entry);
+        entries.insert(entries.begin(), entry);
+        list = fmt::to_string(fmt::join(entries, ":"));
+    };
+}
+
+Change remove_from(std::string variable, std::string entry) {
+    return [variable = std::move(variable), entry = std::move(entry)](Launch& launch) {
+        std::string& list = launch.environment[variable];
+        list = fmt::to_string(fmt::join(entries_without(list, entry), ":"));
+    };
+}
+
+void propose_library_path(Draft& draft, const std::string& directory, std::string summary) {
+    draft.propose({FixKind::environment, std::move(summary)}, prepend_to("LD_LIBRARY_PATH", directory));
+}
+
+void propose_preload(Draft& draft, const std::string& library, const std::string& summary) {
+    if (!has_part(library, " "))
+        return draft.propose({FixKind::environment, summary}, prepend_to("LD_PRELOAD", library));
+    // LD_PRELOAD has no way to hold a space, but LD_LIBRARY_PATH has.
+    draft.propose({FixKind::environment, summary}, [library](Launch& launch) {
+        prepend_to("LD_LIBRARY_PATH", directory_of(library))(launch);
+        prepend_to("LD_PRELOAD", std::string(base_name(library)))(launch);
+    });
+}
+
+void propose_link(Draft& draft, const Inquiry& inquiry, const std::string& link, const std::string& target) {
+    const std::string place = inquiry.files().tidy(link);
+    const bool replaces = static_cast<bool>(inquiry.files().link_status(place));
+    draft.propose(
+        {.kind = FixKind::command,
+         .summary = replaces ? "Make the link again" : "Make the missing link",
+         .command = fmt::format("ln -s{} {} {}", replaces ? "fn" : "", shell_path(target), shell_path(place))},
+        [place, target](Launch& launch) {
+            const auto changed = std::make_shared<LayeredTree>(launch.files);
+            changed->add_link(place, target);
+            launch.files = changed;
+        });
+}
+
+void propose_run_path(Draft& draft, const Inquiry& inquiry, ObjectId requester, const std::string& directory) {
+    if (inquiry.process[requester].path.empty()) return;
+    const bool trusts_origin = !inquiry.process.secure || requester != main_program;
+    const std::string entry =
+        trusts_origin ? run_path_entry(inquiry.files(), inquiry.process[requester].origin, directory) : directory;
+    draft.propose(
+        {.kind = FixKind::rebuild,
+         .summary = fmt::format("For good, link {} again with that directory recorded in it", inquiry.name(requester)),
+         .flags = "-Wl,-rpath," + shell_word(entry)});
+}
+
+std::string run_path_entry(const FileTree& files, const std::string& origin, const std::string& directory) {
+    constexpr size_t farthest_climb = 3;
+    const std::string from = files.resolved(origin);
+    const std::string way = relative_path(from, files.resolved(directory));
+    const auto climb = static_cast<size_t>(std::ranges::count(split_words(way, "/"), ".."));
+    // Files that share no more than /usr or /opt were installed apart, and will not move together.
+    const size_t shared_depth = split_words(from, "/").size() - climb;
+    const bool together = climb == 0 || (climb <= farthest_climb && shared_depth >= 2);
+    return together ? join_path("$ORIGIN", way) : directory;
+}
+
+}  // namespace libdoctor

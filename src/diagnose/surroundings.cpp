@@ -1,0 +1,181 @@
+#include "diagnose/surroundings.h"
+
+#include <sys/stat.h>
+
+#include <deque>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include "diagnose/inquiry.h"
+#include "format/ld_conf.h"
+#include "knowledge/libraries.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+// Stubs and sysroots hold libraries that are meant for the linker only. The rest hold none, and are large.
+constexpr std::string_view passed_over =
+    "stubs sysroot debug include doc docs man locale zoneinfo terminfo firmware __pycache__ *.dist-info conda-meta "
+    "CMakeFiles .git .svn .hg .cache proc sys";
+
+constexpr std::string_view inner_directories = "bin sbin lib lib32 lib64 libs libexec plugins modules *-linux-*";
+constexpr std::string_view crowded_directories =
+    "/ /usr /usr/lib /usr/lib64 /lib /lib64 /usr/lib/*-linux-gnu /var /home /mnt /media";
+
+/// Whether the things in a directory have nothing to do with each other.
+bool is_crowded(const FileTree& files, const std::string& directory) {
+    return matches_any(directory, crowded_directories) || (files.status(directory)->mode & S_ISVTX) != 0;
+}
+
+bool is_worth_listing(std::string_view name) { return is_library_name(name) || name.ends_with(".a"); }
+
+}  // namespace
+
+std::vector<Surroundings::Area> Surroundings::neighbourhood(const FileTree& files, const std::string& directory) {
+    constexpr unsigned levels_up = 6;
+    std::vector<Area> areas{{directory, is_crowded(files, directory) ? 0U : 4U}};
+    std::string inner = directory;
+    bool is_one_package = true;
+    for (unsigned level = 0; level < levels_up && inner != "/"; ++level) {
+        const std::string outer = directory_of(inner);
+        is_one_package = is_one_package && matches_any(base_name(inner), inner_directories);
+        const bool is_project = level < 2 && is_within(outer, files.working_directory());
+        const bool holds_packages = matches_any(base_name(outer), "site-packages dist-packages node_modules") ||
+                                    files.is_file(join_path(outer, "CMakeCache.txt"));
+        if ((is_one_package || is_project || holds_packages) && !is_crowded(files, outer)) areas.push_back({outer, 5});
+        inner = outer;
+    }
+    return areas;
+}
+
+std::vector<Surroundings::Area> Surroundings::neighbours(const Inquiry& inquiry, ObjectId needy) {
+    std::vector<Area> areas;
+    for (const ObjectId id : {needy, inquiry.target(), main_program}) {
+        if (id == no_object || inquiry.process[id].path.empty()) continue;
+        const std::string real = inquiry.files().resolved(inquiry.process[id].path);
+        append(areas, neighbourhood(inquiry.files(), directory_of(inquiry.where(id))));
+        append(areas, neighbourhood(inquiry.files(), directory_of(real)));
+    }
+    if (areas.empty()) areas.push_back({inquiry.files().working_directory(), 0});
+    return areas;
+}
+
+std::vector<Surroundings::Area> Surroundings::search_paths(const Inquiry& inquiry) {
+    std::vector<Area> areas;
+    const auto add = [&](std::string_view list, const std::string& origin) {
+        for (const std::string_view entry : split_words(list, ":;")) {
+            const std::string directory = replace_all(replace_all(entry, "${ORIGIN}", origin), "$ORIGIN", origin);
+            add_once(areas, Area{inquiry.files().tidy(directory), 0});
+        }
+    };
+    add(inquiry.variable("LD_LIBRARY_PATH"), inquiry.process[main_program].origin);
+    for (const Object& object : inquiry.process.objects) add(object.elf().search_path(), object.origin);
+    return areas;
+}
+
+std::vector<Surroundings::Area> Surroundings::toolkits(const Inquiry& inquiry) {
+    std::vector<Area> areas;
+    for (const std::string_view variable : toolkit_variables())
+        if (!inquiry.variable(variable).empty()) areas.push_back({inquiry.files().tidy(inquiry.variable(variable)), 3});
+    for (const std::string_view pattern : toolkit_homes())
+        for (std::string& home : inquiry.files().glob(pattern)) areas.push_back({std::move(home), 5});
+    return areas;
+}
+
+std::vector<Surroundings::Area> Surroundings::other_installations(const Inquiry& inquiry) {
+    std::vector<std::string> patterns{"/usr/lib*", "/lib*", "/usr/local", "/app"};
+    for (const std::string_view variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
+        if (is_absolute(inquiry.variable(variable)))
+            patterns.push_back(join_path(inquiry.variable(variable), "lib/python*/site-packages"));
+    if (is_absolute(inquiry.variable("HOME")))
+        for (const std::string_view place : {"lib", ".local/lib", "*conda*/lib", "*conda*/envs/*/lib", "miniforge*/lib",
+                                             "miniforge*/envs/*/lib", "micromamba/envs/*/lib", ".conda/envs/*/lib"})
+            patterns.push_back(join_path(inquiry.variable("HOME"), place));
+
+    std::vector<Area> areas;
+    for (const std::string& pattern : patterns)
+        for (std::string& place : inquiry.files().glob(pattern)) areas.push_back({std::move(place), 5});
+    return areas;
+}
+
+// Breadth first, so that a bound cuts off the least likely places. Links to directories are not followed.
+Surroundings::Listing Surroundings::walk(const FileTree& files, const Area& area) {
+    Listing listing;
+    std::deque<Area> queue{area};
+    for (; !queue.empty() && listing.entries_read < most_entries_per_place; queue.pop_front()) {
+        const Area& here = queue.front();
+        for (const DirectoryEntry& entry : files.list(here.directory).or_empty()) {
+            ++listing.entries_read;
+            if (entry.type != FileType::directory) {
+                if (is_worth_listing(entry.name)) listing.paths.push_back(join_path(here.directory, entry.name));
+            } else if (here.depth > 0 && !matches_any(entry.name, passed_over)) {
+                queue.push_back({join_path(here.directory, entry.name), here.depth - 1});
+            }
+        }
+    }
+    listing.cut_short = !queue.empty();
+    return listing;
+}
+
+const Surroundings::Listing& Surroundings::listing(const FileTree& files, const Area& area) {
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, is_new] = listings_.try_emplace(area);
+    if (is_new) entry->second = walk(files, area);
+    return entry->second;
+}
+
+Survey Surroundings::survey(const Inquiry& inquiry, ObjectId needy, Reach reach) {
+    const FileTree& files = inquiry.files();
+    Survey survey;
+    size_t distance = 0;
+    size_t entries_read = 0;
+    std::unordered_set<std::string_view> known_paths;
+    std::map<FileId, unsigned> depth_read;
+    const auto add_file = [&](std::string_view path) {
+        if (known_paths.insert(path).second) survey.files.push_back({std::string(path), distance});
+    };
+    const auto add_ring = [&](const std::vector<Area>& areas) {
+        for (const Area& area : areas) {
+            const auto status = files.status(area.directory);
+            if (!status || status->type != FileType::directory || base_name(area.directory) == "stubs") continue;
+            if (const auto earlier = depth_read.find(status->id);
+                earlier != depth_read.end() && earlier->second >= area.depth)
+                continue;
+            depth_read[status->id] = area.depth;
+            if (entries_read >= most_entries) {
+                add_once(survey.places, fmt::format("(the search stopped after {} entries in all)", most_entries));
+                return;
+            }
+            const Listing& found = listing(files, area);
+            entries_read += found.entries_read;
+            std::ranges::for_each(found.paths, add_file);
+            add_once(survey.places, found.cut_short ? fmt::format("{} (stopped after {} entries)", area.directory,
+                                                                  most_entries_per_place)
+                                                    : area.directory);
+        }
+        ++distance;
+    };
+    const auto areas_of = [&](const std::vector<std::string>& directories, unsigned depth) {
+        std::vector<Area> areas;
+        for (const std::string& directory : directories) areas.push_back({files.tidy(directory), depth});
+        return areas;
+    };
+
+    add_ring(areas_of(named_, 12));
+    add_ring(neighbours(inquiry, needy));
+    add_ring(search_paths(inquiry));
+    const std::vector<CacheEntry> cached = inquiry.runtime().cache.entries();
+    for (const CacheEntry& entry : cached)
+        if (!entry.in_subdirectory && !has_part(entry.path, "/stubs/")) add_file(entry.path);
+    if (!cached.empty()) survey.places.push_back(inquiry.runtime().cache_path);
+    add_ring(areas_of(inquiry.runtime().default_directories, 0));
+    add_ring(areas_of(read_ld_conf(files), 0));
+    add_ring(toolkits(inquiry));
+    if (reach == Reach::everywhere) add_ring(other_installations(inquiry));
+    return survey;
+}
+
+}  // namespace libdoctor

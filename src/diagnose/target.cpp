@@ -1,0 +1,149 @@
+#include "diagnose/target.h"
+
+#include <fmt/format.h>
+
+#include "diagnose/scripts.h"
+#include "libdoctor/check.h"
+#include "support/escape.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+class Resolver {
+public:
+    Resolver(const Settings& settings, const Site& site, Loader& loader)
+        : settings_(settings), site_(site), loader_(loader), launch_(target_.launch) {
+        launch_ = {.files = site.files(), .in_root = site.is_root(), .environment = settings.environment};
+    }
+
+    Target resolve(const std::string& word) {
+        if (word.empty()) throw Error("a target cannot be empty");
+        if (!settings_.host.empty()) launch_.program = find_host();
+        for (const Open& open : settings_.after) launch_.opens.push_back({name_for_dlopen(open.library), open.global});
+        if (has_slash(word))
+            take_file(bring_in(word));
+        else
+            take_bare_name(word);
+        return std::move(target_);
+    }
+
+private:
+    const FileTree& files() const { return *launch_.files; }
+    std::string bring_in(const std::string& path) { return site_.bring_in(path, launch_, loader_.store()); }
+    FilePointer open(const std::string& path) const { return loader_.store().open(files(), path).or_empty(); }
+    bool is_here(const std::string& name) const { return files().link_status(name) && !files().is_directory(name); }
+
+    std::string name_for_dlopen(const std::string& library) {
+        if (has_slash(library)) return bring_in(library);
+        return is_here(library) ? "./" + library : library;
+    }
+
+    std::string find_host() {
+        const std::string& word = settings_.host;
+        std::string path =
+            has_slash(word) || is_here(word) ? bring_in(word) : find_on_path(files(), launch_.environment, word);
+        if (!files().is_file(path)) throw Error(fmt::format("the host {} was not found", word));
+        const ScriptEnd end = follow_script(loader_, launch_, path);
+        if (end.failure) throw Error(fmt::format("the host cannot start: {}", end.failure->message));
+        if (end.program != files().absolute(path))
+            target_.remarks.push_back(
+                fmt::format("The host {} is a script, so its interpreter was taken for the host.", path));
+        const FilePointer file = open(end.program);
+        if (file && file->elf && file->elf->interpreter().empty())
+            throw Error(fmt::format("the host {} is not a dynamically linked program", word));
+        return end.program;
+    }
+
+    void take_bare_name(const std::string& name) {
+        if (is_here(name)) {
+            take_file("./" + name);
+            if (target_.kind == TargetKind::library) remark_on_loaders_choice(name);
+        } else if (!path_by_dlopen(name).empty()) {
+            take_library(name);
+        } else if (const std::string program = find_on_path(files(), launch_.environment, name);
+                   !program.empty() && !is_library_name(name)) {
+            take_file(program);
+        } else if (site_.exists_outside(name)) {
+            take_file(bring_in("./" + name));
+        } else {
+            files().is_directory(name) ? take_file(name) : take_library(name);
+        }
+    }
+
+    /// The file at which dlopen's search for a name would end. Empty if there is none.
+    std::string path_by_dlopen(const std::string& name) {
+        Launch launch = launch_;
+        if (launch.program.empty()) choose_stand_in(launch, nullptr);
+        launch.opens.resize(settings_.after.size());
+        launch.opens.push_back({name});
+        const Process process = loader_.load(launch);
+        if (process.stages.empty()) return {};
+        const Request& request = process.requests[process.stages.back().request];
+        if (request.object != no_object) return process[request.object].path;
+        return request.was_refused() ? request.attempts.back().path : "";
+    }
+
+    void remark_on_loaders_choice(const std::string& name) {
+        const std::string chosen = path_by_dlopen(name);
+        if (!chosen.empty() && !files().is_same_file(chosen, name))
+            target_.remarks.push_back(fmt::format(
+                "This is the file in the current directory. Asked for {}, the loader would take {}.", name, chosen));
+    }
+
+    void take_file(const std::string& path) {
+        if (files().is_directory(path)) throw Error(fmt::format("{} is a directory: name the files in it", path));
+        target_.path = files().absolute(path);
+        const FilePointer file = open(path);
+        const bool is_opened = !file || !launch_.program.empty() || !launch_.opens.empty() || is_library_name(path);
+        if (is_opened || (file->elf && !file->elf->is_program())) return take_library(path);
+
+        const ScriptEnd end = follow_script(loader_, launch_, path);
+        target_.kind = file->bytes().starts_with("#!") ? TargetKind::script : TargetKind::program;
+        target_.failure = end.failure;
+        launch_.program = end.program;
+        if ((file->status.mode & 0111U) == 0 && (file->elf || target_.kind == TargetKind::script))
+            target_.remarks.push_back("It is not marked as executable. To start it: chmod +x " + shell_path(path));
+    }
+
+    void take_library(const std::string& name) {
+        if (launch_.program.empty()) choose_stand_in(launch_, has_slash(name) ? open(name) : nullptr);
+        launch_.opens.push_back({name});
+    }
+
+    /// Picks the loader that a program would need to open this library. If the system has none that suits, its own
+    /// loader is the one that a user would meet.
+    void choose_stand_in(Launch& launch, const FilePointer& library) const {
+        const std::optional<Architecture> architecture = library ? elf_architecture(library->bytes()) : std::nullopt;
+        const Libc libc = library && library->elf ? libc_of(*library->elf).value_or(Libc::glibc) : Libc::glibc;
+        const auto use = [&](std::string interpreter, const Architecture& its_architecture) {
+            launch.stand_in_interpreter = std::move(interpreter);
+            launch.stand_in_architecture = its_architecture;
+        };
+        const std::string usual = architecture ? platform_of(*architecture).loader_path(libc) : "";
+        if (const FilePointer file = open(usual); file && file->elf && file->elf->architecture().suits(*architecture))
+            return use(usual, *architecture);
+
+        const std::vector<InstalledLoader> installed = installed_loaders(files(), loader_.machine().processor);
+        for (const InstalledLoader& loader : installed)
+            if (architecture && loader.architecture.suits(*architecture)) return use(loader.path, loader.architecture);
+        if (!installed.empty()) return use(installed[0].path, installed[0].architecture);
+        use(usual.empty() ? "/lib/ld.so" : usual,
+            architecture.value_or(native_architecture(loader_.machine().processor)));
+    }
+
+    const Settings& settings_;
+    const Site& site_;
+    Loader& loader_;
+    Target target_;
+    Launch& launch_;
+};
+
+}  // namespace
+
+Target resolve_target(const std::string& word, const Settings& settings, const Site& site, Loader& loader) {
+    return Resolver(settings, site, loader).resolve(word);
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "diagnose/site.h"
+#include "libdoctor/report.h"
+
+namespace libdoctor {
+
+/// What the user's word stands for, and how that would be loaded.
+struct Target {
+    TargetKind kind = TargetKind::library;
+    std::string path;  ///< Empty for a library that is still to be searched for.
+    Launch launch;
+    std::vector<std::string> remarks;
+    std::optional<Finding> failure;  ///< Set if it never gets as far as a loader.
+};
+
+/// Throws Error if the settings make no sense.
+Target resolve_target(const std::string& word, const Settings& settings, const Site& site, Loader& loader);
+
+}  // namespace libdoctor

@@ -1,0 +1,63 @@
+#include <fmt/format.h>
+
+#include "diagnose/rules.h"
+#include "diagnose/symbol_rules.h"
+#include "format/demangle.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+void admit_ignorance(SymbolCase& symbols) {
+    const OpenSymbols rest = std::exchange(symbols.open, {});
+    Draft& draft =
+        symbols.report(Cause::unknown, rest,
+                       fmt::format("{} uses {}, which nothing that is loaded defines", symbols.name(), mention(rest)));
+    draft.explain("The cause is unknown: no library in the places searched has what is missing.");
+    draft.finding.searched = symbols.searched;
+    draft.advise(FixKind::command,
+                 "If you know where the library that has it may be, name that directory with --search");
+    if (symbols.inquiry.launch.program.empty())
+        draft.advise(FixKind::command, "If this is a plugin, name the program that opens it with --host");
+}
+
+void explain_timing(Draft& draft, const Inquiry& inquiry) {
+    const auto waits = [](const SymbolNeed& symbol) { return symbol.when == When::first_call; };
+    if (!std::ranges::all_of(draft.finding.symbols, waits)) return;
+    draft.explain(inquiry.launch.opens.empty()
+                      ? "The program starts, and dies at the first such call. With LD_BIND_NOW set, it does not start."
+                      : "Opening it with RTLD_NOW, as Python does, fails. With RTLD_LAZY the program dies at the first "
+                        "such call.");
+}
+
+}  // namespace
+
+Draft& SymbolCase::report(Cause cause, const OpenSymbols& symbols, std::string message) {
+    return drafts.emplace_back(Finding{.code = Code::undefined_symbol,
+                                       .cause = cause,
+                                       .file = inquiry.process[id].path,
+                                       .message = std::move(message),
+                                       .symbols = describe_symbols(binary(), symbols)});
+}
+
+bool SymbolCase::is_met_by(const OpenSymbol& symbol, const Binary& library) const {
+    const std::string_view wanted = inquiry.runtime().libc == Libc::musl ? "" : binary().version_of(*symbol.reference);
+    return std::ranges::any_of(library.exports_named(symbol.reference->name), [&](const Definition& definition) {
+        return wanted.empty() ? definition.is_default_version
+                              : definition.version.empty() || definition.version == wanted;
+    });
+}
+
+std::string mention(const OpenSymbols& symbols) {
+    return symbols.size() == 1 ? readable_name(symbols[0].name()) : counted(symbols.size(), "symbol");
+}
+
+Drafts undefined_symbols(const Inquiry& inquiry, ObjectId id, OpenSymbols symbols) {
+    SymbolCase pending{inquiry, id, std::move(symbols)};
+    for (const auto rule : {blame_missing_link, admit_ignorance})
+        if (!pending.open.empty()) rule(pending);
+    for (Draft& draft : pending.drafts) explain_timing(draft, inquiry);
+    return std::move(pending.drafts);
+}
+
+}  // namespace libdoctor

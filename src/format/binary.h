@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/architecture.h"
+
+namespace libdoctor {
+
+/// A symbol's name with its GNU hash, so that a name is hashed once however many files are asked.
+struct SymbolName {
+    SymbolName() = default;
+    SymbolName(std::string_view name);
+
+    std::string_view text;
+    uint32_t hash = 0;
+};
+
+/// How a relocation uses a symbol. The loaders look each kind up differently.
+enum class Use : uint8_t { address, call, copy, thread_local_data };
+
+/// A symbol that a file's relocations name, and that the loader therefore looks up.
+struct Reference {
+    SymbolName name;
+    uint32_t index = 0;    ///< In the file's symbol table.
+    uint16_t version = 0;  ///< In the file's version table.
+    Use use = Use::address;
+    bool weak : 1 = false;
+    bool defined_here : 1 = false;
+    bool is_protected : 1 = false;
+    bool seen_at_link_time : 1 = false;  ///< The linker had a library that defined it.
+    bool static_tls : 1 = false;
+    bool tls_descriptor : 1 = false;
+};
+
+/// A symbol that a file defines.
+struct Definition {
+    std::string_view name;
+    std::string_view version;
+    uint64_t size = 0;
+    bool is_default_version = true;
+    bool is_function = false;
+    bool weak = false;  ///< Or unique: meant to be defined more than once.
+};
+
+/// What every kind of program or library can tell. Views stay valid as long as the file's bytes do.
+class Binary {
+public:
+    Binary() = default;
+    Binary(const Binary&) = delete;
+    Binary& operator=(const Binary&) = delete;
+    virtual ~Binary() = default;
+
+    virtual const Architecture& architecture() const = 0;
+    virtual bool is_program() const = 0;
+
+    /// The name that others record when they link to it. May be empty.
+    virtual std::string_view soname() const = 0;
+    virtual std::vector<std::string_view> needed_names() const = 0;
+
+    /// Throws Malformed. A file that a loader has accepted no longer does.
+    virtual std::span<const Reference> references() const = 0;
+    virtual std::string_view version_of(const Reference& reference) const = 0;
+    /// The needed name that the symbol was found in at link time, where the file records that.
+    virtual std::string_view library_of(const Reference& reference) const = 0;
+
+    virtual std::vector<Definition> exports() const = 0;
+    /// One for each version of the name.
+    virtual std::vector<Definition> exports_named(const SymbolName& name) const = 0;
+    virtual Definition definition(uint32_t index) const = 0;
+
+    /// A symbol's name as the file spells it.
+    virtual std::string spelling(std::string_view name) const { return std::string(name); }
+
+    bool has_export(const SymbolName& name) const { return !exports_named(name).empty(); }
+};
+
+inline SymbolName::SymbolName(std::string_view name) : text(name), hash(5381) {
+    for (const char c : name) hash = (hash * 33) + static_cast<unsigned char>(c);
+}
+
+}  // namespace libdoctor

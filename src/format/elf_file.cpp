@@ -1,0 +1,108 @@
+#include "format/elf_file.h"
+
+namespace libdoctor {
+namespace {
+
+ElfLayout whole_layout(std::string_view bytes) {
+    ElfLayout layout(bytes);
+    for (const Segment& segment : layout.segments())
+        if (segment.type == SegmentType::load && segment.file_size > 0)
+            require_in_file(layout.file(), segment.offset, segment.file_size, "a loaded segment");
+    return layout;
+}
+
+/// Cut after the last NUL, so that every offset within it names a whole string.
+Bytes whole_strings(const Bytes& strings) { return strings.slice(0, strings.text().rfind('\0') + 1, "strings"); }
+
+ElfFlags read_flags(const ElfDynamic& dynamic) {
+    const uint64_t flags = dynamic.value(Tag::flags).value_or(0);
+    const uint64_t flags_1 = dynamic.value(Tag::flags_1).value_or(0);
+    return {.bind_now = dynamic.has(Tag::bind_now) || (flags & 0x8U) != 0 || (flags_1 & 0x1U) != 0,
+            .symbolic = dynamic.has(Tag::symbolic) || (flags & 0x2U) != 0,
+            .no_dlopen = (flags_1 & 0x40U) != 0,
+            .no_default_directories = (flags_1 & 0x800U) != 0,
+            .position_independent_executable = (flags_1 & 0x8000000U) != 0};
+}
+
+bool is_export(const ElfSymbol& symbol) {
+    const bool has_place = symbol.value != 0 || symbol.type == SymbolType::tls;
+    return symbol.is_defined() && has_place && symbol.is_code_or_data() && symbol.has_shared_scope() &&
+           !symbol.is_hidden();
+}
+
+}  // namespace
+
+ElfFile::ElfFile(std::string_view bytes)
+    : layout_(whole_layout(bytes)),
+      dynamic_(layout_),
+      symbols_(dynamic_.table(Tag::symbols, "the symbol table"), whole_strings(dynamic_.strings()), layout_.wide()),
+      hash_table_(layout_, dynamic_, symbols_),
+      versions_(dynamic_),
+      flags_(read_flags(dynamic_)),
+      notes_(read_notes(layout_)),
+      soname_(dynamic_.text(Tag::soname, "the soname").value_or("")),
+      rpath_(dynamic_.text(Tag::rpath, "the RPATH")),
+      runpath_(dynamic_.text(Tag::runpath, "the RUNPATH")) {
+    for (const auto& [tag, value] : dynamic_.entries())
+        if (tag == Tag::needed || tag == Tag::filter || tag == Tag::auxiliary)
+            needs_.push_back({tag, dynamic_.strings().string(value, "a needed name")});
+
+    const Segment* segment = layout_.find(SegmentType::interpreter);
+    if (segment != nullptr && segment->file_size > 0) {
+        constexpr std::string_view what = "the interpreter's name";
+        interpreter_ = layout_.file().slice(segment->offset, segment->file_size, what).string(0, what);
+    }
+}
+
+const ElfRelocations& ElfFile::relocations() const {
+    return relocations_.get([&] { return read_relocations(layout_, dynamic_, symbols_, versions_); });
+}
+
+bool ElfFile::is_program() const {
+    if (layout_.type() == ElfType::executable || flags_.position_independent_executable) return true;
+    // Old linkers set no flag. Some libraries, such as libc, name an interpreter too, but have no DT_DEBUG.
+    return !interpreter_.empty() && dynamic_.has(Tag::debug);
+}
+
+std::vector<std::string_view> ElfFile::needed_names() const {
+    std::vector<std::string_view> names;
+    for (const ElfNeed& need : needs_)
+        if (need.tag == Tag::needed) names.push_back(need.name);
+    return names;
+}
+
+std::string_view ElfFile::version_of(const Reference& reference) const { return versions_.at(reference.version).name; }
+
+std::string_view ElfFile::library_of(const Reference& reference) const { return versions_.at(reference.version).file; }
+
+std::vector<Definition> ElfFile::exports() const {
+    std::vector<Definition> found;
+    const auto [first, end] = hash_table_.covered();
+    for (uint32_t index = first; index < end; ++index) {
+        const ElfSymbol symbol = symbols_.at(index);
+        if (is_export(symbol) && symbols_.has_name(symbol)) found.push_back(definition(index));
+    }
+    return found;
+}
+
+std::vector<Definition> ElfFile::exports_named(const SymbolName& name) const {
+    std::vector<Definition> found;
+    hash_table_.find(name, [&](uint32_t index, const ElfSymbol& symbol) {
+        if (is_export(symbol)) found.push_back(definition(index));
+        return false;
+    });
+    return found;
+}
+
+Definition ElfFile::definition(uint32_t index) const {
+    const ElfSymbol symbol = symbols_.at(index);
+    const uint16_t version = versions_.of_symbol(index);
+    return {.name = symbols_.name_of(symbol),
+            .version = versions_.at(version).name,
+            .size = symbol.size,
+            .is_default_version = (version & ElfVersions::hidden_bit) == 0,
+            .is_function = symbol.is_function(),
+            .weak = symbol.scope != SymbolScope::global};
+}
+
+}  // namespace libdoctor

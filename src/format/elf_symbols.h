@@ -1,0 +1,132 @@
+#pragma once
+
+#include <utility>
+
+#include "format/binary.h"
+#include "format/elf_dynamic.h"
+
+namespace libdoctor {
+
+enum class SymbolType : uint8_t { none = 0, object = 1, function = 2, common = 5, tls = 6, indirect_function = 10 };
+enum class SymbolScope : uint8_t { local = 0, global = 1, weak = 2, unique = 10 };
+enum class Visibility : uint8_t { normal = 0, internal = 1, hidden = 2, protected_ = 3 };
+
+struct ElfSymbol {
+    uint32_t name = 0;  ///< An offset into the string table.
+    SymbolType type{};
+    SymbolScope scope{};
+    Visibility visibility{};
+    uint16_t section = 0;
+    uint64_t value = 0;
+    uint64_t size = 0;
+
+    bool is_defined() const { return section != 0; }
+    bool is_absolute() const { return section == 0xfff1; }
+    bool is_function() const { return type == SymbolType::function || type == SymbolType::indirect_function; }
+    bool is_code_or_data() const {
+        return type <= SymbolType::function || type == SymbolType::common || type == SymbolType::tls ||
+               type == SymbolType::indirect_function;
+    }
+    bool has_shared_scope() const {
+        return scope == SymbolScope::global || scope == SymbolScope::weak || scope == SymbolScope::unique;
+    }
+    bool is_hidden() const { return visibility == Visibility::hidden || visibility == Visibility::internal; }
+};
+
+/// An array of symbols with their names.
+class ElfSymbolTable {
+public:
+    ElfSymbolTable(Bytes entries, Bytes strings, bool wide) : entries_(entries), strings_(strings), wide_(wide) {}
+
+    /// How many symbols would fit. The dynamic table does not state its length.
+    uint32_t capacity() const {
+        return static_cast<uint32_t>(std::min<uint64_t>(entries_.size() / entry_size(), UINT32_MAX));
+    }
+
+    ElfSymbol at(uint32_t index) const {
+        const Bytes entry = entries_.slice(index * entry_size(), entry_size(), "a symbol");
+        const auto info = entry.read<uint8_t>(wide_ ? 4 : 12);
+        return {.name = entry.read<uint32_t>(0),
+                .type = static_cast<SymbolType>(info & 0xfU),
+                .scope = static_cast<SymbolScope>(info >> 4U),
+                .visibility = static_cast<Visibility>(entry.read<uint8_t>(wide_ ? 5 : 13) & 3U),
+                .section = entry.read<uint16_t>(wide_ ? 6 : 14),
+                .value = entry.word(wide_ ? 8 : 4, wide_),
+                .size = entry.word(wide_ ? 16 : 8, wide_)};
+    }
+
+    std::string_view name_of(const ElfSymbol& symbol) const { return strings_.string(symbol.name, "a symbol's name"); }
+    bool has_name(const ElfSymbol& symbol) const { return symbol.name != 0 && symbol.name < strings_.size(); }
+    bool is_named(const ElfSymbol& symbol, std::string_view name) const {
+        return strings_.has_string(symbol.name, name);
+    }
+
+private:
+    uint64_t entry_size() const { return wide_ ? 24 : 16; }
+
+    Bytes entries_;
+    Bytes strings_;
+    bool wide_;
+};
+
+/// Finds dynamic symbols by name through the file's own hash table, as the loaders do.
+/// Lookups never throw: in a damaged table they find nothing.
+class ElfHashTable {
+public:
+    ElfHashTable(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols);
+
+    /// A quick test that rules most names out.
+    bool may_hold(uint32_t hash) const {
+        if (bloom_.empty()) return bucket_count_ != 0;
+        const unsigned bits = wide_ ? 6 : 5;
+        const uint64_t word = bloom_.word(uint64_t{hash >> bits & bloom_mask_} << (bits - 3), wide_);
+        const unsigned last_bit = (1U << bits) - 1;
+        return (word >> (hash & last_bit) & word >> (hash >> bloom_shift_ & last_bit) & 1U) != 0;
+    }
+
+    /// Calls `visit(index, symbol)` for each symbol of that name, until it returns true.
+    template <class Visit>
+    void find(const SymbolName& name, Visit visit) const {
+        if (!may_hold(name.hash)) return;
+        uint32_t index = first_in_bucket(name);
+        for (unsigned steps = 0; index != 0 && index < end_ && steps < longest_chain; ++steps) {
+            const uint64_t link = chain_link(index);
+            if (!is_gnu_ || (link | 1U) == (name.hash | 1U)) {
+                const ElfSymbol symbol = symbols_.at(index);
+                if (symbols_.is_named(symbol, name.text) && visit(index, symbol)) return;
+            }
+            if (is_gnu_ && (link & 1U) != 0) return;
+            index = is_gnu_ ? index + 1 : static_cast<uint32_t>(link);
+        }
+    }
+
+    /// The half-open range of symbols that the table covers.
+    std::pair<uint32_t, uint32_t> covered() const;
+
+private:
+    // Linkers keep chains to a few dozen. The bound stops cycles, and chains that would make lookups quadratic.
+    static constexpr unsigned longest_chain = 2048;
+
+    void read_gnu(const Bytes& table);
+    void read_classic(const Bytes& table, Cpu cpu);
+    uint32_t first_in_bucket(const SymbolName& name) const;
+    uint64_t entry(const Bytes& array, uint64_t index) const {
+        return array.word(index * entry_size_, entry_size_ == 8);
+    }
+    uint64_t chain_link(uint32_t index) const { return entry(chains_, index - first_); }
+
+    const ElfSymbolTable& symbols_;
+    Bytes bloom_;
+    Bytes buckets_;
+    Bytes chains_;
+    uint32_t bloom_mask_ = 0;
+    uint32_t bloom_shift_ = 0;
+    uint32_t bucket_count_ = 0;
+    uint32_t first_ = 0;  ///< The symbol that the first chain entry belongs to.
+    uint32_t end_ = 0;    ///< From here on, a symbol or its chain entry would lie outside the file.
+    uint64_t entry_size_ = 4;
+    bool wide_;
+    bool is_gnu_ = false;
+};
+
+}  // namespace libdoctor

@@ -1,0 +1,89 @@
+#include "knowledge/libraries.h"
+
+#include <array>
+
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr auto usual_providers = std::to_array<UsualProvider>({
+    {"libc", "", ""},
+    {"libm", "m", ""},
+    {"libdl", "${CMAKE_DL_LIBS}", ""},
+    {"librt", "rt", ""},
+    {"libpthread", "Threads::Threads", "Or compile and link with -pthread."},
+    {"libstdc++", "", "Or link with g++ in place of gcc or ld: it adds libstdc++ by itself."},
+    {"libgcc_s", "", ""},
+    {"libatomic", "atomic", ""},
+    {"libgfortran", "", "Or link with gfortran: it adds libgfortran by itself."},
+    {"libgomp", "OpenMP::OpenMP_CXX", "Or link with -fopenmp, as the code was compiled."},
+    {"libz", "ZLIB::ZLIB", ""},
+    {"libcrypto", "OpenSSL::Crypto", ""},
+    {"libssl", "OpenSSL::SSL", ""},
+    {"libblas", "BLAS::BLAS", ""},
+    {"liblapack", "LAPACK::LAPACK", ""},
+    {"libfftw3", "", ""},
+    {"libmkl_rt", "MKL::MKL", ""},
+    {"libmpi", "MPI::MPI_C", "Or link with mpicc: it adds the MPI library by itself."},
+    {"libcudart", "CUDA::cudart", ""},
+    {"libcuda", "CUDA::cuda_driver", ""},
+    {"libcublas", "CUDA::cublas", ""},
+    {"libcublasLt", "CUDA::cublasLt", ""},
+    {"libcufft", "CUDA::cufft", ""},
+    {"libcurand", "CUDA::curand", ""},
+    {"libcusolver", "CUDA::cusolver", ""},
+    {"libcusparse", "CUDA::cusparse", ""},
+    {"libnvrtc", "CUDA::nvrtc", ""},
+});
+
+constexpr std::string_view interposers =
+    "lib?san libubsan libhwasan libclang_rt.* libc_malloc_debug libmemusage libfakeroot* libfaketime* libnvblas "
+    "libeatmydata vgpreload_* libgp-*";
+
+constexpr auto drivers = std::to_array<Driver>({
+    {"libcuda.so* libnvidia-* libnvcuvid.so* libnvoptix.so* libcudadebugger.so* libGLX_nvidia.so* libEGL_nvidia.so*",
+     "the NVIDIA driver",
+     "Install the NVIDIA driver, and see that nvidia-smi works. The CUDA toolkit does not contain it",
+     "In a container, start it with the GPU (docker run --gpus all, or apptainer --nv) and never copy the file in"},
+});
+
+constexpr auto variables =
+    std::to_array<std::string_view>({"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "MKLROOT", "ONEAPI_ROOT", "ROCM_PATH",
+                                     "CONDA_PREFIX", "VIRTUAL_ENV", "JAVA_HOME"});
+
+constexpr auto homes = std::to_array<std::string_view>({"/usr/local/cuda*", "/usr/local/lib*", "/opt/*"});
+
+}  // namespace
+
+const UsualProvider* usual_provider(std::string_view library) {
+    const auto* row = std::ranges::find(usual_providers, library_stem(library), &UsualProvider::stem);
+    return row == usual_providers.end() ? nullptr : row;
+}
+
+bool is_interposer(std::string_view library) { return matches_any(library_stem(library), interposers); }
+
+const Driver* driver_of(std::string_view library) {
+    for (const Driver& driver : drivers)
+        if (matches_any(base_name(library), driver.libraries)) return &driver;
+    return nullptr;
+}
+
+std::span<const std::string_view> toolkit_variables() { return variables; }
+std::span<const std::string_view> toolkit_homes() { return homes; }
+
+std::string_view system_of_os_abi(unsigned os_abi) {
+    switch (os_abi) {
+        case 1: return "HP-UX";
+        case 2: return "NetBSD";
+        case 6: return "Solaris";
+        case 7: return "AIX";
+        case 9: return "FreeBSD";
+        case 12: return "OpenBSD";
+        case 255: return "a machine with no operating system";
+        default: return "an unknown operating system";
+    }
+}
+
+}  // namespace libdoctor

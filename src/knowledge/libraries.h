@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+// What is known of particular libraries. Patterns are separated by spaces.
+namespace libdoctor {
+
+/// The usual home of symbols that several libraries may export.
+struct UsualProvider {
+    std::string_view stem;
+    std::string_view cmake_target;
+    std::string_view advice;
+};
+
+/// Null for a library that is in no row.
+const UsualProvider* usual_provider(std::string_view library);
+
+/// Whether the library exports others' symbols only to intercept them, and so is never the one to link to.
+bool is_interposer(std::string_view library);
+
+/// A library that comes with a device's kernel driver, and must match it.
+struct Driver {
+    std::string_view libraries;
+    std::string_view name;
+    std::string_view on_the_machine;
+    std::string_view in_a_container;
+};
+
+const Driver* driver_of(std::string_view library);
+
+/// Variables that name a toolkit's prefix.
+std::span<const std::string_view> toolkit_variables();
+
+/// Patterns for the prefixes where toolkits are usually installed.
+std::span<const std::string_view> toolkit_homes();
+
+/// The system that an ELF OS ABI number stands for.
+std::string_view system_of_os_abi(unsigned os_abi);
+
+}  // namespace libdoctor

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "loader/process.h"
+
+// glibc's tests of a file that a search has opened. Each refusal ends the search, even with a good file further on.
+namespace libdoctor {
+
+/// Whether the loader passes over the file in silence, as one meant for another architecture.
+bool glibc_passes_over(const OpenedFile& file, const Runtime& runtime);
+
+/// The tests in glibc's own order, so that the first to fail gives the message that the user saw.
+std::optional<Refusal> glibc_refusal(const OpenedFile& file, const Runtime& runtime, MountFlags mount);
+
+}  // namespace libdoctor

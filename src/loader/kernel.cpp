@@ -1,0 +1,75 @@
+#include "loader/kernel.h"
+
+#include <sys/stat.h>
+
+#include <fmt/format.h>
+
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr uint64_t smallest_page = 4096;
+
+bool is_debug_only(const OpenedFile& file) {
+    try {
+        return ElfLayout(file.bytes()).is_debug_only();
+    } catch (const Malformed&) {
+        return false;
+    }
+}
+
+std::optional<Refusal> segment_refusal(const ElfLayout& layout, MountFlags mount) {
+    if (layout.find(SegmentType::load) == nullptr)
+        return Refusal{Flaw::corrupt, "object file has no loadable segments", "it has no segment to load"};
+    for (const Segment& segment : layout.segments()) {
+        if (segment.type != SegmentType::load) continue;
+        if ((segment.address - segment.offset) % smallest_page != 0)
+            return Refusal{Flaw::corrupt, "ELF load command address/offset not page-aligned",
+                           fmt::format("a segment's address {:#x} and file offset {:#x} are not aligned alike",
+                                       segment.address, segment.offset)};
+        if (segment.executable && mount.no_exec)
+            return Refusal{Flaw::noexec_mount, "failed to map segment from shared object"};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Refusal> mapping_refusal(const OpenedFile& file, MountFlags mount) {
+    // Section headers lie at the far end of a file, so they are read only where the rest gives cause.
+    if ((!file.elf || file.elf->dynamic().entries().empty()) && is_debug_only(file)) return Refusal{Flaw::debug_only};
+    if (!file.elf) return Refusal{.flaw = file.truncated ? Flaw::truncated : Flaw::corrupt, .detail = file.damage};
+
+    const ElfLayout& layout = file.elf->layout();
+    if (layout.type() != ElfType::shared && layout.type() != ElfType::executable) return Refusal{Flaw::object_file};
+    if (auto refusal = segment_refusal(layout, mount)) return refusal;
+    try {
+        file.elf->relocations();
+    } catch (const Malformed& error) {
+        return Refusal{.flaw = Flaw::corrupt, .detail = error.what()};
+    }
+    return std::nullopt;
+}
+
+std::optional<Refusal> kernel_refusal(const OpenedFile& file, MountFlags mount) {
+    if (file.status.type != FileType::regular) return Refusal{Flaw::not_a_file, "Permission denied"};
+    if (!has_elf_magic(file.bytes())) return Refusal{Flaw::wrong_format, "Exec format error"};
+    auto refusal = mapping_refusal(file, mount);
+    if (refusal) refusal->loader_says = refusal->flaw == Flaw::noexec_mount ? "Permission denied" : "";
+    return refusal;
+}
+
+bool runs_on(const Architecture& architecture, const Machine& machine) {
+    return matches_any(machine.processor, platform_of(architecture).processors);
+}
+
+bool gains_privilege(const FileTree& files, const std::string& path, const FileStatus& status, const Machine& machine) {
+    constexpr uint32_t set_group = S_ISGID | S_IXGRP;  // Without the second bit, the first means locking.
+    const bool other_user = (status.mode & S_ISUID) != 0 && status.owner != machine.user;
+    const bool other_group = (status.mode & set_group) == set_group && status.group != machine.group;
+    const bool capable = machine.user != 0 && files.has_capabilities(path);
+    return (other_user || other_group || capable) && !files.mount_flags(path).no_setuid;
+}
+
+}  // namespace libdoctor

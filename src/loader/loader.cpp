@@ -1,0 +1,90 @@
+#include "loader/loader.h"
+
+#include <cerrno>
+
+#include "loader/glibc_loader.h"
+#include "loader/kernel.h"
+#include "loader/musl_loader.h"
+#include "support/paths.h"
+
+namespace libdoctor {
+namespace {
+
+void refuse_start(Process& process, Refusal refusal, std::string path) {
+    refusal.path = std::move(path);
+    process.refusals.push_back(std::move(refusal));
+    process.start = Start::refused;
+}
+
+}  // namespace
+
+Process Loader::load(const Launch& launch) {
+    Process process;
+    if (launch.program.empty())
+        start_stand_in(launch, process);
+    else
+        start_program(launch, process);
+    if (process.start != Start::dynamic) return process;
+
+    if (process.runtime->libc == Libc::glibc)
+        GlibcLoader(launch, machine_, store_, process).run();
+    else
+        MuslLoader(launch, store_, process).run();
+    return process;
+}
+
+void Loader::start_stand_in(const Launch& launch, Process& process) {
+    const FilePointer file = empty_elf_file();
+    process.objects.push_back({.file = file, .binary = file->elf.get()});
+    if (launch.files->status(launch.stand_in_interpreter))
+        start_interpreter(launch, launch.stand_in_interpreter, launch.stand_in_architecture, process);
+    else
+        process.runtime = assume_runtime(*launch.files, launch.stand_in_interpreter, launch.stand_in_architecture);
+}
+
+void Loader::start_program(const Launch& launch, Process& process) {
+    const FileTree& files = *launch.files;
+    const std::string path = files.absolute(launch.program);
+    const auto file = store_.open(files, path);
+    if (!file) return refuse_start(process, {.flaw = Flaw::not_a_file, .detail = error_text(file.error())}, path);
+    if (auto refusal = kernel_refusal(**file, files.mount_flags(path))) return refuse_start(process, *refusal, path);
+
+    const ElfFile& elf = *(*file)->elf;
+    process.objects.push_back({.name = std::string(base_name(path)),
+                               .path = path,
+                               .origin = directory_of(files.resolved(path)),
+                               .file = *file,
+                               .binary = &elf});
+    process.secure = gains_privilege(files, path, (*file)->status, machine_);
+    if (!elf.interpreter().empty())
+        start_interpreter(launch, std::string(elf.interpreter()), elf.architecture(), process);
+    else if (launch.in_root || runs_on(elf.architecture(), machine_))
+        process.start = Start::static_program;
+    else
+        refuse_start(process, {.flaw = Flaw::wrong_architecture, .loader_says = "Exec format error"}, path);
+}
+
+void Loader::start_interpreter(const Launch& launch, const std::string& interpreter, const Architecture& architecture,
+                               Process& process) {
+    const auto file = store_.open(*launch.files, interpreter);
+    if (!file) {
+        process.start = Start::no_interpreter;
+        process.interpreter_error = file.error();
+        return;
+    }
+    if (auto refusal = kernel_refusal(**file, {})) return refuse_start(process, *refusal, interpreter);
+    if (!(*file)->elf->architecture().suits(architecture))
+        return refuse_start(process, {Flaw::wrong_architecture, error_text(ELIBBAD)}, interpreter);
+    process.runtime = runtime_at(*launch.files, interpreter, *file);
+    if (!process.runtime) process.start = Start::unknown_interpreter;
+}
+
+std::shared_ptr<const Runtime> Loader::runtime_at(const FileTree& files, const std::string& interpreter,
+                                                  FilePointer file) {
+    const std::scoped_lock lock(mutex_);
+    auto& runtime = runtimes_[{interpreter, file->status.id}];
+    if (!runtime) runtime = read_runtime(files, interpreter, std::move(file));
+    return runtime;
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/file_store.h"
+#include "loader/runtime.h"
+
+// What a loader did, as plain data. Unlike a real loader the model goes on after a failure, and keeps every decision.
+namespace libdoctor {
+
+using ObjectId = uint32_t;
+using RequestId = uint32_t;
+constexpr ObjectId no_object = UINT32_MAX;
+constexpr RequestId no_request = UINT32_MAX;
+constexpr ObjectId main_program = 0;
+
+/// The rule that led the loader to a place.
+enum class Via : uint8_t { path, interpreter, rpath, library_path, runpath, cache, default_directory, path_file };
+
+enum class Outcome : uint8_t {
+    taken,
+    unopened,  ///< Attempt::error says why.
+    wrong_architecture,
+    refused,
+    ignored_for_privilege,  ///< Secure mode.
+    ignored_for_token,      ///< The entry holds a $ word that has no value.
+    ignored_for_flag,       ///< -z nodefaultlib.
+};
+
+/// One candidate of a search.
+struct Attempt {
+    std::string path;
+    Via via = Via::path;
+    ObjectId owner = no_object;  ///< Whose RPATH or RUNPATH it is.
+    std::string entry;           ///< The list's entry, as written.
+    Outcome outcome = Outcome::unopened;
+    int error = 0;
+};
+
+enum class Purpose : uint8_t { needed, auxiliary, preload, open, stand_in };
+
+/// One asking for a library by name.
+struct Request {
+    std::string name;
+    ObjectId requester = main_program;
+    Purpose purpose = Purpose::needed;
+    size_t stage = 0;
+    std::vector<Attempt> attempts;  ///< None if a loaded object answered to the name.
+    ObjectId object = no_object;
+
+    bool is_optional() const { return purpose != Purpose::needed && purpose != Purpose::open; }
+    bool was_refused() const { return !attempts.empty() && attempts.back().outcome == Outcome::refused; }
+};
+
+enum class Flaw : uint8_t {
+    not_a_file,
+    wrong_format,
+    wrong_architecture,
+    truncated,
+    corrupt,
+    debug_only,
+    object_file,
+    other_system,
+    executable,
+    no_dlopen,
+    executable_stack,
+    noexec_mount,
+    cpu_level,
+    static_tls,
+    token_in_privileged_program,
+    copied_protected_symbol,
+    unsupported_feature,
+};
+
+/// A file was found, and the loader will not have it.
+struct Refusal {
+    Flaw flaw = Flaw::corrupt;
+    std::string loader_says;
+    std::string detail;
+    uint64_t amount = 0;  ///< For static_tls: the bytes asked for.
+    std::string path;
+    RequestId request = no_request;
+};
+
+/// Where one reference landed.
+struct Binding {
+    ObjectId provider = no_object;
+    uint32_t definition = 0;  ///< For Binary::definition.
+};
+
+struct Object {
+    std::string name;    ///< As it was first asked for.
+    std::string path;    ///< Absolute, in the loader's own spelling. Empty for the stand-in program.
+    std::string origin;  ///< What $ORIGIN means in it.
+    FilePointer file;
+    const Binary* binary = nullptr;
+    Via via = Via::path;
+    RequestId request = no_request;  ///< The first that it answered.
+    ObjectId parent = no_object;     ///< Whose dependency it was first.
+    size_t stage = 0;
+    bool is_lazy = false;           ///< Its calls are bound when they are first made.
+    std::vector<RequestId> needs;   ///< In the file's order.
+    std::vector<Binding> bindings;  ///< One for each of binary->references().
+
+    const ElfFile& elf() const { return *file->elf; }
+};
+
+struct VersionMiss {
+    ObjectId requester = no_object;
+    ObjectId library = no_object;
+    std::string_view needed_name;
+    std::string_view version;
+    bool fatal = true;
+};
+
+/// The start of the program, or one dlopen.
+struct Stage {
+    RequestId request = no_request;
+    std::vector<ObjectId> members;  ///< What was asked for and all that it needs, in the loader's order.
+    std::vector<ObjectId> scope;    ///< Where the symbols of new members are looked up, in order.
+};
+
+/// How far the kernel got with the program.
+enum class Start : uint8_t { dynamic, static_program, refused, no_interpreter, unknown_interpreter };
+
+struct Process {
+    Start start = Start::dynamic;
+    int interpreter_error = 0;
+    std::shared_ptr<const Runtime> runtime;  ///< Set where the start is dynamic.
+    bool secure = false;
+
+    std::deque<Object> objects;
+    std::deque<Request> requests;
+    std::vector<Stage> stages;
+    std::vector<Refusal> refusals;
+    std::vector<VersionMiss> version_misses;
+
+    const Object& operator[](ObjectId id) const { return objects[id]; }
+};
+
+/// The libraries that an object's own needs led to.
+std::vector<ObjectId> direct_dependencies(const Process& process, ObjectId id);
+
+/// The object with all that it needs, breadth first.
+std::vector<ObjectId> closure_of(const Process& process, ObjectId id);
+
+/// Who brought the object in, from the top down, ending with the object itself.
+std::vector<ObjectId> chain_to(const Process& process, ObjectId id);
+
+}  // namespace libdoctor

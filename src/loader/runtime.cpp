@@ -1,0 +1,115 @@
+#include "loader/runtime.h"
+
+#include "format/glibc_image.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+/// Loaders before 2.33 do not state their release, but their files are named for it.
+unsigned release_by_name(const FileTree& files, const std::string& interpreter) {
+    constexpr unsigned last_silent_release = 32;
+    const std::string real = files.resolved(interpreter);
+    const std::string_view name = base_name(real);
+    return name.starts_with("ld-2.") ? static_cast<unsigned>(leading_number(name.substr(5))) : last_silent_release;
+}
+
+/// $LIB is the first default directory without its prefix: "lib64", or "lib/x86_64-linux-gnu" on Debian.
+std::string lib_token_of(std::string_view directory) {
+    if (directory.starts_with("/usr/")) directory.remove_prefix(4);
+    return std::string(directory.starts_with("/lib") ? directory.substr(1) : base_name(directory));
+}
+
+std::vector<std::string> read_preload_file(const std::string& text) {
+    std::vector<std::string> names;
+    for (const std::string_view line : split_words(text, "\n"))
+        for (const std::string_view name : split_words(line.substr(0, line.find('#')), ": \t"))
+            names.emplace_back(name);
+    return names;
+}
+
+void configure_glibc(Runtime& runtime, const FileTree& files) {
+    GlibcImage image = read_glibc_image(runtime.file->bytes());
+    runtime.release = image.release != 0 ? image.release : release_by_name(files, runtime.interpreter);
+    runtime.from_debian = image.from_debian;
+    runtime.default_directories = std::move(image.default_directories);
+    if (runtime.default_directories.empty()) {
+        const std::string own = directory_of(runtime.interpreter);
+        runtime.default_directories = {own, "/usr" + own};
+    }
+    runtime.lib_token = lib_token_of(runtime.default_directories[0]);
+    runtime.cache_path = image.cache_path.empty() ? "/etc/ld.so.cache" : image.cache_path;
+    if (files.is_file(runtime.cache_path))
+        runtime.cache = LdCache(files.map(runtime.cache_path).or_empty(), runtime.architecture.order);
+    runtime.system_preloads =
+        read_preload_file(files.read_text(image.preload_path.empty() ? "/etc/ld.so.preload" : image.preload_path));
+}
+
+void configure_musl(Runtime& runtime, const FileTree& files) {
+    runtime.libc = Libc::musl;
+    runtime.is_musl_124 = !runtime.file->elf->has_export(std::string_view("open64"));
+    const std::string prefix = is_absolute(runtime.interpreter) ? directory_of(directory_of(runtime.interpreter)) : "/";
+    const std::string path_file =
+        join_path(prefix, "etc/ld-musl-" + std::string(platform_of(runtime.architecture).musl_name) + ".path");
+    std::string list = "/lib:/usr/local/lib:/usr/lib";
+    if (files.status(path_file)) {
+        runtime.path_file = path_file;
+        list = files.read_text(path_file);
+    }
+    for (const std::string_view directory : split_words(list, ":\n"))
+        runtime.default_directories.emplace_back(directory);
+}
+
+bool is_glibc_loader(const ElfFile& file) {
+    return std::ranges::any_of(file.versions().defined(),
+                               [](auto& version) { return version.name == "GLIBC_PRIVATE"; });
+}
+
+bool is_musl_loader(const OpenedFile& file) {
+    return file.elf->has_export(std::string_view("_dl_debug_addr")) && has_part(file.bytes(), "musl libc");
+}
+
+}  // namespace
+
+std::shared_ptr<const Runtime> read_runtime(const FileTree& files, const std::string& interpreter, FilePointer file) {
+    Runtime runtime{.architecture = file->elf->architecture(), .interpreter = interpreter, .file = std::move(file)};
+    if (is_glibc_loader(*runtime.file->elf))
+        configure_glibc(runtime, files);
+    else if (has_part(interpreter, "ld-musl") || is_musl_loader(*runtime.file))
+        configure_musl(runtime, files);
+    else
+        return nullptr;
+    return std::make_shared<const Runtime>(std::move(runtime));
+}
+
+std::shared_ptr<const Runtime> assume_runtime(const FileTree& files, const std::string& interpreter,
+                                              const Architecture& architecture) {
+    Runtime runtime{
+        .architecture = architecture, .interpreter = interpreter, .file = empty_elf_file(), .is_assumed = true};
+    if (has_part(interpreter, "ld-musl"))
+        configure_musl(runtime, files);
+    else
+        configure_glibc(runtime, files);
+    return std::make_shared<const Runtime>(std::move(runtime));
+}
+
+std::optional<Libc> libc_of(const ElfFile& file) {
+    if (has_part(file.interpreter(), "ld-musl")) return Libc::musl;
+    for (const std::string_view name : file.needed_names()) {
+        if (matches_any(name, "libc.so libc.musl-* ld-musl-*")) return Libc::musl;
+        if (matches_any(name, "libc.so.6* libm.so.6* libpthread.so.0 ld-linux*")) return Libc::glibc;
+    }
+    return std::nullopt;
+}
+
+FilePointer empty_elf_file() {
+    std::string header = "\177ELF\2\1\1";
+    header.resize(64);
+    const auto file = std::make_shared<OpenedFile>();
+    file->contents = MappedFile::holding(std::move(header));
+    file->elf = std::make_unique<const ElfFile>(file->bytes());
+    return file;
+}
+
+}  // namespace libdoctor

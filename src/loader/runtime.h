@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "format/file_store.h"
+#include "format/ld_cache.h"
+#include "loader/platforms.h"
+
+namespace libdoctor {
+
+/// One installed loader, with its configuration.
+struct Runtime {
+    Libc libc = Libc::glibc;
+    Architecture architecture;
+    std::string interpreter;
+    FilePointer file;
+    bool is_assumed = false;  ///< The system has no such loader, and these are the usual defaults.
+    std::vector<std::string> default_directories;
+
+    // glibc
+    unsigned release = 0;  ///< 36 for glibc 2.36.
+    bool from_debian = false;
+    std::string lib_token;
+    std::string cache_path;
+    LdCache cache;
+    std::vector<std::string> system_preloads;
+
+    // musl
+    std::string path_file;     ///< Set if default_directories come from it.
+    bool is_musl_124 = false;  ///< From 1.2.4 it knows DT_RELR, and answers to open64 and its kin by a fallback.
+};
+
+/// Null if the file is neither glibc's loader nor musl's.
+std::shared_ptr<const Runtime> read_runtime(const FileTree& files, const std::string& interpreter, FilePointer file);
+
+std::shared_ptr<const Runtime> assume_runtime(const FileTree& files, const std::string& interpreter,
+                                              const Architecture& architecture);
+
+/// The libc that a file was built against, where it shows.
+std::optional<Libc> libc_of(const ElfFile& file);
+
+/// An ELF file that needs and defines nothing.
+FilePointer empty_elf_file();
+
+}  // namespace libdoctor

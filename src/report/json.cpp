@@ -1,0 +1,139 @@
+#include "report/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace libdoctor {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema_version = 1;
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+template <class Value>
+void set_unless_empty(Json& object, const char* key, const Value& value) {
+    if (!value.empty()) object[key] = value;
+}
+
+template <class Item, class Convert>
+Json array_of(const std::vector<Item>& items, Convert convert) {
+    Json array = Json::array();
+    for (const Item& item : items) array.push_back(convert(item));
+    return array;
+}
+
+Json symbol_json(const SymbolNeed& symbol) {
+    Json json{{"name", symbol.name}};
+    set_unless_empty(json, "version", symbol.version);
+    set_unless_empty(json, "demangled", symbol.demangled);
+    if (symbol.when) json["when"] = name_of(*symbol.when);
+    return json;
+}
+
+Json fix_json(const Fix& fix) {
+    Json json{{"kind", name_of(fix.kind)}, {"summary", fix.summary}};
+    set_unless_empty(json, "flags", fix.flags);
+    set_unless_empty(json, "details", fix.details);
+    set_unless_empty(json, "env", fix.env);
+    set_unless_empty(json, "command", fix.command);
+    json["verified"] = fix.verified;
+    return json;
+}
+
+Json finding_json(const Finding& finding) {
+    Json json{{"code", name_of(finding.code)}};
+    set_unless_empty(json, "cause", name_of(finding.cause));
+    json["severity"] = name_of(finding.severity);
+    json["file"] = finding.file;
+    set_unless_empty(json, "library", finding.library);
+    json["message"] = finding.message;
+    set_unless_empty(json, "explanation", finding.explanation);
+    set_unless_empty(json, "loader_says", finding.loader_says);
+    json["symbols"] = array_of(finding.symbols, symbol_json);
+    json["related"] =
+        array_of(finding.related, [](auto& file) { return Json{{"path", file.path}, {"role", name_of(file.role)}}; });
+    json["fixes"] = array_of(finding.fixes, fix_json);
+    set_unless_empty(json, "searched", finding.searched);
+    return json;
+}
+
+Json dependency_json(const Dependency& need) {
+    Json json{{"name", need.name}, {"path", or_null(need.path)}};
+    if (need.refused) json["refused"] = true;
+    if (need.optional) json["optional"] = true;
+    return json;
+}
+
+Json object_json(const LoadedObject& object) {
+    Json json{{"name", object.name}, {"path", object.path}, {"via", object.via}};
+    set_unless_empty(json, "needed_by", object.needed_by);
+    json["needs"] = array_of(object.needs, dependency_json);
+    return json;
+}
+
+Json binding_json(const SymbolBinding& binding) {
+    return {{"from", binding.from},
+            {"symbol", binding.symbol},
+            {"version", or_null(binding.version)},
+            {"to", or_null(binding.to)}};
+}
+
+Json search_json(const Answer::Search& search) {
+    const auto place_json = [](const Answer::Place& place) {
+        return Json{{"path", or_null(place.path)},
+                    {"via", place.via},
+                    {"owner", or_null(place.owner)},
+                    {"outcome", place.outcome}};
+    };
+    return {{"library", search.library},
+            {"path", or_null(search.path)},
+            {"chain", search.chain},
+            {"places", array_of(search.places, place_json)}};
+}
+
+Json answer_json(const Answer& answer) {
+    const auto use_json = [](const Answer::Use& use) {
+        return Json{
+            {"symbol", symbol_json(use.symbol)}, {"from", use.from}, {"to", or_null(use.to)}, {"weak", use.weak}};
+    };
+    const auto provider_json = [](const Answer::Provider& provider) {
+        return Json{{"symbol", symbol_json(provider.symbol)},
+                    {"path", provider.path},
+                    {"wins", provider.wins},
+                    {"in_scope", provider.in_scope}};
+    };
+    return {{"name", answer.name},
+            {"searches", array_of(answer.searches, search_json)},
+            {"uses", array_of(answer.uses, use_json)},
+            {"providers", array_of(answer.providers, provider_json)}};
+}
+
+Json target_json(const TargetReport& target) {
+    Json json{{"target", target.target},
+              {"path", or_null(target.path)},
+              {"kind", name_of(target.kind)},
+              {"verdict", name_of(target.verdict)}};
+    set_unless_empty(json, "host", target.host);
+    set_unless_empty(json, "remarks", target.remarks);
+    json["objects"] = array_of(target.objects, object_json);
+    json["findings"] = array_of(target.findings, finding_json);
+    if (target.bindings) json["bindings"] = array_of(*target.bindings, binding_json);
+    if (target.why) json["why"] = answer_json(*target.why);
+    return json;
+}
+
+}  // namespace
+
+std::string render_json(const Report& report) {
+    const Json summary{{"targets", report.targets.size()},
+                       {"errors", count_findings(report, Severity::error)},
+                       {"warnings", count_findings(report, Severity::warning)},
+                       {"notes", count_findings(report, Severity::note)}};
+    const Json json{
+        {"schema", schema_version}, {"targets", array_of(report.targets, target_json)}, {"summary", summary}};
+    // ASCII only, since JSON may hold raw control codes above 0x7f that a terminal would obey.
+    return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace libdoctor

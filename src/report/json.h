@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "libdoctor/report.h"
+
+namespace libdoctor {
+
+/// The shape that docs/report.schema.json describes. Bytes that are not UTF-8 become U+FFFD.
+std::string render_json(const Report& report);
+
+}  // namespace libdoctor

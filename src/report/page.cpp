@@ -1,0 +1,53 @@
+#include "report/page.h"
+
+#include <array>
+
+#include "support/escape.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr std::array<std::string_view, 7> ink_codes{"",           "\x1b[1m",    "\x1b[2m", "\x1b[1;32m",
+                                                    "\x1b[1;31m", "\x1b[1;33m", "\x1b[36m"};
+
+size_t characters_in(std::string_view utf8) {
+    return static_cast<size_t>(
+        std::ranges::count_if(utf8, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; }));
+}
+
+}  // namespace
+
+Page& Page::write(std::string_view text, Ink ink) {
+    const std::string safe = printable(text);
+    const bool inked = options_.color && ink != Ink::plain && !safe.empty();
+    if (inked) text_ += ink_codes.at(static_cast<size_t>(ink));
+    text_ += safe;
+    if (inked) text_ += "\x1b[0m";
+    column_ += characters_in(safe);
+    return *this;
+}
+
+Page& Page::pad_to(size_t column) { return write(std::string(column > column_ ? column - column_ : 0, ' ')); }
+
+Page& Page::end_line() {
+    text_ += '\n';
+    column_ = 0;
+    return *this;
+}
+
+Page& Page::flow(std::string_view text, size_t indent, Ink ink) {
+    pad_to(indent);
+    for (const std::string_view word : split_words(text, " ")) {
+        if (column_ > indent && column_ + 1 + characters_in(word) > options_.width) end_line().pad_to(indent);
+        if (column_ > indent) write(" ");
+        write(word, ink);
+    }
+    return *this;
+}
+
+void Page::new_paragraph() {
+    if (!text_.empty() && !text_.ends_with("\n\n")) end_line();
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace libdoctor {
+
+enum class Ink : uint8_t { plain, strong, faint, good, bad, caution, literal };
+
+struct TextOptions {
+    bool color = false;
+    bool verbose = false;  ///< Show notes, and cut no list short.
+    bool quiet = false;    ///< Show nothing of what is healthy.
+    size_t width = 110;
+};
+
+/// Text for a terminal. All that is written is escaped first, so no file can send the terminal a command.
+class Page {
+public:
+    explicit Page(const TextOptions& options) : options_(options) {}
+
+    const TextOptions& options() const { return options_; }
+
+    Page& write(std::string_view text, Ink ink = Ink::plain);
+    Page& pad_to(size_t column);
+    Page& end_line();
+
+    /// Writes words from the current column on, breaking lines to go on at `indent`.
+    Page& flow(std::string_view text, size_t indent, Ink ink = Ink::plain);
+
+    /// Makes sure that one empty line comes before whatever follows.
+    void new_paragraph();
+
+    size_t column() const { return column_; }
+    std::string take() { return std::move(text_); }
+
+private:
+    TextOptions options_;
+    std::string text_;
+    size_t column_ = 0;
+};
+
+}  // namespace libdoctor

@@ -1,0 +1,180 @@
+#include "report/text.h"
+
+#include <fmt/format.h>
+
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr size_t body_column = 9;
+
+Page& label(Page& page, std::string_view text) { return page.write("  ").write(text, Ink::faint).pad_to(body_column); }
+
+Ink ink_of(Severity severity) {
+    if (severity == Severity::error) return Ink::bad;
+    return severity == Severity::warning ? Ink::caution : Ink::faint;
+}
+
+std::string headline(const TargetReport& target, const Finding& finding) {
+    if (finding.severity != Severity::error)
+        return target.target + (finding.severity == Severity::warning ? " may misbehave" : " could be tidier");
+    if (target.kind == TargetKind::missing)
+        return target.target + (finding.cause == Cause::absent ? " was not found" : " is out of the loader's reach");
+    if (target.kind == TargetKind::library) return target.target + " was found, but it cannot be loaded";
+    const bool only_later =
+        finding.code == Code::undefined_symbol &&
+        std::ranges::all_of(finding.symbols, [](auto& symbol) { return symbol.when == When::first_call; });
+    return target.target + (only_later ? " starts, but it cannot run to the end" : " cannot start");
+}
+
+std::string how_it_came(const TargetReport& target, const std::string& file) {
+    const auto object = std::ranges::find(target.objects, file, &LoadedObject::path);
+    if (object == target.objects.end()) return {};
+    std::string story = object->needed_by.empty() ? "" : fmt::format("needed by {}", base_name(object->needed_by));
+    if (object->via != "path" && object->via != "interpreter") {
+        std::string_view rule = object->via;
+        if (rule == "cache") rule = "the loader's cache";
+        if (rule == "default" || rule == "path-file") rule = "the system's directories";
+        story += fmt::format("{}found through {}", story.empty() ? "" : ", ", rule);
+    }
+    return story.empty() ? story : " (" + story + ")";
+}
+
+void write_symbols(Page& page, const Finding& finding) {
+    constexpr size_t shown_by_default = 3;
+    if (finding.symbols.empty()) return;
+    if (finding.code == Code::library_not_found && !page.options().verbose) return;
+    std::vector<std::string> names;
+    for (const SymbolNeed& symbol : finding.symbols) names.push_back(display_name(symbol));
+    const size_t shown = page.options().verbose ? names.size() : std::min(names.size(), shown_by_default);
+
+    label(page, finding.severity == Severity::error ? "needs" : "names");
+    if (const std::string line = listed(names, shown); line.size() + body_column <= page.options().width) {
+        page.write(line).end_line();
+        return;
+    }
+    for (size_t i = 0; i < shown; ++i) page.pad_to(body_column).write(names[i]).end_line();
+    if (shown < names.size())
+        page.pad_to(body_column).write(fmt::format("and {} more", names.size() - shown)).end_line();
+}
+
+void write_fix(Page& page, const Fix& fix, size_t number, Severity severity) {
+    const std::string& to_paste = fix.command.empty() ? fix.flags : fix.command;
+    label(page, fmt::format("fix {}", number))
+        .flow(fix.summary + (fix.verified ? "" : (to_paste.empty() ? "." : ":")), body_column);
+    if (fix.verified)
+        page.flow(severity == Severity::error ? "(checked: it then loads):" : "(checked: this then goes away):",
+                  body_column, Ink::good);
+    page.end_line();
+    if (!to_paste.empty()) page.pad_to(body_column + 2).write(to_paste, Ink::literal).end_line();
+    for (const std::string& detail : fix.details) page.flow(detail, body_column).end_line();
+}
+
+void write_finding(Page& page, const TargetReport& target, const Finding& finding) {
+    constexpr size_t places_by_default = 8;
+    page.new_paragraph();
+    page.write(fmt::format("{}: ", name_of(finding.severity)), ink_of(finding.severity))
+        .write(headline(target, finding), Ink::strong);
+    const std::string tag = finding.cause == Cause::none
+                                ? fmt::format("[{}]", name_of(finding.code))
+                                : fmt::format("[{}: {}]", name_of(finding.code), name_of(finding.cause));
+    page.write("  ")
+        .pad_to(page.options().width - std::min(tag.size(), page.options().width))
+        .write(tag, Ink::faint)
+        .end_line()
+        .end_line();
+
+    if (has_slash(finding.file))
+        label(page, "file").write(finding.file).write(how_it_came(target, finding.file), Ink::faint).end_line();
+    write_symbols(page, finding);
+    label(page, "why").flow(finding.message + ".", body_column).end_line();
+    for (const std::string& sentence : finding.explanation) page.flow(sentence, body_column).end_line();
+    if (!finding.loader_says.empty())
+        page.flow(fmt::format("The loader's words: \"{}\"", finding.loader_says), body_column, Ink::faint).end_line();
+    if (!finding.searched.empty()) {
+        // A search that was cut short must always say so.
+        std::vector<std::string> places = finding.searched;
+        std::ranges::stable_partition(places,
+                                      [](const std::string& place) { return has_part(place, "stopped after"); });
+        label(page, "looked")
+            .flow("in " + listed(places, page.options().verbose ? places.size() : places_by_default), body_column)
+            .end_line();
+    }
+
+    if (!finding.fixes.empty()) page.end_line();
+    for (size_t i = 0; i < finding.fixes.size(); ++i) write_fix(page, finding.fixes[i], i + 1, finding.severity);
+    page.end_line();
+}
+
+bool is_shown(const Finding& finding, const TextOptions& options) {
+    return options.verbose || finding.severity != Severity::note;
+}
+
+void write_verdict(Page& page, const TargetReport& target) {
+    const bool is_sure = target.verdict == Verdict::loads;
+    page.write(target.verdict == Verdict::unknown ? "unknown: " : "ok: ", is_sure ? Ink::good : Ink::caution)
+        .write(target.target);
+    if (!has_slash(target.target)) page.write(" (" + target.path + ")", Ink::faint);
+    if (target.kind == TargetKind::static_program)
+        page.write(" is a static program, and needs no libraries");
+    else if (target.verdict == Verdict::needs_host)
+        page.write(" needs a host program");
+    else if (is_sure && target.kind == TargetKind::script)
+        page.write(" is a script, and its interpreter " + target.objects.at(1).path + " loads");
+    else if (is_sure)
+        page.write(fmt::format(" loads{}, with {}", target.host.empty() ? "" : " in " + target.host,
+                               counted(target.objects.size() - 1, "library")));
+    page.end_line();
+}
+
+}  // namespace
+
+std::string display_name(const SymbolNeed& symbol) {
+    const std::string& name = symbol.demangled.empty() ? symbol.name : symbol.demangled;
+    return symbol.version.empty() ? name : name + "@" + symbol.version;
+}
+
+void write_findings(Page& page, const TargetReport& target) {
+    for (const Finding& finding : target.findings)
+        if (is_shown(finding, page.options())) write_finding(page, target, finding);
+}
+
+void write_remarks(Page& page, const TargetReport& target) {
+    for (const std::string& remark : target.remarks) page.flow(remark, 2).end_line();
+}
+
+void write_summary(Page& page, const Report& report) {
+    std::vector<std::string> counts;
+    for (const Severity severity : {Severity::error, Severity::warning, Severity::note})
+        if (const size_t count = count_findings(report, severity);
+            count > 0 && (severity != Severity::note || page.options().verbose))
+            counts.push_back(counted(count, name_of(severity)));
+    if (counts.empty()) return;
+    page.new_paragraph();
+    page.write(listed(counts), Ink::strong);
+    if (report.targets.size() > 1) page.write(" in " + counted(report.targets.size(), "target"));
+    page.write(".").end_line();
+}
+
+std::string render_text(const Report& report, const TextOptions& options) {
+    Page page(options);
+    for (const TargetReport& target : report.targets) {
+        const bool is_loud =
+            std::ranges::any_of(target.findings, [](auto& finding) { return finding.severity != Severity::note; });
+        if (!is_loud && options.quiet) continue;
+        if (!is_loud) write_verdict(page, target);
+        write_findings(page, target);
+        write_remarks(page, target);
+        if (target.bindings)
+            for (const SymbolBinding& binding : *target.bindings)
+                page.write(fmt::format("  {}: {} -> {}", binding.from, display_name({binding.symbol, binding.version}),
+                                       binding.to.empty() ? "unbound" : binding.to))
+                    .end_line();
+    }
+    write_summary(page, report);
+    return page.take();
+}
+
+}  // namespace libdoctor

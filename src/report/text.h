@@ -1,0 +1,21 @@
+#pragma once
+
+#include "libdoctor/report.h"
+#include "report/page.h"
+
+// Reports for people.
+namespace libdoctor {
+
+/// The verdict, the file, the cause, then steps to paste. A healthy target gets one line.
+std::string render_text(const Report& report, const TextOptions& options);
+std::string render_tree(const Report& report, const TextOptions& options);
+std::string render_why(const Report& report, const TextOptions& options);
+
+void write_findings(Page& page, const TargetReport& target);
+void write_remarks(Page& page, const TargetReport& target);
+void write_summary(Page& page, const Report& report);
+
+/// Demangled, and with its version.
+std::string display_name(const SymbolNeed& symbol);
+
+}  // namespace libdoctor

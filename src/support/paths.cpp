@@ -1,0 +1,66 @@
+#include "support/paths.h"
+
+#include "support/text.h"
+
+namespace libdoctor {
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string directory_of(std::string_view path) {
+    const size_t slash = path.rfind('/');
+    if (slash == std::string_view::npos) return ".";
+    return std::string(path.substr(0, std::max<size_t>(slash, 1)));
+}
+
+std::string join_path(std::string_view directory, std::string_view name) {
+    if (directory.empty() || is_absolute(name)) return std::string(name);
+    std::string path(directory);
+    if (!name.empty() && !path.ends_with('/')) path += '/';
+    return path.append(name);
+}
+
+std::string normalize(std::string_view path) {
+    std::vector<std::string_view> kept;
+    for (const std::string_view part : split_words(path, "/")) {
+        if (part == ".") continue;
+        if (part == ".." && !kept.empty() && kept.back() != "..")
+            kept.pop_back();
+        else if (part != ".." || !is_absolute(path))
+            kept.push_back(part);
+    }
+    std::string result = is_absolute(path) ? "/" : "";
+    for (const std::string_view part : kept) result = join_path(result, part);
+    return result.empty() ? "." : result;
+}
+
+bool is_within(std::string_view path, std::string_view directory) {
+    if (!path.starts_with(directory)) return false;
+    return path.size() == directory.size() || directory.ends_with('/') || path[directory.size()] == '/';
+}
+
+std::string relative_path(std::string_view from, std::string_view to) {
+    const auto from_parts = split_words(from, "/");
+    const auto to_parts = split_words(to, "/");
+    auto [up, down] = std::ranges::mismatch(from_parts, to_parts);
+    std::string way;
+    for (; up != from_parts.end(); ++up) way = join_path(way, "..");
+    for (; down != to_parts.end(); ++down) way = join_path(way, *down);
+    return way;
+}
+
+std::string_view library_stem(std::string_view name) {
+    std::string_view stem = base_name(name);
+    if (const size_t suffix = stem.rfind(".so."); suffix != std::string_view::npos) stem = stem.substr(0, suffix);
+    if (stem.ends_with(".so")) stem.remove_suffix(3);
+    // A version may also stand before the suffix: libfoo-1.2.so, libpython3.11.so.
+    const size_t last_letter = stem.find_last_not_of("0123456789.");
+    if (last_letter == std::string_view::npos || last_letter + 1 == stem.size()) return stem;
+    if (stem[last_letter] == '-') return stem.substr(0, last_letter);
+    return has_part(stem.substr(last_letter), ".") ? stem.substr(0, last_letter + 1) : stem;
+}
+
+bool is_library_name(std::string_view name) {
+    return name.ends_with(".so") || name.ends_with(".node") || has_part(base_name(name), ".so.");
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,129 @@
+#include "support/text.h"
+
+#include <charconv>
+
+namespace libdoctor {
+namespace {
+
+/// Removes the digits at the front of `text` and returns them without leading zeros.
+std::string_view take_number(std::string_view& text) {
+    std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(digits.size());
+    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+    return digits;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> pieces;
+    for (;;) {
+        const size_t end = text.find_first_of(separators);
+        pieces.push_back(text.substr(0, end));
+        if (end == std::string_view::npos) return pieces;
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> words = split(text, separators);
+    std::erase(words, std::string_view());
+    return words;
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    const size_t first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos) return {};
+    return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+    std::string result(text);
+    for (char& c : result)
+        if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+    return result;
+}
+
+std::string replace_all(std::string_view text, std::string_view old_part, std::string_view new_part) {
+    std::string result;
+    for (size_t at = text.find(old_part); at != std::string_view::npos; at = text.find(old_part)) {
+        result.append(text.substr(0, at)).append(new_part);
+        text.remove_prefix(at + old_part.size());
+    }
+    return result.append(text);
+}
+
+bool matches(std::string_view text, std::string_view pattern) {
+    size_t in_text = 0;
+    size_t in_pattern = 0;
+    size_t after_star = std::string_view::npos;
+    size_t retry_from = 0;
+    while (in_text < text.size()) {
+        if (in_pattern < pattern.size() && pattern[in_pattern] == '*') {
+            after_star = ++in_pattern;
+            retry_from = in_text;
+        } else if (in_pattern < pattern.size() &&
+                   (pattern[in_pattern] == '?' || pattern[in_pattern] == text[in_text])) {
+            ++in_pattern;
+            ++in_text;
+        } else if (after_star != std::string_view::npos) {
+            in_pattern = after_star;
+            in_text = ++retry_from;
+        } else {
+            return false;
+        }
+    }
+    return pattern.find_first_not_of('*', in_pattern) == std::string_view::npos;
+}
+
+bool matches_any(std::string_view text, std::string_view patterns) {
+    while (!patterns.empty()) {
+        const size_t end = std::min(patterns.find(' '), patterns.size());
+        if (matches(text, patterns.substr(0, end))) return true;
+        patterns.remove_prefix(std::min(end + 1, patterns.size()));
+    }
+    return false;
+}
+
+bool version_less(std::string_view left, std::string_view right) {
+    while (!left.empty() && !right.empty()) {
+        if (is_digit(left[0]) && is_digit(right[0])) {
+            const std::string_view a = take_number(left);
+            const std::string_view b = take_number(right);
+            if (a != b) return a.size() != b.size() ? a.size() < b.size() : a < b;
+        } else if (left[0] != right[0]) {
+            return left[0] < right[0];
+        } else {
+            left.remove_prefix(1);
+            right.remove_prefix(1);
+        }
+    }
+    return left.size() < right.size();
+}
+
+unsigned long leading_number(std::string_view text) {
+    unsigned long number = 0;
+    std::from_chars(text.data(), text.data() + text.size(), number);
+    return number;
+}
+
+std::string counted(size_t count, std::string_view noun) {
+    std::string result = std::to_string(count) + " ";
+    if (count == 1) return result.append(noun);
+    if (noun.ends_with('y')) return result.append(noun.substr(0, noun.size() - 1)).append("ies");
+    return result.append(noun).append("s");
+}
+
+std::string listed(const std::vector<std::string>& items, size_t most) {
+    const size_t shown = std::min(items.size(), most);
+    std::string result;
+    for (size_t i = 0; i < shown; ++i) {
+        if (i > 0) result += i + 1 == items.size() ? " and " : ", ";
+        result += items[i];
+    }
+    if (shown < items.size()) result += " and " + std::to_string(items.size() - shown) + " more";
+    return result;
+}
+
+}  // namespace libdoctor

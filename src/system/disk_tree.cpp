@@ -1,0 +1,112 @@
+#include "system/disk_tree.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+
+#include "support/paths.h"
+
+namespace libdoctor {
+namespace {
+
+using PathBuffer = std::array<char, PATH_MAX>;
+
+FileType type_of(mode_t mode) {
+    switch (mode & S_IFMT) {
+        case S_IFREG: return FileType::regular;
+        case S_IFDIR: return FileType::directory;
+        case S_IFLNK: return FileType::link;
+        case S_IFIFO: return FileType::pipe;
+        case S_IFSOCK: return FileType::socket;
+        default: return FileType::device;
+    }
+}
+
+FileStatus status_from(const struct stat& raw) {
+    return {.type = type_of(raw.st_mode),
+            .id = {raw.st_dev, raw.st_ino},
+            .size = static_cast<uint64_t>(raw.st_size),
+            .mode = raw.st_mode & 07777U,
+            .owner = raw.st_uid,
+            .group = raw.st_gid};
+}
+
+class DiskTree final : public FileTree {
+public:
+    DiskTree() {
+        PathBuffer buffer;
+        if (::getcwd(buffer.data(), buffer.size()) != nullptr) working_directory_ = buffer.data();
+    }
+
+    Result<FileStatus> status(const std::string& path) const override {
+        struct stat raw{};
+        if (::stat(path.c_str(), &raw) != 0) return Failure{errno};
+        return status_from(raw);
+    }
+
+    Result<FileStatus> link_status(const std::string& path) const override {
+        struct stat raw{};
+        if (::lstat(path.c_str(), &raw) != 0) return Failure{errno};
+        return status_from(raw);
+    }
+
+    Result<std::string> read_link(const std::string& path) const override {
+        PathBuffer buffer;
+        const ssize_t length = ::readlink(path.c_str(), buffer.data(), buffer.size());
+        if (length < 0) return Failure{errno};
+        return std::string(buffer.data(), static_cast<size_t>(length));
+    }
+
+    Result<std::string> real_path(const std::string& path) const override {
+        PathBuffer buffer;
+        if (::realpath(path.c_str(), buffer.data()) == nullptr) return Failure{errno};
+        return std::string(buffer.data());
+    }
+
+    Result<MappedFile> map(const std::string& path) const override { return MappedFile::open(path); }
+
+    Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override {
+        const auto close = [](DIR* opened) { ::closedir(opened); };
+        const std::unique_ptr<DIR, decltype(close)> stream(::opendir(directory.c_str()), close);
+        if (!stream) return Failure{errno};
+        std::vector<DirectoryEntry> entries;
+        while (const dirent* entry = ::readdir(stream.get())) {
+            std::string name = entry->d_name;
+            if (name == "." || name == "..") continue;
+            const FileType type = entry->d_type == DT_UNKNOWN ? link_status(join_path(directory, name))->type
+                                                              : type_of(DTTOIF(entry->d_type));
+            entries.push_back({std::move(name), type});
+        }
+        std::ranges::sort(entries, {}, &DirectoryEntry::name);
+        return entries;
+    }
+
+    MountFlags mount_flags(const std::string& path) const override {
+        struct statvfs mount{};
+        if (::statvfs(path.c_str(), &mount) != 0) return {};
+        return {.no_exec = (mount.f_flag & ST_NOEXEC) != 0, .no_setuid = (mount.f_flag & ST_NOSUID) != 0};
+    }
+
+    bool has_capabilities(const std::string& path) const override {
+        return ::getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
+    }
+
+    std::string working_directory() const override { return working_directory_; }
+
+private:
+    std::string working_directory_ = "/";
+};
+
+}  // namespace
+
+std::shared_ptr<const FileTree> open_disk() { return std::make_shared<DiskTree>(); }
+
+}  // namespace libdoctor

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "system/mapped_file.h"
+#include "system/result.h"
+
+namespace libdoctor {
+
+enum class FileType : uint8_t { regular, directory, link, pipe, socket, device };
+
+struct FileId {
+    uint64_t device = 0;
+    uint64_t inode = 0;
+    auto operator<=>(const FileId&) const = default;
+};
+
+struct FileStatus {
+    FileType type = FileType::regular;
+    FileId id;
+    uint64_t size = 0;
+    uint32_t mode = 0;  ///< Permission, set-id and sticky bits.
+    uint32_t owner = 0;
+    uint32_t group = 0;
+};
+
+struct DirectoryEntry {
+    std::string name;
+    FileType type = FileType::regular;
+};
+
+struct MountFlags {
+    bool no_exec = false;
+    bool no_setuid = false;
+};
+
+/// The files that a loader would see. All calls are safe from several threads.
+class FileTree {
+public:
+    FileTree() = default;
+    FileTree(const FileTree&) = delete;
+    FileTree& operator=(const FileTree&) = delete;
+    virtual ~FileTree() = default;
+
+    virtual Result<FileStatus> status(const std::string& path) const = 0;
+    /// As status, without following a final symlink.
+    virtual Result<FileStatus> link_status(const std::string& path) const = 0;
+    virtual Result<std::string> read_link(const std::string& path) const = 0;
+    virtual Result<std::string> real_path(const std::string& path) const = 0;
+    virtual Result<MappedFile> map(const std::string& path) const = 0;
+    /// Sorted by name, so that no result depends on the file system's order.
+    virtual Result<std::vector<DirectoryEntry>> list(const std::string& directory) const = 0;
+    virtual MountFlags mount_flags(const std::string& path) const = 0;
+    virtual bool has_capabilities(const std::string& path) const = 0;
+    virtual std::string working_directory() const = 0;
+
+    bool is_file(const std::string& path) const;
+    bool is_directory(const std::string& path) const;
+    bool is_same_file(const std::string& one, const std::string& other) const;
+
+    /// Empty if the path is no readable regular file.
+    std::string read_text(const std::string& path) const;
+
+    /// From the top of the tree, with ".." and symlinks left as they are.
+    std::string absolute(std::string_view path) const;
+
+    /// Absolute and without "..", yet naming the same file. Symlinks are kept where that is possible.
+    std::string tidy(std::string_view path) const;
+
+    /// With every symlink resolved, or merely tidy if the path leads nowhere.
+    std::string resolved(const std::string& path) const;
+
+    /// The existing paths that match an absolute pattern with * and ? in any component.
+    std::vector<std::string> glob(std::string_view pattern) const;
+};
+
+}  // namespace libdoctor

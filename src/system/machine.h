@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "libdoctor/settings.h"
+
+namespace libdoctor {
+
+/// What a loader learns from the kernel and the processor.
+struct Machine {
+    std::string processor;  ///< As uname gives it: "x86_64", "aarch64".
+    bool is_intel = false;
+    std::set<std::string, std::less<>> features;  ///< In glibc's spelling: "SSE4_2", "AVX2", "atomics".
+    uint64_t page_size = 4096;
+    uint32_t user = 0;
+    uint32_t group = 0;
+};
+
+Machine this_machine();
+
+/// For the command line only: everything below it takes the environment as a value.
+Environment this_environment();
+
+/// The variable's value, or nothing.
+std::string_view value_of(const Environment& environment, std::string_view variable);
+
+}  // namespace libdoctor

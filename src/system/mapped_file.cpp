@@ -1,0 +1,38 @@
+#include "system/mapped_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "system/descriptor.h"
+
+namespace libdoctor {
+
+Result<MappedFile> MappedFile::open(const std::string& path) {
+    // O_NONBLOCK: the file may have become a FIFO since the caller looked.
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    struct stat status{};
+    if (!file || ::fstat(file.number(), &status) != 0) return Failure{errno};
+    if (!S_ISREG(status.st_mode)) return Failure{S_ISDIR(status.st_mode) ? EISDIR : ENODEV};
+
+    MappedFile mapped;
+    const auto size = static_cast<size_t>(status.st_size);
+    if (size == 0) return mapped;
+    void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+    if (start == MAP_FAILED) return Failure{errno};
+    mapped.owner_ = std::shared_ptr<void>(start, [size](void* address) { ::munmap(address, size); });
+    mapped.bytes_ = {static_cast<const char*>(start), size};
+    return mapped;
+}
+
+MappedFile MappedFile::holding(std::string bytes) {
+    const auto owner = std::make_shared<const std::string>(std::move(bytes));
+    MappedFile mapped;
+    mapped.owner_ = owner;
+    mapped.bytes_ = *owner;
+    return mapped;
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "system/result.h"
+
+namespace libdoctor {
+
+/// A file's bytes, mapped read-only. Copies share the mapping, and no descriptor stays open.
+class MappedFile {
+public:
+    MappedFile() = default;
+
+    /// Fails for anything but a regular file.
+    static Result<MappedFile> open(const std::string& path);
+
+    /// Bytes that exist in memory only.
+    static MappedFile holding(std::string bytes);
+
+    std::string_view bytes() const { return bytes_; }
+
+private:
+    std::shared_ptr<const void> owner_;
+    std::string_view bytes_;
+};
+
+}  // namespace libdoctor
