@@ -26,7 +26,7 @@ void explain_timing(Draft& draft, const Inquiry& inquiry) {
     if (!std::ranges::all_of(draft.finding.symbols, waits)) return;
     draft.explain(inquiry.launch.opens.empty()
                       ? "The program starts, and dies at the first such call. With LD_BIND_NOW set, it does not start."
-                      : "Opening it with RTLD_NOW, as Python does, fails. With RTLD_LAZY the program dies at the first "
+                      : "dlopen refuses it with RTLD_NOW. With RTLD_LAZY the program dies at the first "
                         "such call.");
 }
 

@@ -60,8 +60,9 @@ void GlibcLoader::check_opening(ObjectId id) {
 void GlibcLoader::check_versions(ObjectId id) {
     const Object& object = process_[id];
     for (const ElfVersion& version : object.elf().versions().needed()) {
-        const ObjectId library = loaded_as(std::string(version.file));
-        if (library == no_object) {
+        const std::string name(version.file);
+        const ObjectId library = loaded_as(name);
+        if (!names_asked_for_.contains(name)) {
             // After a miss, the absent library could be anyone's dependency.
             const auto failed = [](const Request& request) {
                 return request.object == no_object && !request.is_optional();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "loader/elf_loader.h"
 #include "loader/glibc_hwcaps.h"
 #include "loader/glibc_lookup.h"
@@ -52,6 +54,7 @@ private:
     std::vector<Place> default_places_;
     std::map<ObjectId, std::vector<Place>> own_places_;
     std::unordered_map<std::string, Directory> directories_;
+    std::unordered_set<std::string> names_asked_for_;  ///< Here a soname counts only once somebody has used it.
     bool stack_is_executable_ = false;
 };
 

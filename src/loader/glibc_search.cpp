@@ -37,6 +37,7 @@ void GlibcLoader::name_first_objects() {
     if (runtime_.is_assumed) return;
     add_name(runtime_.interpreter, interpreter);
     add_name(runtime_.file->elf->soname(), interpreter);
+    names_asked_for_.emplace(runtime_.file->elf->soname());
 }
 
 void GlibcLoader::find(Request& request) {
@@ -50,12 +51,11 @@ void GlibcLoader::find(Request& request) {
 
     // An empty name is the program's own.
     request.object = name.text.empty() ? main_program : loaded_as(name.text);
-    if (request.object != no_object) return;
-
-    search(request, name.text);
+    if (request.object == no_object) search(request, name.text);
     if (request.object == no_object) return;
+    names_asked_for_.insert(name.text);
     add_name(name.text, request.object);
-    add_name(request.attempts.back().path, request.object);
+    if (!request.attempts.empty()) add_name(request.attempts.back().path, request.object);
     add_name(process_[request.object].binary->soname(), request.object);
 }
 

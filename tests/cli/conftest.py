@@ -2,16 +2,28 @@ import pytest
 
 pytest.register_assert_rewrite("reports", "workshop", "graphs")
 
-from workshop import FIXTURES, Workshop  # noqa: E402
+from workshop import CUDA, OPENER, Workshop, needs  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def opener(tmp_path_factory):
     """A glibc program that opens its arguments."""
     tools = Workshop(tmp_path_factory.mktemp("tools"), None)
-    return tools.program("opener", (FIXTURES / "opener.c").read_text(), "-Wl,--as-needed", "-ldl")
+    return tools.program("opener", OPENER, "-Wl,--as-needed", "-ldl")
 
 
 @pytest.fixture
 def shop(tmp_path, opener):
     return Workshop(tmp_path, opener)
+
+
+@pytest.fixture(scope="session")
+def underlinked_nccl(tmp_path_factory):
+    """Built by the real nvcc, and linked without libcudart."""
+    needs(CUDA / "bin/nvcc", installable=False)
+    tools = Workshop(tmp_path_factory.mktemp("nccl"), None)
+    tools.write(
+        "reduce.cu", '__global__ void zero(int *p) { *p = 0; }\nextern "C" void ncclZero(int *p) { zero<<<1, 1>>>(p); }'
+    )
+    tools.must(CUDA / "bin/nvcc", "-Xcompiler", "-fPIC", "-c", "reduce.cu")
+    return tools.library("lib/libnccl.so", "", "reduce.o", cc="g++")

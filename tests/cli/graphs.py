@@ -82,7 +82,7 @@ class Graph:
         if self.chance(0.6):
             flags.append(self.random.choice([rpath, runpath])(*self._draw_path()))
         flags.append("-Wl,--hash-style=" + self.random.choice(["gnu", "gnu", "sysv", "both"]))
-        return uses + self.some(SYMBOLS, 0.03), flags
+        return uses, flags
 
     def _install(self, name):
         for directory in self.random.sample(DIRECTORIES, self.random.choice([1, 1, 2, 2])):
@@ -100,7 +100,9 @@ class Graph:
     def _build_copy(self, path, name):
         exports = {symbol: version for symbol, version in self.promised[name].items() if self.chance(0.97)}
         if self.chance(0.12):
-            exports = dict.fromkeys(exports) if self.chance(0.3) else {s: self.random.choice(["V1", "V2"]) for s in exports}
+            exports = (
+                dict.fromkeys(exports) if self.chance(0.3) else {s: self.random.choice(["V1", "V2"]) for s in exports}
+            )
         for symbol, version in self._draw_exports().items():
             if self.chance(0.4):
                 exports.setdefault(symbol, version)
@@ -111,22 +113,25 @@ class Graph:
         if self.chance(0.06) and not self.opens:
             flags.append(f"-Wl,{self.random.choice(['-F', '-f'])},libg{self.random.randint(int(name[4]) + 1, 6)}.so")
         soname = self.random.choice(["", self.random.choice(self.names)]) if self.chance(0.08) else name
-        self._build(path, exports, uses + self.some(list(exports), 0.5), flags, soname)
+        self._build(path, exports, uses + self.some(list(exports), 0.5) + self.some(SYMBOLS, 0.03), flags, soname)
 
     def _build(self, path, exports, uses=None, flags=(), soname=""):
         source = self._source(exports, uses, is_program=False)
         nodes = {version: [s for s in exports if exports[s] == version] for version in ("V1", "V2")}
         if any(nodes.values()):
-            script = " ".join(f"{v} {{ {''.join(s + '; ' for s in symbols)}}};" for v, symbols in nodes.items() if symbols)
+            script = " ".join(
+                f"{v} {{ {''.join(s + '; ' for s in symbols)}}};" for v, symbols in nodes.items() if symbols
+            )
             flags = [*flags, self.shop.versions(script)]
         self.shop.library(path, source, "-nostdlib", *flags, soname=soname, cc=self.flavour.cc)
 
     def _build_program(self):
         uses, flags = self._draw_needs(0.15 if self.opens else 0.55)
-        uses = [symbol for symbol in uses if any(symbol in self.promised[getattr(flag, "name", "")] for flag in flags if hasattr(flag, "name"))]
         source = self._source(dict.fromkeys(self.some(SYMBOLS, 0.12)), uses, is_program=True)
         flags += self.random.choice([["-pie"], ["-fno-pic", "-no-pie"]])
-        self.program = self.shop.program(self.home / "bin/app", source, FIXTURES / "probe.c", "-rdynamic", *flags, cc=self.flavour.cc)
+        self.program = self.shop.program(
+            self.home / "bin/app", source, FIXTURES / "probe.c", "-rdynamic", *flags, cc=self.flavour.cc
+        )
 
     def _source(self, exports, uses, is_program):
         """Every symbol yields an address in the object that defines it. `uses` is None for a stub."""
@@ -175,8 +180,9 @@ class Graph:
         lines = [line.split() for line in done.stdout.splitlines()]
 
         def listed(label):
+            # glibc gives the program no name, and musl the vDSO.
             paths = (words[1] if words[1:] else str(self.program) for words in lines if words[0] == label)
-            return [self.file(path) for path in paths if "linux-vdso" not in path and "linux-gate" not in path]
+            return list(dict.fromkeys(self.file(path) for path in paths if "linux-vdso" not in path))
 
         earlier = listed("before")
         bindings = {(self.file(words[1]), words[2], self.file(words[3])) for words in lines if words[0] == "bound"}

@@ -15,6 +15,7 @@ SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 ORIGIN = "-Wl,-rpath,$ORIGIN"
 MAIN = "int main(void) { return 0; }"
+OPENER = (FIXTURES / "opener.c").read_text()
 MUSL_LOADER = "/lib/ld-musl-x86_64.so.1"
 GLIBC_LOADER = "/lib64/ld-linux-x86-64.so.2"
 CUDA = Path("/usr/local/cuda")
@@ -105,7 +106,9 @@ class Workshop:
 
     def library(self, path, source, *flags, soname=None, cc="gcc"):
         soname = Path(path).name if soname is None else soname
-        return self.program(path, source, "-shared", *(["-Xlinker", f"-soname={soname}"] if soname else []), *flags, cc=cc)
+        return self.program(
+            path, source, "-shared", *(["-Xlinker", f"-soname={soname}"] if soname else []), *flags, cc=cc
+        )
 
     def versions(self, script):
         """The flag that links with this version script."""
