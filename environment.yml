@@ -19,6 +19,7 @@ dependencies:
   - jsonschema=4.26
   # Lint
   - clang-tools=22.1
+  - clang-22 # For the compiler headers that clang-tidy needs.
   - shellcheck=0.11
   - ruff=0.16
   - mypy=1.20

@@ -79,7 +79,13 @@ public:
 };
 
 inline SymbolName::SymbolName(std::string_view name) : text(name), hash(5381) {
-    for (const char c : name) hash = (hash * 33) + static_cast<unsigned char>(c);
+    const auto byte = [&](size_t at) -> uint32_t { return static_cast<unsigned char>(name[at]); };
+    // Four steps of "times 33, plus a byte" at once, so that they need not wait for each other.
+    size_t at = 0;
+    for (; at + 4 <= name.size(); at += 4)
+        hash =
+            (hash * 33 * 33 * 33 * 33) + (((((byte(at) * 33) + byte(at + 1)) * 33) + byte(at + 2)) * 33) + byte(at + 3);
+    for (; at < name.size(); ++at) hash = (hash * 33) + byte(at);
 }
 
 }  // namespace libdoctor

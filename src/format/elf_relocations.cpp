@@ -55,9 +55,14 @@ public:
         read_table(Tag::plt_relocations, Tag::plt_relocations_size, plt_has_addends, 0);
         if (types_.cpu == Cpu::mips) read_mips_got();
 
-        result_.references.reserve(used_symbols_);
+        std::vector<uint32_t> used;
         for (uint32_t index = 0; index < uses_.size(); ++index)
-            if (uses_[index] != 0) add_references(index, uses_[index], versions);
+            if (uses_[index] != 0) used.push_back(index);
+        result_.references.reserve(used.size() + (used.size() / 4));
+        for (size_t i = 0; i < used.size(); ++i) {
+            if (constexpr size_t ahead = 8; i + ahead < used.size()) symbols_.prefetch_name(used[i + ahead]);
+            add_references(used[i], uses_[used[i]], versions);
+        }
         return std::move(result_);
     }
 
@@ -111,7 +116,7 @@ private:
                 throw Malformed(fmt::format("a relocation names symbol {}, beyond the symbol table", symbol));
             uses_.resize(size_t{symbol} + 1);
         }
-        if (uses_[symbol] == 0) ++used_symbols_;
+
         uses_[symbol] |= use;
     }
 
@@ -148,7 +153,7 @@ private:
     const ElfSymbolTable& symbols_;
     RelocationTypes types_;
     std::vector<uint8_t> uses_;  ///< By symbol index.
-    size_t used_symbols_ = 0;
+
     ElfRelocations result_;
 };
 

@@ -16,28 +16,36 @@ uint32_t classic_hash(std::string_view name) {
 
 }  // namespace
 
+BloomFilter::BloomFilter(const Bytes& words, uint32_t shift, bool wide, std::endian order)
+    : bytes_(reinterpret_cast<const uint8_t*>(words.text().data())),
+      word_mask_(static_cast<uint32_t>(words.size() / (wide ? 8 : 4)) - 1),
+      word_shift_(wide ? 6 : 5),
+      shift_(static_cast<uint8_t>(shift & 31U)),
+      last_byte_(wide ? 7 : 3),
+      flip_(order == std::endian::big ? last_byte_ : 0) {}
+
 ElfHashTable::ElfHashTable(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols)
     : symbols_(symbols), wide_(layout.wide()) {
     if (dynamic.has(Tag::gnu_hash))
-        read_gnu(dynamic.table(Tag::gnu_hash, "the symbol hash table"));
+        read_gnu(dynamic.table(Tag::gnu_hash, "the symbol hash table"), layout.architecture().order);
     else if (dynamic.has(Tag::hash))
         read_classic(dynamic.table(Tag::hash, "the symbol hash table"), layout.architecture().cpu);
     end_ = static_cast<uint32_t>(std::min<uint64_t>(symbols.capacity(), first_ + (chains_.size() / entry_size_)));
 }
 
-void ElfHashTable::read_gnu(const Bytes& table) {
+void ElfHashTable::read_gnu(const Bytes& table, std::endian order) {
     constexpr std::string_view what = "the symbol hash table";
     is_gnu_ = true;
     bucket_count_ = table.read<uint32_t>(0, what);
     first_ = table.read<uint32_t>(4, what);
     const auto bloom_words = table.read<uint32_t>(8, what);
-    bloom_shift_ = table.read<uint32_t>(12, what) & 31U;
+
     if (bucket_count_ == 0) return;
     if (!std::has_single_bit(bloom_words)) throw Malformed("the size of its symbol hash filter is no power of two");
-    bloom_mask_ = bloom_words - 1;
-    bloom_ = table.slice(16, uint64_t{bloom_words} * (wide_ ? 8 : 4), what);
-    buckets_ = table.slice(16 + bloom_.size(), uint64_t{bucket_count_} * 4, what);
-    chains_ = table.from(16 + bloom_.size() + buckets_.size(), what);
+    const Bytes bloom = table.slice(16, uint64_t{bloom_words} * (wide_ ? 8 : 4), what);
+    filter_ = BloomFilter(bloom, table.read<uint32_t>(12), wide_, order);
+    buckets_ = table.slice(16 + bloom.size(), uint64_t{bucket_count_} * 4, what);
+    chains_ = table.from(16 + bloom.size() + buckets_.size(), what);
 }
 
 void ElfHashTable::read_classic(const Bytes& table, Cpu cpu) {

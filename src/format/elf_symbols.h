@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "format/binary.h"
@@ -56,6 +58,11 @@ public:
     }
 
     std::string_view name_of(const ElfSymbol& symbol) const { return strings_.string(symbol.name, "a symbol's name"); }
+    /// Names lie scattered over megabytes. Asking early hides the wait for memory.
+    void prefetch_name(uint32_t index) const {
+        if (const uint32_t name = entries_.read<uint32_t>(index * entry_size()); name < strings_.size())
+            __builtin_prefetch(&strings_.text()[name]);
+    }
     bool has_name(const ElfSymbol& symbol) const { return symbol.name != 0 && symbol.name < strings_.size(); }
     bool is_named(const ElfSymbol& symbol, std::string_view name) const {
         return strings_.has_string(symbol.name, name);
@@ -69,25 +76,55 @@ private:
     bool wide_;
 };
 
+/// A quick test that rules most names out. Most lookups in most files end here, so it is small enough to copy.
+class BloomFilter {
+public:
+    /// Passes every name.
+    BloomFilter() = default;
+    /// The number of words must be a power of two.
+    BloomFilter(const Bytes& words, uint32_t shift, bool wide, std::endian order);
+
+    bool may_hold(uint32_t hash) const {
+        const auto* word = bytes_ + (size_t{hash >> word_shift_ & word_mask_} << (word_shift_ - 3U));
+        const auto bit = [&](uint32_t number) { return word[(number >> 3U & last_byte_) ^ flip_] >> (number & 7U); };
+        return (bit(hash) & bit(hash >> shift_) & 1U) != 0;
+    }
+
+private:
+    static constexpr std::array<uint8_t, 4> all_set{0xff, 0xff, 0xff, 0xff};
+
+    const uint8_t* bytes_ = all_set.data();
+    uint32_t word_mask_ = 0;
+    uint8_t word_shift_ = 5;
+    uint8_t shift_ = 0;
+    uint8_t last_byte_ = 3;
+    uint8_t flip_ = 0;  ///< Turns a byte's significance into its position.
+};
+
 /// Finds dynamic symbols by name through the file's own hash table, as the loaders do.
 /// Lookups never throw: in a damaged table they find nothing.
 class ElfHashTable {
 public:
     ElfHashTable(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols);
 
-    /// A quick test that rules most names out.
-    bool may_hold(uint32_t hash) const {
-        if (bloom_.empty()) return bucket_count_ != 0;
-        const unsigned bits = wide_ ? 6 : 5;
-        const uint64_t word = bloom_.word(uint64_t{hash >> bits & bloom_mask_} << (bits - 3), wide_);
-        const unsigned last_bit = (1U << bits) - 1;
-        return (word >> (hash & last_bit) & word >> (hash >> bloom_shift_ & last_bit) & 1U) != 0;
+    const BloomFilter& filter() const { return filter_; }
+
+    /// A second test, short of reading any symbol: whether some name has this GNU hash.
+    bool has_hash(uint32_t hash) const {
+        if (!is_gnu_ || bucket_count_ == 0) return bucket_count_ != 0;
+        const auto start = buckets_.read<uint32_t>(uint64_t{hash % bucket_count_} * 4);
+        for (uint32_t index = start; index != 0 && covers(index) && index - start < longest_chain; ++index) {
+            const auto link = chains_.read<uint32_t>(uint64_t{index - first_} * 4);
+            if ((link | 1U) == (hash | 1U)) return true;
+            if ((link & 1U) != 0) break;
+        }
+        return false;
     }
 
     /// Calls `visit(index, symbol)` for each symbol of that name, until it returns true.
     template <class Visit>
     void find(const SymbolName& name, Visit visit) const {
-        if (!may_hold(name.hash)) return;
+        if (!filter_.may_hold(name.hash) || bucket_count_ == 0) return;
         uint32_t index = first_in_bucket(name);
         for (unsigned steps = 0; index != 0 && index < end_ && steps < longest_chain; ++steps) {
             const uint64_t link = chain_link(index);
@@ -100,6 +137,9 @@ public:
         }
     }
 
+    /// Whether a lookup can come across this symbol at all.
+    bool covers(uint32_t index) const { return bucket_count_ != 0 && index >= first_ && index < end_; }
+
     /// The half-open range of symbols that the table covers.
     std::pair<uint32_t, uint32_t> covered() const;
 
@@ -107,7 +147,7 @@ private:
     // Linkers keep chains to a few dozen. The bound stops cycles, and chains that would make lookups quadratic.
     static constexpr unsigned longest_chain = 2048;
 
-    void read_gnu(const Bytes& table);
+    void read_gnu(const Bytes& table, std::endian order);
     void read_classic(const Bytes& table, Cpu cpu);
     uint32_t first_in_bucket(const SymbolName& name) const;
     uint64_t entry(const Bytes& array, uint64_t index) const {
@@ -116,11 +156,10 @@ private:
     uint64_t chain_link(uint32_t index) const { return entry(chains_, index - first_); }
 
     const ElfSymbolTable& symbols_;
-    Bytes bloom_;
+    BloomFilter filter_;
     Bytes buckets_;
     Bytes chains_;
-    uint32_t bloom_mask_ = 0;
-    uint32_t bloom_shift_ = 0;
+
     uint32_t bucket_count_ = 0;
     uint32_t first_ = 0;  ///< The symbol that the first chain entry belongs to.
     uint32_t end_ = 0;    ///< From here on, a symbol or its chain entry would lie outside the file.

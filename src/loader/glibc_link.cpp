@@ -34,11 +34,11 @@ void GlibcLoader::link(const Stage& stage, const std::vector<ObjectId>& fresh) {
     if (is_starting()) static_tls_.lay_out_start(process_, fresh);
 
     const bool bind_now = !variable("LD_BIND_NOW").empty();
-    lookup_.set_scope(stage.scope);
+
     for (const ObjectId id : relocation_order(stage)) {
         if (!is_fresh[id]) continue;
         process_.objects[id].is_lazy = !bind_now && !process_[id].elf().flags().bind_now;
-        lookup_.bind(id);
+        lookup_.bind(id, stage.scope);
         if (!is_starting()) reserve_thread_data(id);
     }
 }

@@ -7,6 +7,28 @@ namespace {
 
 enum class Fit : uint8_t { none, exact, if_alone };
 
+/// A reference that is not bound yet.
+struct Pending {
+    uint32_t hash;
+    uint32_t position;
+};
+
+/// Takes out those that pass the filter. It has no branch, since none could be predicted.
+void move_hopeful(std::vector<Pending>& pending, std::vector<Pending>& hopeful, const BloomFilter filter) {
+    hopeful.resize(pending.size());
+    size_t passed = 0;
+    size_t kept = 0;
+    for (const Pending each : pending) {
+        const size_t passes = filter.may_hold(each.hash) ? 1 : 0;
+        hopeful[passed] = each;
+        pending[kept] = each;
+        passed += passes;
+        kept += 1 - passes;
+    }
+    hopeful.resize(passed);
+    pending.resize(kept);
+}
+
 bool can_define(const ElfSymbol& symbol, bool needs_real_definition) {
     // A program that takes a function's address lists it as undefined, with its stub as the value. That stub is then
     // the function's address for everybody.
@@ -30,75 +52,89 @@ Fit version_fit(const ElfVersion& wanted, const ElfVersions& versions, uint32_t 
 
 }  // namespace
 
-void GlibcLookup::set_scope(const std::vector<ObjectId>& scope) {
-    scope_.clear();
-    for (const ObjectId id : scope) scope_.push_back({id, &process_[id].elf()});
-}
-
-void GlibcLookup::bind(ObjectId id) {
+// All references go through the scope together. That gives what asking one by one would, and keeps one file's
+// tables in the processor's cache at a time.
+void GlibcLookup::bind(ObjectId id, std::vector<ObjectId> scope) {
     const ElfFile& file = process_[id].elf();
-    const bool symbolic = file.flags().symbolic && id != main_program;
-    if (symbolic) scope_.insert(scope_.begin(), {id, &file});
+    if (file.flags().symbolic && id != main_program) scope.insert(scope.begin(), id);
+    const std::span<const Reference> references = file.references();
+    const auto query_for = [&](const Reference& reference) {
+        const bool needs_real_definition = reference.use == Use::call || reference.use == Use::thread_local_data;
+        return Query{id, reference, file.versions().at(reference.version), needs_real_definition};
+    };
 
     std::vector<Binding>& bindings = process_.objects[id].bindings;
-    bindings.reserve(file.references().size());
-    for (const Reference& reference : file.references()) {
-        const bool needs_real_definition = reference.use == Use::call || reference.use == Use::thread_local_data;
-        bindings.push_back(
-            resolve({id, reference, file.versions().at(reference.version), needs_real_definition}, scope_));
+    bindings.resize(references.size());
+    std::vector<Pending> pending(references.size());
+    for (uint32_t i = 0; i < references.size(); ++i) pending[i] = {references[i].name.hash, i};
+    std::vector<Pending> hopeful;
+    for (const ObjectId member : scope) {
+        if (pending.empty()) break;
+        const ElfFile& offering = process_[member].elf();
+        move_hopeful(pending, hopeful, offering.hash_table().filter());
+        for (const Pending& each : hopeful) {
+            const bool is_worth_asking = member == id || offering.hash_table().has_hash(each.hash);
+            if (!is_worth_asking ||
+                !offer(query_for(references[each.position]), member, offering, bindings[each.position]))
+                pending.push_back(each);
+        }
     }
-    if (symbolic) scope_.erase(scope_.begin());
+    for (size_t i = 0; i < references.size(); ++i)
+        if (references[i].is_protected || references[i].use == Use::copy)
+            apply_protection(query_for(references[i]), scope, bindings[i]);
 }
 
-Binding GlibcLookup::resolve(const Query& query, std::span<const Member> scope) {
-    const Match match = first_in(query, scope);
-    const ObjectId provider = match.binding.provider;
-    if (provider == no_object || provider == query.from) return match.binding;
+/// Asks one object of the scope. True if that ends the lookup.
+bool GlibcLookup::offer(const Query& query, ObjectId member, const ElfFile& file, Binding& binding) {
+    if (query.reference.use == Use::copy && member == main_program) return false;
+    const std::optional<Match> match = match_in(query, member, file);
+    if (!match) return false;
+    if (trips_on_missing_versions(query, member, file)) return true;
+    if (match->symbol.is_hidden() || !match->symbol.has_shared_scope()) return false;
 
-    if (query.reference.is_protected) {
-        // The owner keeps its own, unless all that stands before it is a program's stub.
-        const ObjectId real = first_in({query.from, query.reference, query.version, true}, scope).binding.provider;
-        if (real != no_object && real != query.from) return {query.from, query.reference.index};
-    }
-    if (query.reference.use == Use::copy && match.symbol.visibility == Visibility::protected_ &&
-        process_[provider].elf().notes().needs_indirect_access && process_.runtime->release >= 35)
-        process_.refusals.push_back({.flaw = Flaw::copied_protected_symbol,
-                                     .loader_says = "error due to GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS",
-                                     .detail = std::string(query.reference.name.text),
-                                     .path = process_[query.from].path});
-    return match.binding;
+    const bool is_final = !prefers_strong_ || match->symbol.scope != SymbolScope::weak;
+    if (is_final || binding.provider == no_object) binding = {member, match->index};
+    if (match->symbol.scope == SymbolScope::unique) binding = claim_unique(query, binding);
+    return is_final;
 }
 
-GlibcLookup::Match GlibcLookup::first_in(const Query& query, std::span<const Member> scope) {
-    Match weak;
-    const uint32_t hash = query.reference.name.hash;
-    for (const Member& member : scope) {
-        if (!member.file->hash_table().may_hold(hash)) continue;
-        if (query.reference.use == Use::copy && member.id == main_program) continue;
-        std::optional<Match> match = match_in(query, member);
-        if (!match) continue;
-        if (trips_on_missing_versions(query, member)) return {};
-        if (match->symbol.is_hidden() || !match->symbol.has_shared_scope()) continue;
+std::optional<GlibcLookup::Match> GlibcLookup::match_in(const Query& query, ObjectId member, const ElfFile& file) {
+    // Most references of a C++ library are to its own definitions, which need no search.
+    const Reference& reference = query.reference;
+    if (member == query.from && reference.defined_here && file.hash_table().covers(reference.index))
+        if (const ElfSymbol own = file.symbols().at(reference.index); can_define(own, true))
+            return Match{reference.index, own};
 
-        if (match->symbol.scope == SymbolScope::unique) match->binding = claim_unique(query, match->binding);
-        if (!prefers_strong_ || match->symbol.scope != SymbolScope::weak) return *match;
-        if (weak.binding.provider == no_object) weak = *match;
-    }
-    return weak;
-}
-
-std::optional<GlibcLookup::Match> GlibcLookup::match_in(const Query& query, const Member& member) {
     std::optional<Match> match;
     unsigned loose_fits = 0;
-    member.file->hash_table().find(query.reference.name, [&](uint32_t index, const ElfSymbol& symbol) {
+    file.hash_table().find(reference.name, [&](uint32_t index, const ElfSymbol& symbol) {
         if (!can_define(symbol, query.needs_real_definition)) return false;
-        const Fit fit = version_fit(query.version, member.file->versions(), index);
+        const Fit fit = version_fit(query.version, file.versions(), index);
         if (fit == Fit::none) return false;
-        match = Match{{member.id, index}, symbol};
+        match = Match{index, symbol};
         loose_fits = fit == Fit::exact ? 0 : loose_fits + 1;
         return fit == Fit::exact;
     });
     return loose_fits > 1 ? std::nullopt : match;
+}
+
+void GlibcLookup::apply_protection(const Query& query, const std::vector<ObjectId>& scope, Binding& binding) {
+    if (binding.provider == no_object || binding.provider == query.from) return;
+    if (query.reference.is_protected) {
+        // The owner keeps its own, unless all that stands before it is a program's stub.
+        Binding real;
+        for (const ObjectId member : scope)
+            if (offer({query.from, query.reference, query.version, true}, member, process_[member].elf(), real)) break;
+        if (real.provider != no_object && real.provider != query.from) binding = {query.from, query.reference.index};
+        return;
+    }
+    const ElfFile& owner = process_[binding.provider].elf();
+    if (owner.notes().needs_indirect_access && process_.runtime->release >= 35 &&
+        owner.symbols().at(binding.definition).visibility == Visibility::protected_)
+        process_.refusals.push_back({.flaw = Flaw::copied_protected_symbol,
+                                     .loader_says = "error due to GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS",
+                                     .detail = std::string(query.reference.name.text),
+                                     .path = process_[query.from].path});
 }
 
 // The first definition to be bound serves the whole process, across RTLD_LOCAL and whatever its version.
@@ -110,10 +146,10 @@ Binding GlibcLookup::claim_unique(const Query& query, Binding found) {
 }
 
 // Before 2.41, an assertion fails where the very library that a version was recorded for has no version tables.
-bool GlibcLookup::trips_on_missing_versions(const Query& query, const Member& member) {
-    if (query.version.file.empty() || member.file->versions().in_use() || process_.runtime->release >= 41) return false;
+bool GlibcLookup::trips_on_missing_versions(const Query& query, ObjectId member, const ElfFile& file) {
+    if (query.version.file.empty() || file.versions().in_use() || process_.runtime->release >= 41) return false;
     for (VersionMiss& miss : process_.version_misses) {
-        if (miss.requester != query.from || miss.library != member.id || miss.version != query.version.name) continue;
+        if (miss.requester != query.from || miss.library != member || miss.version != query.version.name) continue;
         miss.fatal = true;
         return true;
     }

@@ -12,17 +12,10 @@ class GlibcLookup {
 public:
     GlibcLookup(Process& process, bool prefers_strong) : process_(process), prefers_strong_(prefers_strong) {}
 
-    void set_scope(const std::vector<ObjectId>& scope);
-
     /// Fills the object's bindings.
-    void bind(ObjectId id);
+    void bind(ObjectId id, std::vector<ObjectId> scope);
 
 private:
-    struct Member {
-        ObjectId id;
-        const ElfFile* file;
-    };
-
     struct Query {
         ObjectId from;
         const Reference& reference;
@@ -31,19 +24,19 @@ private:
     };
 
     struct Match {
-        Binding binding;
+        uint32_t index;
         ElfSymbol symbol;
     };
 
-    Binding resolve(const Query& query, std::span<const Member> scope);
-    Match first_in(const Query& query, std::span<const Member> scope);
-    static std::optional<Match> match_in(const Query& query, const Member& member);
+    bool offer(const Query& query, ObjectId member, const ElfFile& file, Binding& binding);
+    static std::optional<Match> match_in(const Query& query, ObjectId member, const ElfFile& file);
+    void apply_protection(const Query& query, const std::vector<ObjectId>& scope, Binding& binding);
     Binding claim_unique(const Query& query, Binding found);
-    bool trips_on_missing_versions(const Query& query, const Member& member);
+    bool trips_on_missing_versions(const Query& query, ObjectId member, const ElfFile& file);
 
     Process& process_;
     bool prefers_strong_;  ///< LD_DYNAMIC_WEAK.
-    std::vector<Member> scope_;
+
     std::unordered_map<std::string_view, Binding> unique_;
 };
 
