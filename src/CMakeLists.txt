@@ -1,5 +1,5 @@
 # A source file needs no listing: put it into its folder.
-set(folders support system format loader knowledge diagnose report)
+set(folders support system format loader knowledge diagnose report mend)
 list(TRANSFORM folders APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
 file(GLOB core_sources CONFIGURE_DEPENDS ${patterns})
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -10,7 +10,14 @@ set_target_properties(libdoctor_core PROPERTIES OUTPUT_NAME doctor)
 target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}")
 # The demangler's bounded entry point is in libsupc++ only.
-target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads PRIVATE nlohmann_json::nlohmann_json stdc++ supc++)
+target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads PRIVATE LIEF::LIEF nlohmann_json::nlohmann_json stdc++ supc++)
+
+# `libdoctor explain CODE` prints from the same page that the docs show.
+set(manual ${PROJECT_SOURCE_DIR}/docs/findings.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} manual_text)
+file(CONFIGURE OUTPUT generated/findings_manual.inc CONTENT "R\"manual(@manual_text@)manual\"\n" @ONLY)
+target_include_directories(libdoctor_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(libdoctor ${cli_sources})
 target_link_libraries(libdoctor PRIVATE libdoctor_core CLI11::CLI11)

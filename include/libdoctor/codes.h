@@ -55,6 +55,19 @@ enum class Cause : std::uint8_t {
     cpu_level,
     noexec_mount,
     platform,
+    local_scope,
+    static_archive,
+    not_exported,
+    cxx_abi,
+    c_linkage,
+    signature,
+    name_variant,
+    version,
+    missing_definition,
+    no_rtti,
+    removed,
+    host_version,
+    sanitizer_order,
 };
 
 /// Why a file other than the one at fault matters to a finding.

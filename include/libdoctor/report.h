@@ -19,9 +19,16 @@ struct SymbolNeed {
     std::optional<When> when;  ///< Set where the symbol is missing.
 };
 
+struct Package {
+    std::string manager;  ///< "dpkg", "apk", "conda" or "pip".
+    std::string name;
+    std::string version;
+};
+
 struct RelatedFile {
     std::string path;
     Role role = Role::candidate;
+    std::optional<Package> package;
 };
 
 struct Fix {
@@ -47,6 +54,7 @@ struct Finding {
     std::vector<RelatedFile> related;
     std::vector<Fix> fixes;             ///< Best first.
     std::vector<std::string> searched;  ///< Where libdoctor looked in vain.
+    std::optional<Package> package;     ///< The owner of `file`.
 };
 
 /// One library that an object asks for.
@@ -105,7 +113,16 @@ struct Answer {
     std::vector<Provider> providers;
 };
 
-enum class TargetKind : std::uint8_t { library, program, static_program, script, missing };
+/// What `fix` did, or would do.
+struct Mending {
+    std::vector<std::string> edits;
+    std::string written;  ///< Empty after a dry run, and where the copy would still fail.
+    std::string backup;
+    std::string obstacle;  ///< Why nothing was kept.
+};
+
+/// `logged` is a file that only a log speaks of.
+enum class TargetKind : std::uint8_t { library, program, static_program, script, missing, logged };
 
 struct TargetReport {
     std::string target;  ///< As it was given.
@@ -118,6 +135,7 @@ struct TargetReport {
     std::vector<Finding> findings;
     std::optional<std::vector<SymbolBinding>> bindings;
     std::optional<Answer> why;
+    std::optional<Mending> mending;
 };
 
 struct Report {

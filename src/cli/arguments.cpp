@@ -15,6 +15,8 @@ constexpr const char* main_examples = R"(Examples:
   libdoctor ./app                    The same as: libdoctor check ./app
   libdoctor tree ./app               What loads, from where, by which rule
   libdoctor why ./app malloc         Who needs a symbol, who defines it, who wins
+  libdoctor explain - < build.log    Diagnose the load failures in a log
+  libdoctor fix ./ext.so -o new.so   Write a mended copy
   libdoctor COMMAND --help           A command's options
 
 Exit status: 0 all is well, 1 something was found, 2 libdoctor could not do its job.)";
@@ -38,6 +40,21 @@ constexpr const char* why_examples = R"(Examples:
   libdoctor why ./app inflate          Who needs it, who defines it, who wins
   libdoctor why ./app frame::Alert::show)";
 
+constexpr const char* explain_examples = R"(Examples:
+  libdoctor explain "ImportError: /x/ext.so: undefined symbol: cuInit"
+  python train.py 2>&1 | libdoctor explain -
+  libdoctor explain missing-link       The manual's entry for a code or cause
+  libdoctor explain                    All codes and causes)";
+
+constexpr const char* fix_examples =
+    R"(It adds a missing library, adds or corrects a search path, replaces a needed name that is a build
+path, and clears a needless executable stack. The copy is kept only if it then loads.
+
+Examples:
+  libdoctor fix libnccl.so --dry-run
+  libdoctor fix ./ext.so --search /opt/sdk --output mended.so
+  libdoctor fix ./app --in-place)";
+
 /// Declares the options, and turns what was given into Arguments.
 class Parser {
 public:
@@ -48,16 +65,32 @@ public:
 
         CLI::App& check =
             add_command(Command::check, "check", "Say whether it will load, and if not, why", check_examples);
-        check.add_option("TARGET", arguments_.targets, "A library, a program or a script")->required();
+        add_operands(check, "TARGET", "A library, a program or a script")->required();
         check.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
 
         CLI::App& tree =
             add_command(Command::tree, "tree", "Show what loads, from where, by which rule", tree_examples);
-        tree.add_option("TARGET", arguments_.targets, "A library, a program or a script")->required();
+        add_operands(tree, "TARGET", "A library, a program or a script")->required();
 
         CLI::App& why = add_command(Command::why, "why", "Trace one symbol or library", why_examples);
         add_single_target(why);
         why.add_option("NAME", arguments_.name, "A symbol or a library")->required();
+
+        CLI::App& explain = add_command(Command::explain, "explain",
+                                        "Diagnose an error message or a log, or look up a code", explain_examples);
+        add_operands(explain, "TEXT", "A message, a log file, - for stdin, or a code or cause");
+
+        CLI::App& fix =
+            add_command(Command::fix, "fix", "Write a mended copy, checked before it is kept", fix_examples);
+        add_single_target(fix);
+        CLI::Option* output =
+            fix.add_option("-o,--output", arguments_.mend.output, "Where the copy goes")->type_name("FILE");
+        fix.add_flag("--in-place", arguments_.mend.in_place, "Replace the file, and keep a backup")->excludes(output);
+        fix.add_flag("--dry-run", arguments_.mend.dry_run, "Print the plan, and write nothing");
+        add_each(
+            fix, "--add-path", [this](auto& entry) { arguments_.mend.added_paths.push_back(entry); },
+            "Also record this search path (repeatable)")
+            ->type_name("DIR");
     }
 
     std::variant<Arguments, Reply> parse(std::vector<std::string> words) {
@@ -94,6 +127,11 @@ private:
             add_output(app);
         });
         return app;
+    }
+
+    /// Without allow_extra_args(false), CLI11 would split a word such as "[a,b]" into a list.
+    CLI::Option* add_operands(CLI::App& app, const char* name, const char* help) {
+        return app.add_option(name, arguments_.targets, help)->expected(1, -1)->allow_extra_args(false);
     }
 
     void add_single_target(CLI::App& app) {
@@ -159,6 +197,9 @@ private:
     }
 
     void finish() {
+        const MendOptions& mend = arguments_.mend;
+        if (arguments_.command == Command::fix && mend.output.empty() && !mend.in_place && !mend.dry_run)
+            throw Error("fix needs --output FILE, --in-place or --dry-run");
         const Environment own = this_environment();
         Environment& environment = arguments_.settings.environment;
         if (!clean_environment_) environment = own;

@@ -8,11 +8,12 @@
 
 #include "libdoctor/codes.h"
 #include "libdoctor/settings.h"
+#include "mend/mend.h"
 #include "report/page.h"
 
 namespace libdoctor {
 
-enum class Command : uint8_t { check, tree, why };
+enum class Command : uint8_t { check, tree, why, explain, fix };
 enum class Format : uint8_t { text, json };
 
 struct Arguments {
@@ -20,6 +21,7 @@ struct Arguments {
     std::vector<std::string> targets;
     std::string name;  ///< What `why` is asked about.
     Settings settings;
+    MendOptions mend;
     Format format = Format::text;
     TextOptions text;
     std::optional<Severity> fail_on = Severity::error;  ///< Nothing means never.

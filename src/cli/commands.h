@@ -13,6 +13,8 @@ constexpr int status_trouble = 2;
 int run_check(const Arguments& arguments);
 int run_tree(const Arguments& arguments);
 int run_why(const Arguments& arguments);
+int run_explain(const Arguments& arguments);
+int run_fix(const Arguments& arguments);
 
 using TextRenderer = std::string (*)(const Report&, const TextOptions&);
 

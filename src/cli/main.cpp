@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 
 #include "cli/commands.h"
@@ -17,6 +18,8 @@ int run(std::vector<std::string> words) {
         case Command::check: return run_check(arguments);
         case Command::tree: return run_tree(arguments);
         case Command::why: return run_why(arguments);
+        case Command::explain: return run_explain(arguments);
+        case Command::fix: return run_fix(arguments);
     }
     return status_trouble;
 }
@@ -25,6 +28,8 @@ int run(std::vector<std::string> words) {
 }  // namespace libdoctor
 
 int main(int argc, char** argv) {
+    // Writing past a size limit should be an error that is cleaned up after, and not a sudden death.
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     try {
         return libdoctor::run({argv + 1, argv + argc});
     } catch (const std::exception& error) {

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 
@@ -23,6 +24,19 @@ std::optional<size_t> terminal_width() {
     winsize size{};
     if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < narrowest) return std::nullopt;
     return size.ws_col - 1U;
+}
+
+bool has_piped_input() { return ::isatty(STDIN_FILENO) == 0; }
+
+std::string read_input() {
+    constexpr size_t most_kept = 64U << 20U;
+    std::string text;
+    std::array<char, 65536> block{};
+    while (const size_t size = std::fread(block.data(), 1, block.size(), stdin)) {
+        text.append(block.data(), size);
+        if (text.size() > 2 * most_kept) text.erase(0, text.size() - most_kept);
+    }
+    return text;
 }
 
 void print(std::string_view text) {

@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include "diagnose/remedies.h"
+#include "knowledge/libraries.h"
 #include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
 namespace {
-
-// These belong to their loader, and crash under any other.
-constexpr std::string_view parts_of_glibc = "libc libm libpthread libdl librt libutil libresolv libmvec ld-linux* ld64";
 
 void explain_loss(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library) {
     const Object& winner = inquiry.process[library];
@@ -37,33 +35,36 @@ void explain_loss(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId
 
 }  // namespace
 
-bool blame_shadowing(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library,
-                     const CopyTest& is_better) {
+std::optional<BetterCopy> find_better_copy(const Inquiry& inquiry, const Survey& survey, ObjectId library,
+                                           const CopyTest& is_better) {
     const Object& winner = inquiry.process[library];
     const std::string_view name = winner.binary->soname().empty() ? base_name(winner.name) : winner.binary->soname();
-    if (winner.request == no_request || winner.via == Via::interpreter ||
-        matches_any(library_stem(name), parts_of_glibc))
-        return false;
-
-    for (const Survey::File& other : inquiry.surroundings.survey(inquiry, needy, Reach::likely).files) {
-        if (base_name(other.path) != name && base_name(other.path) != winner.name) continue;
-        const FilePointer copy = inquiry.usable_library(other.path);
-        if (!copy || copy->status.id == winner.file->status.id || !is_better(*copy)) continue;
-
-        draft.finding.cause = Cause::shadowed;
-        draft.explain(fmt::format("The copy at {} would do.", other.path));
-        draft.relate(winner.path, Role::winner);
-        draft.relate(other.path, Role::shadowed);
-        explain_loss(draft, inquiry, needy, library);
-        propose_library_path(draft, directory_of(other.path), "Have the loader find the good copy first");
-        propose_preload(draft, other.path, "Load the good copy first");
-        if (winner.stage > 0 && winner.stage < inquiry.process[needy].stage)
-            draft.advise(FixKind::rebuild,
-                         fmt::format("Or have the program open {} before the others", inquiry.name(inquiry.target())));
-        draft.advise(FixKind::install, fmt::format("Or update or remove {}", inquiry.where(library)));
-        return true;
+    if (winner.request == no_request || is_part_of_libc(name) || library == inquiry.target()) return std::nullopt;
+    for (const Survey::File& other : survey.files) {
+        if (!other.path.ends_with(name) || base_name(other.path) != name) continue;
+        FilePointer copy = inquiry.usable_library(other.path);
+        if (copy && copy->status.id != winner.file->status.id && is_better(*copy))
+            return BetterCopy{other.path, std::move(copy)};
     }
-    return false;
+    return std::nullopt;
+}
+
+void blame_shadowing(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library,
+                     const std::string& better) {
+    const Object& winner = inquiry.process[library];
+    draft.finding.cause = Cause::shadowed;
+    draft.explain(fmt::format("The copy at {} would do.", better));
+    draft.relate(winner.path, Role::winner);
+    draft.relate(better, Role::shadowed);
+    explain_loss(draft, inquiry, needy, library);
+    propose_library_path(draft, directory_of(better), "Have the loader find the good copy first");
+    propose_preload(draft, better, "Load the good copy first");
+    if (winner.stage > 0 && winner.stage < inquiry.process[needy].stage)
+        draft.advise(FixKind::rebuild,
+                     fmt::format("Or have the program open {} before the others", inquiry.name(inquiry.target())));
+    draft.advise(FixKind::install, fmt::format("Or update or remove {}", inquiry.where(library)));
+    draft.repair =
+        Repair{.needed = std::string(base_name(better)), .directory = directory_of(better), .must_come_first = true};
 }
 
 }  // namespace libdoctor

@@ -4,10 +4,18 @@
 
 namespace libdoctor {
 
+struct BetterCopy {
+    std::string path;
+    FilePointer file;
+};
+
 using CopyTest = std::function<bool(const OpenedFile&)>;
 
-/// Looks for another copy of the loaded `library` that would satisfy `needy`. If there is one, it writes the cause
-/// "shadowed" into the draft, with the setting that made the good copy lose, and returns true.
-bool blame_shadowing(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library, const CopyTest& is_better);
+/// The nearest other copy of a loaded library that passes the test.
+std::optional<BetterCopy> find_better_copy(const Inquiry& inquiry, const Survey& survey, ObjectId library,
+                                           const CopyTest& is_better);
+
+/// Writes the cause "shadowed" into the draft, with the setting that made the better copy lose.
+void blame_shadowing(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library, const std::string& better);
 
 }  // namespace libdoctor

@@ -16,10 +16,20 @@ struct Proposal {
     Change change;  ///< Empty for advice that cannot be tried here.
 };
 
+/// How `fix` could cure a finding by editing the target. Empty parts ask for nothing.
+struct Repair {
+    std::string needed;            ///< The target should ask for this name,
+    std::string in_place_of;       ///< and no longer for this one.
+    std::string directory;         ///< It should search here,
+    std::string wrong_entry;       ///< and no longer here.
+    bool must_come_first = false;  ///< The directory has to win over the others.
+};
+
 /// A finding whose fixes have not been tried yet. Of its environment fixes, only the first that works is kept.
 struct Draft {
     Finding finding;
     std::vector<Proposal> proposals;
+    std::optional<Repair> repair;
 
     void explain(std::string sentence) { finding.explanation.push_back(std::move(sentence)); }
     void relate(std::string path, Role role) { finding.related.push_back({std::move(path), role}); }

@@ -5,6 +5,7 @@
 #include "diagnose/diagnosis.h"
 #include "diagnose/faults.h"
 #include "diagnose/listing.h"
+#include "diagnose/packages.h"
 #include "diagnose/plugins.h"
 #include "diagnose/trial.h"
 #include "libdoctor/check.h"
@@ -68,20 +69,20 @@ std::vector<std::string> Examiner::search_directories() const {
         if (!directory || !site_.files()->is_directory(*directory))
             throw Error(fmt::format("{} is not a directory{}, so it cannot be searched", given,
                                     site_.is_root() ? " in the root" : ""));
-        directories.push_back(*directory);
+        directories.push_back(site_.files()->tidy(*directory));
     }
     return directories;
 }
 
-TargetReport Examiner::examine(const std::string& word, const std::string& question) {
-    const Target target = resolve_target(word, settings_, site_, loader_);
-    TargetReport report{.target = word, .path = target.path, .kind = target.kind, .remarks = target.remarks};
+Examination Examiner::judge(const Target& target, const std::string& question) {
+    Examination result{{.target = target.word, .path = target.path, .kind = target.kind, .remarks = target.remarks}};
+    TargetReport& report = result.report;
     if (target.kind == TargetKind::script)
-        report.objects.push_back({std::string(base_name(word)), target.path, "path"});
+        report.objects.push_back({std::string(base_name(target.path)), target.path, "path"});
     if (target.failure) {
         report.verdict = Verdict::fails;
         report.findings = {*target.failure};
-        return report;
+        return result;
     }
 
     const Process process = loader_.load(target.launch);
@@ -96,7 +97,10 @@ TargetReport Examiner::examine(const std::string& word, const std::string& quest
     locate(report, inquiry);
     add_remarks(report, inquiry, diagnosis);
     report.verdict = verdict_of(process, diagnosis);
+    for (const Draft& draft : diagnosis.drafts)
+        if (draft.repair && draft.finding.severity == Severity::error) result.repairs.push_back(*draft.repair);
     report.findings = try_fixes(inquiry, std::move(diagnosis.drafts));
+    name_packages(inquiry.files(), report.findings);
     append(report.objects, list_objects(inquiry));
     if (target.kind == TargetKind::script && report.objects.size() > 1) {
         report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
@@ -105,7 +109,7 @@ TargetReport Examiner::examine(const std::string& word, const std::string& quest
     }
     if (settings_.bindings) report.bindings = list_bindings(inquiry);
     if (!question.empty()) report.why = answer_why(inquiry, question);
-    return report;
+    return result;
 }
 
 Report check(const std::vector<std::string>& targets, const Settings& settings) {

@@ -16,7 +16,7 @@ struct FailedSearch {
     void conclude(Cause cause, std::string_view rest) const;
 
     /// Names a good copy of the library, with the fixes that lead the loader to it.
-    void point_to(const std::string& path) const;
+    void point_to(const std::string& path, const std::string& wrong_entry = {}) const;
 };
 
 // Each of these tests for one cause. It writes the draft and returns true if it has found evidence.

@@ -4,10 +4,12 @@
 
 #include "diagnose/bad_file.h"
 #include "diagnose/failed_search.h"
+#include "diagnose/packages.h"
 #include "diagnose/remedies.h"
 #include "diagnose/rules.h"
 #include "format/ld_conf.h"
 #include "knowledge/libraries.h"
+#include "loader/search_list.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -62,6 +64,12 @@ void advise_ldconfig(const FailedSearch& search, std::string summary) {
     search.draft.advise(FixKind::command, std::move(summary), fmt::format("{}ldconfig", search.inquiry.as_root()));
 }
 
+void advise_package(const FailedSearch& search, const std::string& summary) {
+    std::string command = package_search_command(search.files(), search.request.name);
+    const std::string sentence = command.empty() ? summary : summary + ". This finds its name";
+    search.draft.advise(FixKind::install, sentence, std::move(command));
+}
+
 bool blame_driver(const FailedSearch& search) {
     const Driver* driver = driver_of(search.request.name);
     if (driver == nullptr) return false;
@@ -85,6 +93,9 @@ void blame_build_path(const FailedSearch& search, const Namesakes& namesakes) {
     }
     search.draft.propose({.summary = fmt::format("Link {} with a soname, and then its user again", base_name(name)),
                           .flags = "-Wl,-soname," + shell_word(base_name(name))});
+    if (!namesakes.usable.empty() && search.request.requester == search.inquiry.target())
+        propose_mending(search.draft, search.inquiry,
+                        {std::string(base_name(name)), name, directory_of(namesakes.usable[0])});
 }
 
 bool blame_uninherited_path(const FailedSearch& search) {
@@ -95,8 +106,7 @@ bool blame_uninherited_path(const FailedSearch& search) {
     for (const ObjectId id : above) {
         if (id == requester) continue;
         for (const std::string_view entry : split_words(process[id].elf().search_path(), ":")) {
-            const std::string directory =
-                replace_all(replace_all(entry, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", process[id].origin);
+            const std::string directory = with_origin(entry, process[id].origin);
             const std::string path = join_path(directory, search.request.name);
             if (!search.inquiry.usable_library(path)) continue;
             const bool is_runpath = process[id].elf().runpath().has_value();
@@ -163,10 +173,22 @@ bool blame_missing_link(const FailedSearch& search, const Namesakes& namesakes) 
     return false;
 }
 
+/// Extensions often count on a framework in the same environment having been imported first.
+void explain_python_package(const FailedSearch& search, std::string_view path) {
+    const auto parts = split_words(path, "/");
+    const auto site = std::ranges::find_if(
+        parts, [](std::string_view part) { return matches_any(part, "site-packages dist-packages"); });
+    if (parts.end() - site < 3 || !std::ranges::all_of(site[1], is_word_character)) return;
+    if (has_part(search.draft.finding.file, fmt::format("/{}/{}/", site[0], site[1]))) return;
+    search.draft.explain(fmt::format(
+        "That is in the Python package {0}. If {0} loads it, then \"import {0}\" beforehand is enough.", site[1]));
+}
+
 bool blame_place(const FailedSearch& search, const Namesakes& namesakes) {
     if (namesakes.usable.empty()) return false;
     search.conclude(Cause::off_path,
                     fmt::format("which is at {}, where the loader does not look", namesakes.usable[0]));
+    explain_python_package(search, namesakes.usable[0]);
     search.point_to(namesakes.usable[0]);
     // The nearest copy may be too old, or need more that is missing.
     for (size_t i = 1; i < std::min<size_t>(namesakes.usable.size(), 4); ++i) {
@@ -212,8 +234,9 @@ bool blame_version(const FailedSearch& search, const Namesakes& namesakes) {
     }
     search.draft.explain(
         "A library changes that name when it stops being compatible, so a link between the two is no cure.");
-    search.draft.advise(FixKind::install,
-                        fmt::format("Install the release that has {}. The two can be installed side by side", name));
+    if (const std::string_view advice = toolkit_advice(name); !advice.empty())
+        search.draft.explain(std::string(advice));
+    advise_package(search, fmt::format("Install the release that has {}, beside the other", name));
     if (search.request.purpose == Purpose::needed)
         search.draft.advise(FixKind::rebuild, fmt::format("Or build {} again against {}",
                                                           search.inquiry.name(search.request.requester), sonames[0]));
@@ -231,7 +254,9 @@ void conclude_absent(const FailedSearch& search, const Namesakes& namesakes) {
     if (search.inquiry.runtime().cache.is_damaged())
         search.draft.explain(
             fmt::format("{} is damaged, so the loader does without it.", search.inquiry.runtime().cache_path));
-    search.draft.advise(FixKind::install, fmt::format("Install the package that has {}", search.request.name));
+    if (const std::string_view advice = toolkit_advice(search.request.name); !advice.empty())
+        search.draft.explain(std::string(advice));
+    advise_package(search, fmt::format("Install the package that has {}", search.request.name));
     search.draft.advise(FixKind::command, "If it is on this machine after all, name its directory with --search");
 }
 
@@ -264,11 +289,15 @@ void FailedSearch::conclude(Cause cause, std::string_view rest) const {
                                 : fmt::format("The loader is asked for {}, {}", request.name, rest);
 }
 
-void FailedSearch::point_to(const std::string& path) const {
+void FailedSearch::point_to(const std::string& path, const std::string& wrong_entry) const {
     if (!has_part(draft.finding.message, path)) draft.explain(fmt::format("The library is at {}.", path));
     draft.relate(path, Role::candidate);
     propose_library_path(draft, directory_of(path), "Add its directory to the search path");
-    if (request.purpose == Purpose::needed) propose_run_path(draft, inquiry, request.requester, directory_of(path));
+    if (request.purpose != Purpose::needed) return;
+    propose_run_path(draft, inquiry, request.requester, directory_of(path));
+    // What the target asks for itself is loaded before its libraries ask, so this also serves them.
+    propose_mending(draft, inquiry,
+                    {.needed = request.name, .directory = directory_of(path), .wrong_entry = wrong_entry});
 }
 
 Draft missing_library(const Inquiry& inquiry, const Request& request) {

@@ -5,7 +5,6 @@
 #include "diagnose/remedies.h"
 #include "diagnose/symbol_rules.h"
 #include "knowledge/libraries.h"
-#include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -24,24 +23,24 @@ struct Provider {
     std::string_view soname() const { return file->elf->soname().empty() ? base_name(path) : file->elf->soname(); }
 };
 
-/// A library that is loaded already under this name can never be loaded beside it.
+/// Another copy or version of a loaded library is no cure: it cannot, or should not, be loaded beside it.
 bool is_name_taken(const Process& process, std::string_view soname) {
     return std::ranges::any_of(process.objects,
-                               [&](const Object& object) { return object.binary->soname() == soname; });
+                               [&](const Object& object) { return library_stem(object.name) == library_stem(soname); });
 }
 
 std::vector<Provider> find_providers(SymbolCase& symbols) {
     const Inquiry& inquiry = symbols.inquiry;
-    Survey survey = inquiry.surroundings.survey(inquiry, symbols.id, Reach::likely);
-    symbols.searched = std::move(survey.places);
+
     std::set<FileId> seen;
     for (const Object& object : inquiry.process.objects) seen.insert(object.file->status.id);
 
     std::vector<Provider> providers;
-    for (const Survey::File& candidate : survey.files) {
+    for (const Survey::File& candidate : symbols.survey.files) {
         if (candidate.path.ends_with(".a") || !seen.insert(inquiry.files().status(candidate.path)->id).second) continue;
         if (seen.size() > most_libraries_read) {
-            symbols.searched.push_back(fmt::format("(the search stopped after {} libraries)", most_libraries_read));
+            symbols.survey.places.push_back(
+                fmt::format("(the search stopped after {} libraries)", most_libraries_read));
             break;
         }
         Provider provider{candidate.path, inquiry.usable_library(candidate.path), candidate.distance};
@@ -67,33 +66,6 @@ auto merit_of(const Provider& provider) {
                       UINT64_MAX - provider.file->status.size);
 }
 
-bool loader_finds(const Inquiry& inquiry, const Provider& provider) {
-    Launch alone = inquiry.launch;
-    alone.opens = {{std::string(provider.soname())}};
-    const Process process = inquiry.loader.load(alone);
-    const ObjectId found = process.requests[process.stages.back().request].object;
-    return found != no_object && process[found].file->status.id == provider.file->status.id;
-}
-
-std::string link_flags(const SymbolCase& symbols, const Provider& provider, bool is_found) {
-    const FileTree& files = symbols.inquiry.files();
-    const std::string directory = directory_of(provider.path);
-    const std::string name(base_name(provider.path));
-    const std::string stem = name.substr(0, name.find(".so"));
-    // The compiler has development links of its own for the runtimes that come with it.
-    const bool has_short_name = stem.starts_with("lib") &&
-                                (files.is_file(join_path(directory, stem + ".so")) || usual_provider(name) != nullptr);
-
-    std::string flags = shell_word(has_short_name ? "-l" + stem.substr(3) : "-l:" + name);
-    const auto is_directory = [&](const std::string& other) { return files.is_same_file(other, directory); };
-    if (std::ranges::none_of(symbols.inquiry.runtime().default_directories, is_directory))
-        flags = fmt::format("-L{} {}", shell_word(directory), flags);
-    if (!is_found)
-        flags +=
-            " -Wl,-rpath," + shell_word(run_path_entry(files, symbols.inquiry.process[symbols.id].origin, directory));
-    return flags;
-}
-
 void report_provider(SymbolCase& symbols, const Provider& provider) {
     const Inquiry& inquiry = symbols.inquiry;
     const std::string name = symbols.name();
@@ -107,17 +79,7 @@ void report_provider(SymbolCase& symbols, const Provider& provider) {
         draft.explain(fmt::format("A program may report this as \"{} not found\"; the search path is fine.",
                                   base_name(inquiry.launch.opens.back().library)));
 
-    Fix relink{.summary = "Link it again, with this after the object files (before them, --as-needed drops it)",
-               .flags = link_flags(symbols, provider, loader_finds(inquiry, provider))};
-    if (const UsualProvider* usual = usual_provider(provider.soname())) {
-        const std::string_view stem = library_stem(name);
-        if (!usual->advice.empty()) relink.details.emplace_back(usual->advice);
-        if (!usual->cmake_target.empty())
-            relink.details.push_back(fmt::format("In CMake: target_link_libraries({} PRIVATE {})",
-                                                 stem.substr(stem.starts_with("lib") ? 3 : 0), usual->cmake_target));
-    }
-    draft.propose(std::move(relink));
-    propose_preload(draft, provider.path, "Without rebuilding, load the provider first");
+    propose_linking(draft, inquiry, symbols.id, provider.path);
 }
 
 }  // namespace

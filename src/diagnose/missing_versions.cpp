@@ -2,6 +2,7 @@
 
 #include "diagnose/better_copy.h"
 #include "diagnose/rules.h"
+#include "knowledge/releases.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -22,12 +23,9 @@ std::string_view newest_like(const ElfFile& library, std::string_view wanted) {
 void explain_too_old(Draft& draft, const Inquiry& inquiry, const VersionMiss& miss, const std::string& wanted) {
     const std::string requester = inquiry.name(miss.requester);
     const ElfFile& library = inquiry.process[miss.library].elf();
-    const std::string_view newest = newest_like(library, wanted);
-    if (!newest.empty())
-        draft.explain(fmt::format("The newest that it has is {}. {} was built against another release of it.", newest,
-                                  requester));
-    else if (library.versions().defined().empty())
-        draft.explain(fmt::format("It has no versions at all. {} was built against another build of it.", requester));
+    draft.explain(library.versions().defined().empty()
+                      ? fmt::format("It has no versions at all. {} was built against another build of it.", requester)
+                      : fmt::format("{} was built against another release of it.", requester));
 
     if (wanted.starts_with("GLIBC_")) {
         draft.advise(FixKind::rebuild,
@@ -74,10 +72,18 @@ Draft missing_versions(const Inquiry& inquiry, const std::vector<VersionMiss>& m
             return std::ranges::count(copy.elf->versions().defined(), miss.version, &ElfVersion::name) > 0;
         });
     };
-    if (!blame_shadowing(draft, inquiry, first.requester, first.library, has_them_all)) {
+    const Survey survey = inquiry.surroundings.survey(inquiry, first.requester, Reach::likely);
+    if (const auto better = find_better_copy(inquiry, survey, first.library, has_them_all)) {
+        blame_shadowing(draft, inquiry, first.requester, first.library, better->path);
+    } else {
         draft.relate(inquiry.process[first.library].path, Role::winner);
         explain_too_old(draft, inquiry, first, versions[0]);
     }
+    const std::string_view newest = newest_like(inquiry.process[first.library].elf(), versions[0]);
+    if (!newest.empty())
+        draft.finding.explanation.insert(draft.finding.explanation.begin(),
+                                         fmt::format("The newest that it has is {}.", newest));
+    append(draft.finding.explanation, version_history(versions[0]));
     return draft;
 }
 

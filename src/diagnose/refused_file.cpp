@@ -50,7 +50,8 @@ private:
             case Flaw::executable_stack: return executable_stack();
             case Flaw::noexec_mount: return noexec_mount();
             case Flaw::cpu_level: return cpu_level();
-            case Flaw::static_tls: return static_tls();
+            case Flaw::static_tls: return is_sanitizer(refusal_.path) ? sanitizer_not_first() : static_tls();
+            case Flaw::sanitizer_not_first: return sanitizer_not_first();
             case Flaw::token_in_privileged_program: return token_in_privileged_program();
             case Flaw::copied_protected_symbol: return copied_protected_symbol();
             case Flaw::unsupported_feature: return unsupported_feature();
@@ -110,6 +111,7 @@ private:
         draft_.explain(
             "The usual reason is an assembly file with no .note.GNU-stack section; the code rarely needs it.");
         draft_.propose({.summary = "Link it again with this", .flags = "-Wl,-z,noexecstack"});
+        if (refusal_.path == inquiry_.process[inquiry_.target()].path) propose_mending(draft_, inquiry_, {});
         propose_loading_at_start();
     }
 
@@ -146,6 +148,16 @@ private:
                 prepend_to("GLIBC_TUNABLES", fmt::format("glibc.rtld.optional_static_tls={}", refusal_.amount + 4096)));
         draft_.propose({.summary = "Compile it and its users again, in place of initial-exec",
                         .flags = "-fPIC -ftls-model=global-dynamic"});
+    }
+
+    void sanitizer_not_first() {
+        state(Code::not_loadable, Cause::sanitizer_order,
+              "is a sanitizer's runtime, and must be the first library that the program loads");
+        draft_.explain(
+            "Something was built with -fsanitize, and the program itself was not, or another library comes before it.");
+        propose_preload(draft_, place_, "Load the runtime first");
+        draft_.advise(FixKind::rebuild,
+                      "Or link the program with the same -fsanitize option, or build everything without it");
     }
 
     void token_in_privileged_program() {

@@ -75,6 +75,19 @@ void propose_run_path(Draft& draft, const Inquiry& inquiry, ObjectId requester, 
          .flags = "-Wl,-rpath," + shell_word(entry)});
 }
 
+void propose_mending(Draft& draft, const Inquiry& inquiry, Repair repair) {
+    if (inquiry.target() == no_object || draft.repair) return;
+    std::string command = "libdoctor fix " + shell_path(inquiry.where(inquiry.target())) + " --in-place";
+    if (!repair.directory.empty() && inquiry.surroundings.was_named(repair.directory))
+        command += " --search " + shell_path(repair.directory);
+    if (!inquiry.launch.opens.empty() && !inquiry.launch.program.empty())
+        command += " --host " + shell_path(inquiry.launch.program);
+    if (!inquiry.launch.in_root)
+        draft.advise(FixKind::command, "Without the source, mend the file itself. A backup is kept",
+                     std::move(command));
+    draft.repair = std::move(repair);
+}
+
 std::string run_path_entry(const FileTree& files, const std::string& origin, const std::string& directory) {
     constexpr size_t farthest_climb = 3;
     const std::string from = files.resolved(origin);

@@ -18,6 +18,12 @@ void propose_link(Draft& draft, const Inquiry& inquiry, const std::string& link,
 /// Advises to record `directory` in the file that needs a library from there.
 void propose_run_path(Draft& draft, const Inquiry& inquiry, ObjectId requester, const std::string& directory);
 
+/// Records how `libdoctor fix` would mend the target, and advises that command.
+void propose_mending(Draft& draft, const Inquiry& inquiry, Repair repair);
+
+/// Advises to link `user` to a library, and to preload or mend until then.
+void propose_linking(Draft& draft, const Inquiry& inquiry, ObjectId user, const std::string& library);
+
 /// How a file in `origin` should name `directory`: through $ORIGIN where the two ship together.
 std::string run_path_entry(const FileTree& files, const std::string& origin, const std::string& directory);
 

@@ -6,6 +6,7 @@
 #include "diagnose/failed_search.h"
 #include "diagnose/remedies.h"
 #include "diagnose/search_entries.h"
+#include "loader/search_list.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -28,6 +29,7 @@ void explain_ignored_environment(const FailedSearch& search, const Attempt& atte
                     search.inquiry.name(main_program)));
     search.draft.relate(path, Role::candidate);
     propose_run_path(search.draft, search.inquiry, search.request.requester, directory_of(path));
+    propose_mending(search.draft, search.inquiry, {.needed = search.request.name, .directory = directory_of(path)});
     if (search.inquiry.runtime().libc == Libc::glibc)
         search.draft.advise(FixKind::command, "Or list the directory for the whole system",
                             fmt::format("printf '%s\\n' {0} | {1}tee -a /etc/ld.so.conf.d/local.conf && {1}ldconfig",
@@ -128,7 +130,7 @@ bool blame_abandoned_list(const FailedSearch& search) {
                                           : search.inquiry.process[attempt.owner].elf().search_path();
         for (const std::string_view entry : split_words(list, ":")) {
             const std::string origin = attempt.owner == no_object ? "" : search.inquiry.process[attempt.owner].origin;
-            const std::string path = join_path(replace_all(entry, "$ORIGIN", origin), search.request.name);
+            const std::string path = join_path(with_origin(entry, origin), search.request.name);
             if (!search.inquiry.usable_library(path)) continue;
             search.conclude(Cause::bad_search_path, fmt::format("but the loader gives up on {} at the entry \"{}\"",
                                                                 describe_rule(search.inquiry, attempt), attempt.entry));
@@ -148,7 +150,7 @@ bool blame_mistyped_entry(const FailedSearch& search) {
         const std::string& origin = search.inquiry.process[recorded ? attempt.owner : main_program].origin;
         for (const IntendedEntry& guess :
              intended_entries(attempt.entry, recorded, search.inquiry.launch.environment)) {
-            const std::string path = join_path(replace_all(guess.entry, "$ORIGIN", origin), search.request.name);
+            const std::string path = join_path(with_origin(guess.entry, origin), search.request.name);
             if (!search.inquiry.usable_library(path)) continue;
             search.conclude(Cause::bad_search_path,
                             fmt::format("but {} holds \"{}\" where {} was meant",
@@ -161,7 +163,7 @@ bool blame_mistyped_entry(const FailedSearch& search) {
                         remove_from("LD_LIBRARY_PATH", wrong)(launch);
                         prepend_to("LD_LIBRARY_PATH", right)(launch);
                     });
-            search.point_to(search.files().tidy(path));
+            search.point_to(search.files().tidy(path), attempt.owner == search.inquiry.target() ? attempt.entry : "");
             return true;
         }
     }

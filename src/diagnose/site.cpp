@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "libdoctor/check.h"
+#include "loader/search_list.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/disk_tree.h"
@@ -19,6 +20,14 @@ Site::Site(const std::string& root) : disk_(open_disk()), files_(disk_) {
 
 std::optional<std::string> Site::inside(const std::string& path) const {
     if (files_->link_status(path) || !is_root()) return path;
+    return under_root(path);
+}
+
+std::string Site::on_disk(const std::string& path) const {
+    return is_root() && files_->link_status(path) ? disk_->resolved(root_) + path : path;
+}
+
+std::optional<std::string> Site::under_root(const std::string& path) const {
     const std::string full = normalize(disk_->absolute(path));
     for (const std::string& top : {root_, disk_->resolved(root_)})
         if (is_within(full, top)) return normalize("/" + full.substr(top.size()));
@@ -33,9 +42,8 @@ std::string Site::bring_in(const std::string& path, Launch& launch, FileStore& s
     const auto tree = std::make_shared<LayeredTree>(launch.files);
     if (const FilePointer file = store.open(*disk_, real).or_empty(); file && file->elf) {
         for (const std::string_view entry : split_words(file->elf->search_path(), ":")) {
-            const std::string plain = replace_all(entry, "${ORIGIN}", "$ORIGIN");
-            const std::string directory = normalize(replace_all(plain, "$ORIGIN", directory_of(real)));
-            if (plain.starts_with("$ORIGIN") && disk_->is_directory(directory) && !files_->status(directory))
+            const std::string directory = normalize(with_origin(entry, directory_of(real)));
+            if (entry.starts_with('$') && disk_->is_directory(directory) && !files_->status(directory))
                 tree->graft(directory, disk_, directory);
         }
     }

@@ -20,6 +20,12 @@ public:
     /// The path as the system sees it, if it names something there.
     std::optional<std::string> inside(const std::string& path) const;
 
+    /// What a path of this machine is called in the root, if it lies below it.
+    std::optional<std::string> under_root(const std::string& path) const;
+
+    /// The reverse, for a path without symlinks.
+    std::string on_disk(const std::string& path) const;
+
     /// As inside, but a file from outside the root is copied into the launch's view of it, along with the
     /// directories that it reaches through $ORIGIN. A path that names nothing is returned as it is.
     std::string bring_in(const std::string& path, Launch& launch, FileStore& store) const;

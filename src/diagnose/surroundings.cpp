@@ -10,6 +10,7 @@
 #include "diagnose/inquiry.h"
 #include "format/ld_conf.h"
 #include "knowledge/libraries.h"
+#include "loader/search_list.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -67,7 +68,7 @@ std::vector<Surroundings::Area> Surroundings::search_paths(const Inquiry& inquir
     std::vector<Area> areas;
     const auto add = [&](std::string_view list, const std::string& origin) {
         for (const std::string_view entry : split_words(list, ":;")) {
-            const std::string directory = replace_all(replace_all(entry, "${ORIGIN}", origin), "$ORIGIN", origin);
+            const std::string directory = with_origin(entry, origin);
             add_once(areas, Area{inquiry.files().tidy(directory), 0});
         }
     };
@@ -125,6 +126,10 @@ const Surroundings::Listing& Surroundings::listing(const FileTree& files, const 
     const auto [entry, is_new] = listings_.try_emplace(area);
     if (is_new) entry->second = walk(files, area);
     return entry->second;
+}
+
+bool Surroundings::was_named(const std::string& directory) const {
+    return std::ranges::any_of(named_, [&](const std::string& named) { return is_within(directory, named); });
 }
 
 Survey Surroundings::survey(const Inquiry& inquiry, ObjectId needy, Reach reach) {

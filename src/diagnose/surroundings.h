@@ -38,6 +38,9 @@ public:
     /// Looks around `needy`, the object with the unmet need, and around the target.
     Survey survey(const Inquiry& inquiry, ObjectId needy, Reach reach);
 
+    /// Whether a directory is in reach only because of --search.
+    bool was_named(const std::string& directory) const;
+
 private:
     struct Area {
         std::string directory;

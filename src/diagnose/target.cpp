@@ -20,6 +20,7 @@ public:
 
     Target resolve(const std::string& word) {
         if (word.empty()) throw Error("a target cannot be empty");
+        target_.word = word;
         if (!settings_.host.empty()) launch_.program = find_host();
         for (const Open& open : settings_.after) launch_.opens.push_back({name_for_dlopen(open.library), open.global});
         if (has_slash(word))

@@ -9,6 +9,7 @@ namespace libdoctor {
 
 /// What the user's word stands for, and how that would be loaded.
 struct Target {
+    std::string word;
     TargetKind kind = TargetKind::library;
     std::string path;  ///< Empty for a library that is still to be searched for.
     Launch launch;

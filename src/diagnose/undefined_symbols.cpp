@@ -1,3 +1,6 @@
+#include <array>
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "diagnose/rules.h"
@@ -13,8 +16,10 @@ void admit_ignorance(SymbolCase& symbols) {
     Draft& draft =
         symbols.report(Cause::unknown, rest,
                        fmt::format("{} uses {}, which nothing that is loaded defines", symbols.name(), mention(rest)));
-    draft.explain("The cause is unknown: no library in the places searched has what is missing.");
-    draft.finding.searched = symbols.searched;
+    draft.explain(
+        "The cause is unknown: no library or archive in the places searched has what is missing, and nothing that is "
+        "loaded has anything like it.");
+    draft.finding.searched = symbols.survey.places;
     draft.advise(FixKind::command,
                  "If you know where the library that has it may be, name that directory with --search");
     if (symbols.inquiry.launch.program.empty())
@@ -23,7 +28,7 @@ void admit_ignorance(SymbolCase& symbols) {
 
 void explain_timing(Draft& draft, const Inquiry& inquiry) {
     const auto waits = [](const SymbolNeed& symbol) { return symbol.when == When::first_call; };
-    if (!std::ranges::all_of(draft.finding.symbols, waits)) return;
+    if (!std::ranges::all_of(draft.finding.symbols, waits) || draft.finding.code != Code::undefined_symbol) return;
     draft.explain(inquiry.launch.opens.empty()
                       ? "The program starts, and dies at the first such call. With LD_BIND_NOW set, it does not start."
                       : "dlopen refuses it with RTLD_NOW. With RTLD_LAZY the program dies at the first "
@@ -48,13 +53,29 @@ bool SymbolCase::is_met_by(const OpenSymbol& symbol, const Binary& library) cons
     });
 }
 
+std::vector<ObjectId> SymbolCase::suspects() const {
+    const Process& process = inquiry.process;
+    std::vector<ObjectId> order = closure_of(process, id);
+    for (const ObjectId other : process.stages[process[id].stage].scope) add_once(order, other);
+    std::rotate(order.begin(), order.begin() + 1, order.end());
+    return order;
+}
+
+std::string_view pronoun(const OpenSymbols& symbols) { return symbols.size() == 1 ? "it" : "them"; }
+
 std::string mention(const OpenSymbols& symbols) {
     return symbols.size() == 1 ? readable_name(symbols[0].name()) : counted(symbols.size(), "symbol");
 }
 
 Drafts undefined_symbols(const Inquiry& inquiry, ObjectId id, OpenSymbols symbols) {
-    SymbolCase pending{inquiry, id, std::move(symbols)};
-    for (const auto rule : {blame_missing_link, admit_ignorance})
+    // The firmest evidence goes first. Another build of a library that it links to explains more than a stranger that
+    // happens to have the name, but a stranger with the very name explains more than a mere resemblance.
+    constexpr std::array rules{blame_host_version,   blame_sanitizer,    blame_local_scope,  blame_losing_copy,
+                               blame_version_tag,    blame_other_build,  blame_missing_link, blame_visibility,
+                               blame_static_archive, blame_missing_rtti, blame_declaration,  blame_missing_definition,
+                               blame_removal,        admit_ignorance};
+    SymbolCase pending{inquiry, id, std::move(symbols), inquiry.surroundings.survey(inquiry, id, Reach::likely)};
+    for (const auto rule : rules)
         if (!pending.open.empty()) rule(pending);
     for (Draft& draft : pending.drafts) explain_timing(draft, inquiry);
     return std::move(pending.drafts);

@@ -43,7 +43,8 @@ struct Definition {
     uint64_t size = 0;
     bool is_default_version = true;
     bool is_function = false;
-    bool weak = false;  ///< Or unique: meant to be defined more than once.
+    bool weak = false;      ///< Or unique: meant to be defined more than once.
+    bool is_local = false;  ///< Static or hidden, as against global but left out of the exports.
 };
 
 /// What every kind of program or library can tell. Views stay valid as long as the file's bytes do.
@@ -71,6 +72,9 @@ public:
     /// One for each version of the name.
     virtual std::vector<Definition> exports_named(const SymbolName& name) const = 0;
     virtual Definition definition(uint32_t index) const = 0;
+
+    /// What it defines and keeps to itself. That is a long read, and empty for a stripped file.
+    virtual std::vector<Definition> unexported() const = 0;
 
     /// A symbol's name as the file spells it.
     virtual std::string spelling(std::string_view name) const { return std::string(name); }

@@ -1,5 +1,7 @@
 #include "format/elf_file.h"
 
+#include "support/text.h"
+
 namespace libdoctor {
 namespace {
 
@@ -91,6 +93,28 @@ std::vector<Definition> ElfFile::exports_named(const SymbolName& name) const {
         if (is_export(symbol)) found.push_back(definition(index));
         return false;
     });
+    return found;
+}
+
+std::vector<Definition> ElfFile::unexported() const {
+    const Bytes& file = layout_.file();
+    const std::vector<Section> sections = layout_.sections();
+    const auto table = std::ranges::find(sections, SectionType::symbols, &Section::type);
+    if (table == sections.end() || table->link >= sections.size()) return {};
+    const Section& names = sections[table->link];
+    if (!file.holds(table->offset, table->size) || !file.holds(names.offset, names.size)) return {};
+
+    const ElfSymbolTable all(file.slice(table->offset, table->size, "symbols"),
+                             whole_strings(file.slice(names.offset, names.size, "names")), layout_.wide());
+    std::vector<Definition> found;
+    for (uint32_t index = 0; index < all.capacity(); ++index) {
+        const ElfSymbol symbol = all.at(index);
+        if (!symbol.is_defined() || !symbol.is_code_or_data() || !all.has_name(symbol)) continue;
+        const Definition definition{
+            .name = all.name_of(symbol), .weak = symbol.scope == SymbolScope::weak, .is_local = !is_export(symbol)};
+        if (definition.is_local || (!has_part(definition.name, "@") && !has_export(definition.name)))
+            found.push_back(definition);
+    }
     return found;
 }
 

@@ -55,6 +55,7 @@ public:
     std::vector<Definition> exports() const override;
     std::vector<Definition> exports_named(const SymbolName& name) const override;
     Definition definition(uint32_t index) const override;
+    std::vector<Definition> unexported() const override;
 
 private:
     ElfLayout layout_;

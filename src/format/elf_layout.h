@@ -11,6 +11,7 @@ namespace libdoctor {
 enum class ElfType : uint16_t { none = 0, object = 1, executable = 2, shared = 3, core = 4 };
 
 enum class SegmentType : uint32_t {
+    none = 0,
     load = 1,
     dynamic = 2,
     interpreter = 3,
@@ -30,7 +31,7 @@ struct Segment {
     uint64_t alignment = 0;
 };
 
-enum class SectionType : uint32_t { symbols = 2, no_bits = 8 };
+enum class SectionType : uint32_t { none = 0, symbols = 2, no_bits = 8 };
 
 struct Section {
     SectionType type{};

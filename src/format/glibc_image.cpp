@@ -1,19 +1,11 @@
 #include "format/glibc_image.h"
 
-#include <cstring>
-
 #include "support/text.h"
 
 namespace libdoctor {
 namespace {
 
 using namespace std::string_view_literals;
-
-size_t find_bytes(std::string_view bytes, std::string_view wanted) {
-    const void* found = ::memmem(bytes.data(), bytes.size(), wanted.data(), wanted.size());
-    return found == nullptr ? std::string_view::npos
-                            : static_cast<size_t>(static_cast<const char*>(found) - bytes.data());
-}
 
 bool is_path_character(char c) { return is_word_character(c) || contains("/.-+@"sv, c); }
 

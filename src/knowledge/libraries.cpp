@@ -38,9 +38,29 @@ constexpr auto usual_providers = std::to_array<UsualProvider>({
     {"libnvrtc", "CUDA::nvrtc", ""},
 });
 
+constexpr std::string_view sanitizers = "lib?san libubsan libhwasan libclang_rt.*";
 constexpr std::string_view interposers =
-    "lib?san libubsan libhwasan libclang_rt.* libc_malloc_debug libmemusage libfakeroot* libfaketime* libnvblas "
-    "libeatmydata vgpreload_* libgp-*";
+    "libc_malloc_debug libmemusage libfakeroot* libfaketime* libnvblas libeatmydata vgpreload_* libgp-*";
+constexpr std::string_view parts_of_libc =
+    "libc libm libpthread libdl librt libutil libresolv libmvec libanl ld ld64 ld-linux* ld-musl-* libc.musl-*";
+constexpr std::string_view compiler_runtimes = "libstdc++ libgcc_s libc++ libc++abi libatomic";
+
+struct Toolkit {
+    std::string_view stems;
+    std::string_view advice;
+};
+
+constexpr auto toolkits = std::to_array<Toolkit>({
+    {"libcudart libcublas* libcufft* libcurand libcusolver* libcusparse* libcupti libnvrtc* libnvJitLink libnpp* "
+     "libnvjpeg libcufile",
+     "It comes with the CUDA toolkit of that major version, not with the driver, so --gpus does not bring it into a "
+     "container. Use an nvidia/cuda runtime image, the toolkit's packages, or the nvidia-* wheels."},
+    {"libcudnn* libnccl libnvinfer* libcutensor",
+     "It is an NVIDIA library that comes with neither the driver nor the CUDA toolkit, but in a package or wheel of "
+     "its own."},
+    {"libmkl_* libiomp5 libimf libsvml libintlc",
+     "It comes with Intel oneAPI. If that is installed, source its setvars.sh."},
+});
 
 constexpr auto drivers = std::to_array<Driver>({
     {"libcuda.so* libnvidia-* libnvcuvid.so* libnvoptix.so* libcudadebugger.so* libGLX_nvidia.so* libEGL_nvidia.so*",
@@ -62,7 +82,21 @@ const UsualProvider* usual_provider(std::string_view library) {
     return row == usual_providers.end() ? nullptr : row;
 }
 
-bool is_interposer(std::string_view library) { return matches_any(library_stem(library), interposers); }
+bool is_sanitizer(std::string_view library) { return matches_any(library_stem(library), sanitizers); }
+bool is_part_of_libc(std::string_view library) { return matches_any(library_stem(library), parts_of_libc); }
+bool is_interposer(std::string_view library) {
+    return is_sanitizer(library) || matches_any(library_stem(library), interposers);
+}
+
+bool is_system_runtime(std::string_view library) {
+    return is_part_of_libc(library) || matches_any(library_stem(library), compiler_runtimes);
+}
+
+std::string_view toolkit_advice(std::string_view library) {
+    for (const Toolkit& toolkit : toolkits)
+        if (matches_any(library_stem(library), toolkit.stems)) return toolkit.advice;
+    return {};
+}
 
 const Driver* driver_of(std::string_view library) {
     for (const Driver& driver : drivers)

@@ -16,6 +16,17 @@ struct UsualProvider {
 /// Null for a library that is in no row.
 const UsualProvider* usual_provider(std::string_view library);
 
+bool is_sanitizer(std::string_view library);
+
+/// Whether it comes with the C or C++ compiler, or with libc, and so is in nearly every process.
+bool is_system_runtime(std::string_view library);
+
+/// These belong to one loader, and crash under any other.
+bool is_part_of_libc(std::string_view library);
+
+/// Says where a toolkit's library comes from, if it is one that is often missed. Else empty.
+std::string_view toolkit_advice(std::string_view library);
+
 /// Whether the library exports others' symbols only to intercept them, and so is never the one to link to.
 bool is_interposer(std::string_view library);
 

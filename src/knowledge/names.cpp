@@ -19,7 +19,7 @@ std::string_view name_of(FixKind kind) { return pick(kind, "environment", "comma
 std::string_view name_of(When when) { return pick(when, "load", "first-call"); }
 
 std::string_view name_of(TargetKind kind) {
-    return pick(kind, "library", "program", "static-program", "script", "missing");
+    return pick(kind, "library", "program", "static-program", "script", "missing", "logged");
 }
 
 std::string_view name_of(Code code) {
@@ -70,6 +70,19 @@ std::string_view name_of(Cause cause) {
         case Cause::cpu_level: return "cpu-level";
         case Cause::noexec_mount: return "noexec-mount";
         case Cause::platform: return "platform";
+        case Cause::local_scope: return "local-scope";
+        case Cause::static_archive: return "static-archive";
+        case Cause::not_exported: return "not-exported";
+        case Cause::cxx_abi: return "cxx-abi";
+        case Cause::c_linkage: return "c-linkage";
+        case Cause::signature: return "signature";
+        case Cause::name_variant: return "name-variant";
+        case Cause::version: return "version";
+        case Cause::missing_definition: return "missing-definition";
+        case Cause::no_rtti: return "no-rtti";
+        case Cause::removed: return "removed";
+        case Cause::host_version: return "host-version";
+        case Cause::sanitizer_order: return "sanitizer-order";
     }
     return {};
 }

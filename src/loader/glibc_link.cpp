@@ -30,6 +30,7 @@ void GlibcLoader::link(const Stage& stage, const std::vector<ObjectId>& fresh) {
         check_opening(id);
         check_versions(id);
         check_processor(id);
+        check_sanitizer(id, stage);
     }
     if (is_starting()) static_tls_.lay_out_start(process_, fresh);
 
@@ -89,6 +90,18 @@ void GlibcLoader::check_processor(ObjectId id) {
     refuse_loaded(
         id, {Flaw::cpu_level, "CPU ISA level is lower than required", fmt::format("x86-64-v{}", std::bit_width(needed)),
              static_cast<uint64_t>(std::bit_width(*present))});
+}
+
+// This refusal is not the loader's own. AddressSanitizer ends the process unless it is the first library.
+void GlibcLoader::check_sanitizer(ObjectId id, const Stage& stage) {
+    const auto is_runtime = [&](ObjectId each) {
+        return matches_any(process_[each].binary->soname(), "libasan.so* libclang_rt.asan*");
+    };
+    if (!is_runtime(id) || (is_starting() && is_runtime(stage.members.at(1)))) return;
+    const bool is_waived = has_part(variable("ASAN_OPTIONS"), "verify_asan_link_order=0") ||
+                           has_part(variable("ASAN_OPTIONS"), "verify_asan_link_order=false");
+    if (!is_waived && process_[id].binary->has_export(std::string_view("__asan_init")))
+        refuse_loaded(id, {Flaw::sanitizer_not_first, "ASan runtime does not come first in initial library list"});
 }
 
 // The room is charged to the object that defines the variable, and for all of its thread-local data.

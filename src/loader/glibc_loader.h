@@ -43,6 +43,7 @@ private:
     void check_versions(ObjectId id);
     void check_processor(ObjectId id);
     void check_opening(ObjectId id);
+    void check_sanitizer(ObjectId id, const Stage& stage);
     void reserve_thread_data(ObjectId id);
     std::vector<ObjectId> relocation_order(const Stage& stage) const;
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "loader/kernel.h"
+#include "loader/search_list.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -98,9 +99,6 @@ bool MuslLoader::search(Request& request) {
 
 bool MuslLoader::try_run_path(Request& request, ObjectId owner) {
     const Object& object = process_[owner];
-    const auto with_origin = [](std::string_view text, std::string_view origin) {
-        return replace_all(replace_all(text, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", origin);
-    };
     // One bad $ word voids the whole list, not just its entry.
     const std::string_view list = object.elf().search_path();
     Outcome fate = Outcome::unopened;

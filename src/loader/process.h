@@ -74,6 +74,7 @@ enum class Flaw : uint8_t {
     token_in_privileged_program,
     copied_protected_symbol,
     unsupported_feature,
+    sanitizer_not_first,
 };
 
 /// A file was found, and the loader will not have it.

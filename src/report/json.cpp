@@ -41,18 +41,29 @@ Json fix_json(const Fix& fix) {
     return json;
 }
 
+void set_package(Json& object, const std::optional<Package>& package) {
+    if (package)
+        object["package"] = {{"manager", package->manager}, {"name", package->name}, {"version", package->version}};
+}
+
+Json related_json(const RelatedFile& file) {
+    Json json{{"path", file.path}, {"role", name_of(file.role)}};
+    set_package(json, file.package);
+    return json;
+}
+
 Json finding_json(const Finding& finding) {
     Json json{{"code", name_of(finding.code)}};
     set_unless_empty(json, "cause", name_of(finding.cause));
     json["severity"] = name_of(finding.severity);
     json["file"] = finding.file;
+    set_package(json, finding.package);
     set_unless_empty(json, "library", finding.library);
     json["message"] = finding.message;
     set_unless_empty(json, "explanation", finding.explanation);
     set_unless_empty(json, "loader_says", finding.loader_says);
     json["symbols"] = array_of(finding.symbols, symbol_json);
-    json["related"] =
-        array_of(finding.related, [](auto& file) { return Json{{"path", file.path}, {"role", name_of(file.role)}}; });
+    json["related"] = array_of(finding.related, related_json);
     json["fixes"] = array_of(finding.fixes, fix_json);
     set_unless_empty(json, "searched", finding.searched);
     return json;
@@ -120,20 +131,35 @@ Json target_json(const TargetReport& target) {
     json["findings"] = array_of(target.findings, finding_json);
     if (target.bindings) json["bindings"] = array_of(*target.bindings, binding_json);
     if (target.why) json["why"] = answer_json(*target.why);
+    if (const auto& mending = target.mending)
+        json["mending"] = {{"edits", mending->edits},
+                           {"written", or_null(mending->written)},
+                           {"backup", or_null(mending->backup)},
+                           {"obstacle", or_null(mending->obstacle)}};
     return json;
 }
 
-}  // namespace
-
-std::string render_json(const Report& report) {
+Json report_json(const Report& report) {
     const Json summary{{"targets", report.targets.size()},
                        {"errors", count_findings(report, Severity::error)},
                        {"warnings", count_findings(report, Severity::warning)},
                        {"notes", count_findings(report, Severity::note)}};
-    const Json json{
-        {"schema", schema_version}, {"targets", array_of(report.targets, target_json)}, {"summary", summary}};
-    // ASCII only, since JSON may hold raw control codes above 0x7f that a terminal would obey.
-    return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+    return {{"schema", schema_version}, {"targets", array_of(report.targets, target_json)}, {"summary", summary}};
+}
+
+/// ASCII only, since JSON may hold raw control codes above 0x7f that a terminal would obey.
+std::string dump(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace
+
+std::string render_json(const Report& report) { return dump(report_json(report)); }
+
+std::string render_json(const std::vector<ManualEntry>& entries) {
+    Json json = report_json({});
+    json["manual"] = array_of(entries, [](const ManualEntry& entry) {
+        return Json{{"code", entry.code}, {"cause", or_null(std::string(entry.cause))}, {"text", entry.text}};
+    });
+    return dump(json);
 }
 
 }  // namespace libdoctor

@@ -2,11 +2,13 @@
 
 #include <string>
 
+#include "knowledge/manual.h"
 #include "libdoctor/report.h"
 
 namespace libdoctor {
 
 /// The shape that docs/report.schema.json describes. Bytes that are not UTF-8 become U+FFFD.
 std::string render_json(const Report& report);
+std::string render_json(const std::vector<ManualEntry>& entries);
 
 }  // namespace libdoctor

@@ -20,6 +20,7 @@ Ink ink_of(Severity severity) {
 std::string headline(const TargetReport& target, const Finding& finding) {
     if (finding.severity != Severity::error)
         return target.target + (finding.severity == Severity::warning ? " may misbehave" : " could be tidier");
+    if (target.kind == TargetKind::logged) return target.target + " did not load";
     if (target.kind == TargetKind::missing)
         return target.target + (finding.cause == Cause::absent ? " was not found" : " is out of the loader's reach");
     if (target.kind == TargetKind::library) return target.target + " was found, but it cannot be loaded";
@@ -60,6 +61,19 @@ void write_symbols(Page& page, const Finding& finding) {
         page.pad_to(body_column).write(fmt::format("and {} more", names.size() - shown)).end_line();
 }
 
+void write_packages(Page& page, const Finding& finding) {
+    std::vector<std::string> lines;
+    const auto add = [&](const std::string& path, const std::optional<Package>& package) {
+        if (package)
+            add_once(lines, fmt::format("{}: {} package {} {}", base_name(path), package->manager, package->name,
+                                        package->version));
+    };
+    add(finding.file, finding.package);
+    for (const RelatedFile& related : finding.related) add(related.path, related.package);
+    if (!lines.empty()) label(page, "from");
+    for (const std::string& line : lines) page.pad_to(body_column).write(trim(line)).end_line();
+}
+
 void write_fix(Page& page, const Fix& fix, size_t number, Severity severity) {
     const std::string& to_paste = fix.command.empty() ? fix.flags : fix.command;
     label(page, fmt::format("fix {}", number))
@@ -93,6 +107,7 @@ void write_finding(Page& page, const TargetReport& target, const Finding& findin
     for (const std::string& sentence : finding.explanation) page.flow(sentence, body_column).end_line();
     if (!finding.loader_says.empty())
         page.flow(fmt::format("The loader's words: \"{}\"", finding.loader_says), body_column, Ink::faint).end_line();
+    write_packages(page, finding);
     if (!finding.searched.empty()) {
         // A search that was cut short must always say so.
         std::vector<std::string> places = finding.searched;
@@ -155,7 +170,17 @@ void write_summary(Page& page, const Report& report) {
     page.new_paragraph();
     page.write(listed(counts), Ink::strong);
     if (report.targets.size() > 1) page.write(" in " + counted(report.targets.size(), "target"));
-    page.write(".").end_line();
+    page.write(".");
+    for (const TargetReport& target : report.targets) {
+        if (target.findings.empty() || !is_shown(target.findings[0], page.options())) continue;
+        const Finding& first = target.findings[0];
+        const bool has_cause = first.cause != Cause::none && first.cause != Cause::unknown;
+        page.write(counts.size() == 1 && counts[0].starts_with("1 ") ? " More on this one: " : " More on the first: ");
+        page.write(fmt::format("libdoctor explain {}", has_cause ? name_of(first.cause) : name_of(first.code)),
+                   Ink::literal);
+        break;
+    }
+    page.end_line();
 }
 
 std::string render_text(const Report& report, const TextOptions& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "knowledge/manual.h"
 #include "libdoctor/report.h"
 #include "report/page.h"
 
@@ -10,6 +11,10 @@ namespace libdoctor {
 std::string render_text(const Report& report, const TextOptions& options);
 std::string render_tree(const Report& report, const TextOptions& options);
 std::string render_why(const Report& report, const TextOptions& options);
+
+std::string render_mending(const Report& report, const TextOptions& options);
+std::string render_manual(const std::vector<ManualEntry>& entries, const TextOptions& options);
+std::string render_manual_index(const std::vector<ManualEntry>& entries, const TextOptions& options);
 
 void write_findings(Page& page, const TargetReport& target);
 void write_remarks(Page& page, const TargetReport& target);

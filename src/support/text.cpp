@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include <charconv>
+#include <cstring>
 
 namespace libdoctor {
 namespace {
@@ -52,6 +53,12 @@ std::string replace_all(std::string_view text, std::string_view old_part, std::s
         text.remove_prefix(at + old_part.size());
     }
     return result.append(text);
+}
+
+size_t find_bytes(std::string_view bytes, std::string_view wanted) {
+    const void* found = bytes.empty() ? nullptr : ::memmem(bytes.data(), bytes.size(), wanted.data(), wanted.size());
+    return found == nullptr ? std::string_view::npos
+                            : static_cast<size_t>(static_cast<const char*>(found) - bytes.data());
 }
 
 bool matches(std::string_view text, std::string_view pattern) {

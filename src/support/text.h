@@ -18,6 +18,9 @@ std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view old_part, std::string_view new_part);
 
+/// As string_view::find, but quick over megabytes.
+size_t find_bytes(std::string_view bytes, std::string_view wanted);
+
 inline bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }

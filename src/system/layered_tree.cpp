@@ -1,5 +1,6 @@
 #include "system/layered_tree.h"
 
+#include <bit>
 #include <cerrno>
 #include <climits>
 
@@ -38,6 +39,12 @@ void LayeredTree::graft(const std::string& path, std::shared_ptr<const FileTree>
 
 void LayeredTree::add_link(const std::string& path, std::string text) { links_[make_room(path)] = std::move(text); }
 
+void LayeredTree::add_file(const std::string& path, MappedFile contents, FileStatus like) {
+    like.size = contents.bytes().size();
+    like.id = {0, std::bit_cast<uintptr_t>(contents.bytes().data())};  // Unique for as long as anyone holds the bytes.
+    files_[make_room(path)] = {std::move(contents), like};
+}
+
 /// Invents the directories that lead to `path`, and returns its physical form.
 std::string LayeredTree::make_room(const std::string& path) {
     std::string physical = "/";
@@ -61,6 +68,7 @@ LayeredTree::Source LayeredTree::source_of(const std::string& physical) const {
 }
 
 Result<FileStatus> LayeredTree::entry_status(const std::string& physical) const {
+    if (const auto file = files_.find(physical); file != files_.end()) return file->second.second;
     if (links_.contains(physical)) return invented_status(FileType::link, physical);
     const Source source = source_of(physical);
     const auto found = source.tree->link_status(source.path);
@@ -125,6 +133,7 @@ Result<std::string> LayeredTree::real_path(const std::string& path) const { retu
 Result<MappedFile> LayeredTree::map(const std::string& path) const {
     const auto physical = walk(path, true);
     if (!physical) return physical.failure();
+    if (const auto file = files_.find(*physical); file != files_.end()) return file->second.first;
     const Source source = source_of(*physical);
     return source.tree->map(source.path);
 }

@@ -20,6 +20,8 @@ public:
     /// Shows `source_path` of another tree at `path`, in place of whatever is there.
     void graft(const std::string& path, std::shared_ptr<const FileTree> source, const std::string& source_path);
     void add_link(const std::string& path, std::string text);
+    /// A file that exists in memory only, with the mode and owner of `like`.
+    void add_file(const std::string& path, MappedFile contents, FileStatus like);
 
     Result<FileStatus> status(const std::string& path) const override;
     Result<FileStatus> link_status(const std::string& path) const override;
@@ -47,6 +49,7 @@ private:
 
     std::map<std::string, Source, std::less<>> grafts_;
     std::map<std::string, std::string> links_;
+    std::map<std::string, std::pair<MappedFile, FileStatus>> files_;
     std::map<std::string, std::vector<std::string>> added_names_;  ///< By directory, which the base may lack.
     std::string working_directory_;
 };

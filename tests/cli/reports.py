@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import jsonschema
@@ -20,8 +21,19 @@ def _closed(schema):
 VALIDATOR = jsonschema.Draft202012Validator(_closed(json.loads((CHECKOUT / "docs/report.schema.json").read_text())))
 
 
+def _documented_kinds():
+    code = None
+    for level, name in re.findall(r"^(###?) (\S+)", (CHECKOUT / "docs/findings.md").read_text(), re.MULTILINE):
+        code = name if level == "##" else code
+        yield from [code, f"{code}/unknown"] if level == "##" else [f"{code}/{name}"]
+
+
+DOCUMENTED_KINDS = set(_documented_kinds())
+
+
 def parse_report(text):
     report = json.loads(text)
+    assert {Finding(each).kind for target in report["targets"] for each in target["findings"]} <= DOCUMENTED_KINDS
     shortened = [{**target, "bindings": target.get("bindings", [])[:5]} for target in report["targets"]]
     VALIDATOR.validate({**report, "targets": shortened})
     return report

@@ -1,0 +1,38 @@
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "diagnose/logs.h"
+#include "libdoctor/check.h"
+#include "report/json.h"
+#include "report/text.h"
+#include "system/disk_tree.h"
+
+namespace libdoctor {
+namespace {
+
+std::string text_to_explain(const Arguments& arguments) {
+    std::string text;
+    for (const std::string& word : arguments.targets) text += (text.empty() ? "" : " ") + word;
+    return text == "-" || (text.empty() && has_piped_input()) ? read_input() : text;
+}
+
+}  // namespace
+
+int run_explain(const Arguments& arguments) {
+    std::string text = text_to_explain(arguments);
+    const bool is_json = arguments.format == Format::json;
+    if (text.empty() && arguments.targets.empty()) {
+        print(is_json ? render_json(manual_entries()) : render_manual_index(manual_entries(), arguments.text));
+        return status_clean;
+    }
+    if (const std::vector<ManualEntry> entries = look_up_in_manual(text); !entries.empty()) {
+        print(is_json ? render_json(entries) : render_manual(entries, arguments.text));
+        return status_clean;
+    }
+    if (const auto disk = open_disk(); disk->is_file(text)) text = disk->read_text(text);
+    const Report report = explain_log(text, arguments.settings);
+    if (report.targets.empty())
+        throw Error("that is no code or cause, and holds no message of a loader. For the codes: libdoctor explain");
+    return deliver(report, arguments, render_text);
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libdoctor/codes.h"
+
+namespace libdoctor {
+
+/// A failure that a log reports. Whatever the text does not say is empty.
+struct LoggedFailure {
+    Code code = Code::library_not_found;
+    Cause cause = Cause::unknown;  ///< Only where the words prove it.
+    std::string line;              ///< Without colour codes.
+    std::string program;
+    std::string opened;   ///< The file that a language's runtime says it tried to open.
+    std::string file;     ///< The file with the unmet need.
+    std::string library;  ///< The file or name that the loader complains of.
+    std::string version;
+    std::vector<std::string> symbols;
+};
+
+/// Finds glibc's and musl's messages, in whatever wrapping. Repeats, and symbols of one file, are folded.
+std::vector<LoggedFailure> find_failures(std::string_view log);
+
+/// The site-packages directories that a Python traceback passes through.
+std::vector<std::string> find_package_directories(std::string_view log);
+
+}  // namespace libdoctor
