@@ -12,6 +12,9 @@ target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VE
 # The demangler's bounded entry point is in libsupc++ only.
 target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads PRIVATE LIEF::LIEF nlohmann_json::nlohmann_json stdc++ supc++)
 
+# Nearly every file uses these, and they take most of the time to compile.
+target_precompile_headers(libdoctor_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
+
 # `libdoctor explain CODE` prints from the same page that the docs show.
 set(manual ${PROJECT_SOURCE_DIR}/docs/findings.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})

@@ -18,6 +18,13 @@ enum class Code : std::uint8_t {
     version_not_found,
     undefined_symbol,
     not_loadable,
+    runtime_conflict,
+    duplicate_library,
+    symbol_conflict,
+    stub_library,
+    underlinked,
+    unsafe_search_path,
+    unused_library,
 };
 
 enum class Cause : std::uint8_t {
@@ -68,6 +75,21 @@ enum class Cause : std::uint8_t {
     removed,
     host_version,
     sanitizer_order,
+    mkl,
+    openmp,
+    blas,
+    mpi,
+    cxx_runtime,
+    twins,
+    two_versions,
+    two_copies,
+    split_api,
+    hijacked,
+    size_mismatch,
+    cuda,
+    borrowed,
+    relative,
+    world_writable,
 };
 
 /// Why a file other than the one at fault matters to a finding.

@@ -13,6 +13,7 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 struct Open {
     std::string library;
     bool global = false;  ///< RTLD_GLOBAL rather than RTLD_LOCAL.
+    std::string caller;   ///< The path of the loaded library that makes the call. Empty means the program.
 };
 
 /// The circumstances under which a target is judged. The calling process's own environment plays no part.
@@ -23,6 +24,7 @@ struct Settings {
     std::vector<Open> after;          ///< What the host has opened already, in order.
     std::vector<std::string> search;  ///< More places to look for a cure. They never change what loads.
     bool bindings = false;            ///< Fill TargetReport::bindings.
+    unsigned jobs = 0;                ///< How many threads judge a directory. 0 means one for each processor.
 };
 
 }  // namespace libdoctor

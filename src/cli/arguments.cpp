@@ -65,7 +65,10 @@ public:
 
         CLI::App& check =
             add_command(Command::check, "check", "Say whether it will load, and if not, why", check_examples);
-        add_operands(check, "TARGET", "A library, a program or a script")->required();
+        add_operands(check, "TARGET", "A library, a program, a script or a directory")->required();
+        check.add_option("-j,--jobs", arguments_.settings.jobs, "How many threads judge a directory")
+            ->type_name("N")
+            ->check(CLI::Range(1, 1024));
         check.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
 
         CLI::App& tree =

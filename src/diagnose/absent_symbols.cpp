@@ -121,7 +121,7 @@ void blame_host_version(SymbolCase& symbols) {
     const auto has_api = [&](ObjectId id) {
         return std::ranges::any_of(process[id].binary->exports(), is_of_api, &Definition::name);
     };
-    if (std::ranges::none_of(process.stages[0].members, has_api)) return;
+    if (symbols.inquiry.launch.program.empty() || std::ranges::none_of(process.stages.back().scope, has_api)) return;
 
     const OpenSymbols found = take(symbols.open, [&](auto& symbol) { return is_of_api(symbol.name()); });
     if (found.empty()) return;

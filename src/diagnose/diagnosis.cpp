@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/hazards.h"
+#include "diagnose/plugins.h"
 #include "diagnose/rules.h"
 #include "support/text.h"
 
@@ -25,6 +27,10 @@ public:
         add_refusals_after_loading();
         add_missing_versions();
         for (ObjectId id = 0; id < process_.objects.size() && has_room(); ++id) add_open_symbols(id);
+        if (process_.start == Start::dynamic && inquiry_.target() != no_object) {
+            if (auto draft = result_.has_error() ? std::nullopt : mismatched_abi_tag(inquiry_)) add(std::move(*draft));
+            append(result_.drafts, find_hazards(inquiry_, result_.has_error()));
+        }
         std::ranges::stable_sort(result_.drafts, std::greater(),
                                  [](const Draft& draft) { return draft.finding.severity; });
         return std::move(result_);
@@ -32,6 +38,8 @@ public:
 
 private:
     bool has_room() const { return result_.drafts.size() < most_findings; }
+
+    bool lacks_host() const { return inquiry_.plugin_of != nullptr && inquiry_.launch.program.empty(); }
 
     size_t add(Draft draft) {
         result_.drafts.push_back(std::move(draft));
@@ -55,6 +63,11 @@ private:
             if (request.object != no_object) continue;
             if (request.purpose == Purpose::preload) add_ignored_preload(id);
             if (request.is_optional() || of_missing_name_.contains(request.name)) continue;
+            if (lacks_host() && matches_any(request.name, inquiry_.plugin_of->libraries)) {
+                ++result_.left_to_host;
+                host_libraries_.push_back(request.name);
+                continue;
+            }
 
             const bool is_libc = matches_any(request.name, "libc.so libc.musl-* ld-musl-* ld-linux*");
             const size_t draft = is_libc && is_for_other_libc(inquiry_, request.requester)
@@ -69,8 +82,6 @@ private:
         Draft draft = explain_failure(id);
         draft.finding.severity = Severity::warning;
         draft.explain(fmt::format("{} is to be preloaded. The loader goes on without it.", process_.requests[id].name));
-        // A cure would be called verified merely because the target loads, as it did before.
-        std::erase_if(draft.proposals, [](const Proposal& proposal) { return static_cast<bool>(proposal.change); });
         draft.advise(FixKind::command, "Or take it out of LD_PRELOAD or /etc/ld.so.preload");
         add(std::move(draft));
     }
@@ -115,9 +126,11 @@ private:
         OpenSymbols open = open_symbols(process_, id);
         if (open.empty()) return;
         const Binary& binary = *process_[id].binary;
-        if (inquiry_.plugin_of != nullptr && inquiry_.launch.program.empty())
-            result_.left_to_host +=
-                take(open, [&](auto& symbol) { return matches_any(symbol.name(), inquiry_.plugin_of->api); }).size();
+        if (lacks_host())
+            result_.left_to_host += take(open, [&](auto& symbol) {
+                                        return matches_any(symbol.name(), inquiry_.plugin_of->api) ||
+                                               contains(host_libraries_, binary.library_of(*symbol.reference));
+                                    }).size();
 
         const auto is_from_libc = [&](const OpenSymbol& symbol) {
             return binary.version_of(*symbol.reference).starts_with("GLIBC_");
@@ -129,13 +142,20 @@ private:
             if (cause) append(result_.drafts[*cause].finding.symbols, describe_symbols(binary, {symbol}));
             return cause.has_value();
         });
-        if (!open.empty()) append(result_.drafts, undefined_symbols(inquiry_, id, std::move(open)));
+        if (open.empty()) return;
+        for (Draft& draft : undefined_symbols(inquiry_, id, std::move(open))) {
+            if (lacks_host() && inquiry_.plugin_of->has_irregular_api && draft.finding.cause != Cause::missing_link)
+                result_.left_to_host += draft.finding.symbols.size();
+            else
+                add(std::move(draft));
+        }
     }
 
     const Inquiry& inquiry_;
     const Process& process_;
     Diagnosis result_;
-    // The values are positions among the drafts.
+    std::vector<std::string_view> host_libraries_;  ///< Missing, and excused.
+                                                    // The values are positions among the drafts.
     std::map<std::string_view, size_t> of_missing_name_;
     std::map<std::pair<ObjectId, std::string_view>, size_t> of_missing_version_;
     std::map<ObjectId, size_t> of_other_libc_;

@@ -6,7 +6,7 @@ namespace libdoctor {
 
 struct Diagnosis {
     Drafts drafts;
-    size_t left_to_host = 0;  ///< Open symbols that are excused, because a plugin's host supplies them.
+    size_t left_to_host = 0;  ///< Symbols and libraries that are excused, because a plugin's host supplies them.
 
     bool has_error() const;
 };

@@ -31,12 +31,11 @@ struct Draft {
     std::vector<Proposal> proposals;
     std::optional<Repair> repair;
 
-    void explain(std::string sentence) { finding.explanation.push_back(std::move(sentence)); }
-    void relate(std::string path, Role role) { finding.related.push_back({std::move(path), role}); }
-    void propose(Fix fix, Change change = {}) { proposals.push_back({std::move(fix), std::move(change)}); }
-    void advise(FixKind kind, std::string summary, std::string command = {}) {
-        propose({.kind = kind, .summary = std::move(summary), .command = std::move(command)});
-    }
+    void explain(std::string sentence);
+    void relate(std::string path, Role role);
+    /// Adds a fix, which is tried if it comes with a change.
+    void propose(Fix fix, Change change = {});
+    void advise(FixKind kind, std::string summary, std::string command = {});
 };
 
 using Drafts = std::vector<Draft>;

@@ -43,9 +43,10 @@ void add_remarks(TargetReport& report, const Inquiry& inquiry, const Diagnosis& 
         report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
                                              process.runtime->architecture.name()));
     if (diagnosis.left_to_host > 0)
-        report.remarks.push_back(fmt::format(
-            "It is a plugin for {}, which is to supply {}. To check those too, name the program with --host.",
-            inquiry.plugin_of->name, counted(diagnosis.left_to_host, "symbol")));
+        report.remarks.push_back(
+            fmt::format("All that it lacks is to come from {}, and none was found. To check that too, name the program "
+                        "with --host.",
+                        inquiry.plugin_of->name));
 }
 
 Verdict verdict_of(const Process& process, const Diagnosis& diagnosis) {
@@ -74,7 +75,38 @@ std::vector<std::string> Examiner::search_directories() const {
     return directories;
 }
 
-Examination Examiner::judge(const Target& target, const std::string& question) {
+Loaded Examiner::load(Target target) {
+    Loaded loaded{std::move(target)};
+    if (loaded.target.failure) return loaded;
+    loaded.process = loader_.load(loaded.target.launch);
+    const ObjectId id = Inquiry{loader_, surroundings_, loaded.target.launch, loaded.process}.target();
+    if (loaded.target.kind != TargetKind::library || id == no_object) return loaded;
+
+    const bool has_host = !loaded.target.launch.program.empty();
+    if (has_host || has_abi_tag(loaded.process[id].path) || !loads(loaded.process))
+        loaded.plugin_of = recognise_plugin(loaded.process, id);
+    if (loaded.plugin_of != nullptr && !has_host) move_into_host(loaded, id);
+    return loaded;
+}
+
+// Of several possible hosts the first in which it loads counts, and failing that the likeliest.
+void Examiner::move_into_host(Loaded& loaded, ObjectId plugin) {
+    std::optional<std::pair<Launch, Process>> chosen;
+    for (Launch& launch : launches_in_hosts(loader_, loaded.target.launch, loaded.process[plugin], *loaded.plugin_of)) {
+        Process process = loader_.load(launch);
+        const bool is_whole = loads(process);
+        const auto is_hosts_own = [&](const Request& request) { return is_unmet(request) && request.stage == 0; };
+        if (process.start != Start::dynamic || std::ranges::any_of(process.requests, is_hosts_own)) continue;
+        if (is_whole || !chosen) chosen.emplace(std::move(launch), std::move(process));
+        if (is_whole) break;
+    }
+    if (!chosen) return;
+    std::tie(loaded.target.launch, loaded.process) = std::move(*chosen);
+    loaded.target.is_host_assumed = true;
+}
+
+Examination Examiner::judge(const Loaded& loaded, const std::string& question) {
+    const Target& target = loaded.target;
     Examination result{{.target = target.word, .path = target.path, .kind = target.kind, .remarks = target.remarks}};
     TargetReport& report = result.report;
     if (target.kind == TargetKind::script)
@@ -85,13 +117,13 @@ Examination Examiner::judge(const Target& target, const std::string& question) {
         return result;
     }
 
-    const Process process = loader_.load(target.launch);
-    Inquiry inquiry{loader_, surroundings_, target.launch, process};
-    if (target.kind == TargetKind::library) {
-        report.host = target.launch.program;
-        if (inquiry.target() != no_object && !loads(process))
-            inquiry.plugin_of = recognise_plugin(process, inquiry.target());
-    }
+    const Process& process = loaded.process;
+    const Inquiry inquiry{loader_, surroundings_, target.launch, process, loaded.plugin_of};
+    if (target.kind == TargetKind::library) report.host = target.launch.program;
+    if (target.is_host_assumed)
+        report.remarks.push_back(
+            fmt::format("It is a plugin for {}, and {} was assumed as its host. --host names another.",
+                        loaded.plugin_of->name, report.host));
     Diagnosis diagnosis = diagnose(inquiry);
 
     locate(report, inquiry);
@@ -110,13 +142,6 @@ Examination Examiner::judge(const Target& target, const std::string& question) {
     if (settings_.bindings) report.bindings = list_bindings(inquiry);
     if (!question.empty()) report.why = answer_why(inquiry, question);
     return result;
-}
-
-Report check(const std::vector<std::string>& targets, const Settings& settings) {
-    Examiner examiner(settings);
-    Report report;
-    for (const std::string& target : targets) report.targets.push_back(examiner.examine(target));
-    return report;
 }
 
 size_t count_findings(const Report& report, Severity severity) {

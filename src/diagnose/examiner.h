@@ -11,7 +11,14 @@ struct Examination {
     std::vector<Repair> repairs;  ///< For its errors.
 };
 
-/// Judges targets under one set of settings. What it reads for one target serves the next.
+/// A target as the model has loaded it, before any judgement.
+struct Loaded {
+    Target target;
+    Process process;
+    const HostKind* plugin_of = nullptr;
+};
+
+/// Judges targets under one set of settings. What it reads for one target serves the next. Safe from several threads.
 class Examiner {
 public:
     /// Throws Error if the settings make no sense.
@@ -19,18 +26,22 @@ public:
 
     /// With a `question`, the report also says what there is to know about that symbol or library.
     TargetReport examine(const std::string& word, const std::string& question = {}) {
-        return judge(resolve(word), question).report;
+        return judge(load(resolve(word)), question).report;
     }
 
-    /// The two halves of examine, for a caller who changes the target in between.
+    // The steps of examine, for a caller who has more to try in between.
     Target resolve(const std::string& word) { return resolve_target(word, settings_, site_, loader_); }
-    Examination judge(const Target& target, const std::string& question = {});
+    /// A plugin that cannot be opened by itself is loaded in its host, if that can be found.
+    Loaded load(Target target);
+    Examination judge(const Loaded& loaded, const std::string& question = {});
 
+    const Settings& settings() const { return settings_; }
     const Site& site() const { return site_; }
     Loader& loader() { return loader_; }
 
 private:
     std::vector<std::string> search_directories() const;
+    void move_into_host(Loaded& loaded, ObjectId plugin);
 
     Settings settings_;
     Site site_;

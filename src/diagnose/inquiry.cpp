@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "loader/search_list.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -10,6 +11,10 @@ namespace libdoctor {
 ObjectId Inquiry::target() const {
     if (launch.opens.empty()) return process.objects.empty() ? no_object : main_program;
     return process.stages.empty() ? no_object : process.requests[process.stages.back().request].object;
+}
+
+bool Inquiry::is_preloaded(ObjectId id) const {
+    return process[id].request != no_request && process.requests[process[id].request].purpose == Purpose::preload;
 }
 
 std::string Inquiry::name(ObjectId id) const {
@@ -21,6 +26,19 @@ FilePointer Inquiry::usable_library(const std::string& path) const {
     if (!file || !file->elf || file->elf->is_program() || file->elf->dynamic().entries().empty()) return nullptr;
     if (!file->elf->architecture().suits(runtime().architecture)) return nullptr;
     return libc_of(*file->elf).value_or(runtime().libc) == runtime().libc ? file : nullptr;
+}
+
+std::vector<SearchEntry> search_entries(const Inquiry& inquiry) {
+    std::vector<SearchEntry> entries;
+    const auto add = [&](ObjectId owner, std::string_view list, const std::string& origin) {
+        if (list.empty()) return;
+        for (const std::string_view text : split(list, owner == no_object ? ":;" : ":"))
+            entries.push_back({owner, text, text.empty() ? "." : with_origin(text, origin)});
+    };
+    add(no_object, inquiry.variable("LD_LIBRARY_PATH"), inquiry.process[main_program].origin);
+    for (ObjectId id = 0; id < inquiry.process.objects.size(); ++id)
+        add(id, inquiry.process[id].elf().search_path(), inquiry.process[id].origin);
+    return entries;
 }
 
 std::string_view name_of(Via via) {
@@ -39,8 +57,7 @@ std::string_view name_of(Via via) {
 
 std::string_view rule_of(const Inquiry& inquiry, ObjectId id) {
     const Object& object = inquiry.process[id];
-    if (object.request == no_request || inquiry.process.requests[object.request].purpose != Purpose::preload)
-        return name_of(object.via);
+    if (!inquiry.is_preloaded(id)) return name_of(object.via);
     return contains(split_words(inquiry.variable("LD_PRELOAD"), " :\t\n"), object.name) ? "LD_PRELOAD"
                                                                                         : "ld.so.preload";
 }

@@ -15,6 +15,7 @@ struct Inquiry {
     const Launch& launch;
     const Process& process;
     const HostKind* plugin_of = nullptr;  ///< Set where the target is known to be a plugin.
+    bool is_trial = false;                ///< The launch is libdoctor's own idea, so a preload in it shows no intent.
 
     const FileTree& files() const { return *launch.files; }
     const Runtime& runtime() const { return *process.runtime; }
@@ -22,6 +23,9 @@ struct Inquiry {
 
     /// The object that was asked about, or no_object if it could not be loaded.
     ObjectId target() const;
+
+    /// Whether the user has put an object before all others on purpose.
+    bool is_preloaded(ObjectId id) const;
 
     /// For sentences: an object's file name, and its path without "..".
     std::string name(ObjectId id) const;
@@ -33,6 +37,15 @@ struct Inquiry {
     /// "sudo " unless the user needs none.
     std::string_view as_root() const { return loader.machine().user == 0 || launch.in_root ? "" : "sudo "; }
 };
+
+/// One entry of LD_LIBRARY_PATH, or of a loaded object's own search path.
+struct SearchEntry {
+    ObjectId owner;  ///< no_object for LD_LIBRARY_PATH.
+    std::string_view text;
+    std::string directory;
+};
+
+std::vector<SearchEntry> search_entries(const Inquiry& inquiry);
 
 /// The name of a search rule in reports, such as "RUNPATH".
 std::string_view name_of(Via via);

@@ -7,6 +7,7 @@
 #include "diagnose/packages.h"
 #include "diagnose/remedies.h"
 #include "diagnose/rules.h"
+#include "diagnose/stub_libraries.h"
 #include "format/ld_conf.h"
 #include "knowledge/libraries.h"
 #include "loader/search_list.h"
@@ -35,6 +36,7 @@ Namesakes find_namesakes(const FailedSearch& search) {
         const std::string_view other_stem = library_stem(file.path);
         if (other_stem.size() != stem.size() || lowercase(other_stem) != stem) continue;
         const FilePointer library = search.inquiry.usable_library(file.path);
+        if (library && is_driver_stub(*library->elf)) continue;
         if (base_name(file.path) == name && library)
             found.usable.push_back(std::move(file.path));
         else if (library)

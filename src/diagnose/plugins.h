@@ -1,12 +1,21 @@
 #pragma once
 
-#include "knowledge/hosts.h"
-#include "loader/process.h"
+#include "diagnose/draft.h"
 
 namespace libdoctor {
 
-/// The kind of host that a library is a plugin of: it exports that host's entry point, or lacks nothing but that host's
-/// API. Null without such evidence.
+/// The kind of host that a library is a plugin of: it exports that host's entry point, or lacks nothing but what that
+/// host supplies. Null without such evidence.
 const HostKind* recognise_plugin(const Process& process, ObjectId library);
+
+/// The launches that would open a plugin in the hosts that it may belong to, likeliest first. If it lies in a prefix or
+/// virtual environment that has the host, then that is the only one.
+std::vector<Launch> launches_in_hosts(Loader& loader, const Launch& alone, const Object& plugin, const HostKind& kind);
+
+/// Whether a file is named as a module for one version of Python.
+bool has_abi_tag(std::string_view path);
+
+/// Python imports no module whose name bears another version's tag, even if all its symbols are there.
+std::optional<Draft> mismatched_abi_tag(const Inquiry& inquiry);
 
 }  // namespace libdoctor

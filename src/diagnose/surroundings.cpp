@@ -10,7 +10,6 @@
 #include "diagnose/inquiry.h"
 #include "format/ld_conf.h"
 #include "knowledge/libraries.h"
-#include "loader/search_list.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -61,19 +60,6 @@ std::vector<Surroundings::Area> Surroundings::neighbours(const Inquiry& inquiry,
         append(areas, neighbourhood(inquiry.files(), directory_of(real)));
     }
     if (areas.empty()) areas.push_back({inquiry.files().working_directory(), 0});
-    return areas;
-}
-
-std::vector<Surroundings::Area> Surroundings::search_paths(const Inquiry& inquiry) {
-    std::vector<Area> areas;
-    const auto add = [&](std::string_view list, const std::string& origin) {
-        for (const std::string_view entry : split_words(list, ":;")) {
-            const std::string directory = with_origin(entry, origin);
-            add_once(areas, Area{inquiry.files().tidy(directory), 0});
-        }
-    };
-    add(inquiry.variable("LD_LIBRARY_PATH"), inquiry.process[main_program].origin);
-    for (const Object& object : inquiry.process.objects) add(object.elf().search_path(), object.origin);
     return areas;
 }
 
@@ -171,7 +157,9 @@ Survey Surroundings::survey(const Inquiry& inquiry, ObjectId needy, Reach reach)
 
     add_ring(areas_of(named_, 12));
     add_ring(neighbours(inquiry, needy));
-    add_ring(search_paths(inquiry));
+    std::vector<std::string> searched;
+    for (const SearchEntry& entry : search_entries(inquiry)) add_once(searched, entry.directory);
+    add_ring(areas_of(searched, 0));
     const std::vector<CacheEntry> cached = inquiry.runtime().cache.entries();
     for (const CacheEntry& entry : cached)
         if (!entry.in_subdirectory && !has_part(entry.path, "/stubs/")) add_file(entry.path);

@@ -55,7 +55,7 @@ private:
 
     static std::vector<Area> neighbourhood(const FileTree& files, const std::string& directory);
     static std::vector<Area> neighbours(const Inquiry& inquiry, ObjectId needy);
-    static std::vector<Area> search_paths(const Inquiry& inquiry);
+
     static std::vector<Area> toolkits(const Inquiry& inquiry);
     static std::vector<Area> other_installations(const Inquiry& inquiry);
     static Listing walk(const FileTree& files, const Area& area);

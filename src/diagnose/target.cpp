@@ -94,7 +94,8 @@ private:
     }
 
     void take_file(const std::string& path) {
-        if (files().is_directory(path)) throw Error(fmt::format("{} is a directory: name the files in it", path));
+        if (files().is_directory(path) && files().list(path))
+            throw Error(fmt::format("{} is a directory, and only check and tree take one", path));
         target_.path = files().absolute(path);
         const FilePointer file = open(path);
         const bool is_opened = !file || !launch_.program.empty() || !launch_.opens.empty() || is_library_name(path);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -40,7 +41,9 @@ void spell_out(Fix& fix, const Environment& before, const Environment& after) {
 
 class Trials {
 public:
-    explicit Trials(const Inquiry& inquiry) : inquiry_(inquiry) {}
+    Trials(const Inquiry& inquiry, const Drafts& drafts) : inquiry_(inquiry) {
+        for (const Draft& draft : drafts) known_.insert(identity_of(draft.finding));
+    }
 
     Finding settle(Draft draft) {
         std::vector<Fix>& fixes = draft.finding.fixes;
@@ -66,9 +69,24 @@ private:
         ++loads_;
         const Process process = inquiry_.loader.load(launch);
         if (loads(process)) return std::nullopt;
-        Drafts drafts = diagnose({inquiry_.loader, inquiry_.surroundings, launch, process, inquiry_.plugin_of}).drafts;
-        std::erase_if(drafts, [](const Draft& draft) { return draft.finding.severity != Severity::error; });
+        return drafts_under(launch, process, Severity::error);
+    }
+
+    Drafts drafts_under(const Launch& launch, const Process& process, Severity least) const {
+        Drafts drafts =
+            diagnose({inquiry_.loader, inquiry_.surroundings, launch, process, inquiry_.plugin_of, true}).drafts;
+        std::erase_if(drafts, [&](const Draft& draft) { return draft.finding.severity < least; });
         return drafts;
+    }
+
+    /// A warning's cure must end it, and bring no new one.
+    bool cures_warning(const Launch& launch, const Identity& warning) {
+        if (++loads_ > most_loads) return false;
+        return std::ranges::all_of(
+            drafts_under(launch, inquiry_.loader.load(launch), Severity::warning), [&](const Draft& left) {
+                return left.finding.severity == Severity::warning && identity_of(left.finding) != warning &&
+                       known_.contains(identity_of(left.finding));
+            });
     }
 
     std::optional<Fix> attempt(const Draft& draft, const Proposal& proposal) {
@@ -77,7 +95,10 @@ private:
         proposal.change(launch);
         const Identity fault = identity_of(draft.finding);
         const auto joint = joint_cures_.find(fault);
-        if (joint != joint_cures_.end() && &proposal == first_environment_fix(draft)) {
+        if (draft.finding.severity != Severity::error) {
+            if (!cures_warning(launch, fault)) return std::nullopt;
+            fix.verified = true;
+        } else if (joint != joint_cures_.end() && &proposal == first_environment_fix(draft)) {
             adopt(fix, launch, joint->second);
         } else if (loads_ < most_loads) {
             const std::optional<Drafts> left = faults_under(launch);
@@ -119,6 +140,7 @@ private:
     }
 
     const Inquiry& inquiry_;
+    std::set<Identity> known_;
     unsigned loads_ = 0;
     std::map<Identity, Environment> joint_cures_;
 };
@@ -126,7 +148,7 @@ private:
 }  // namespace
 
 std::vector<Finding> try_fixes(const Inquiry& inquiry, Drafts drafts) {
-    Trials trials(inquiry);
+    Trials trials(inquiry, drafts);
     std::vector<Finding> findings;
     findings.reserve(drafts.size());
     for (Draft& draft : drafts) findings.push_back(trials.settle(std::move(draft)));

@@ -69,6 +69,12 @@ public:
     virtual std::string_view library_of(const Reference& reference) const = 0;
 
     virtual std::vector<Definition> exports() const = 0;
+    /// Some of the exports that are not weak, as good as picked at random.
+    virtual std::vector<SymbolName> sample_exports(size_t count) const = 0;
+    /// A quick test: false only if there is no such export.
+    virtual bool may_export(const SymbolName& name) const = 0;
+    /// may_export for many names at once.
+    virtual size_t count_exported(std::span<const SymbolName> names) const = 0;
     /// One for each version of the name.
     virtual std::vector<Definition> exports_named(const SymbolName& name) const = 0;
     virtual Definition definition(uint32_t index) const = 0;
@@ -79,7 +85,7 @@ public:
     /// A symbol's name as the file spells it.
     virtual std::string spelling(std::string_view name) const { return std::string(name); }
 
-    bool has_export(const SymbolName& name) const { return !exports_named(name).empty(); }
+    bool has_export(const SymbolName& name) const { return may_export(name) && !exports_named(name).empty(); }
 };
 
 inline SymbolName::SymbolName(std::string_view name) : text(name), hash(5381) {

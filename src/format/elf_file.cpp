@@ -87,6 +87,23 @@ std::vector<Definition> ElfFile::exports() const {
     return found;
 }
 
+std::vector<SymbolName> ElfFile::sample_exports(size_t count) const {
+    std::vector<SymbolName> sample;
+    const auto [first, end] = hash_table_.covered();
+    for (uint32_t index = first; index < end && sample.size() < count;
+         ++index) {  // They lie in the order of their hashes.
+        const ElfSymbol symbol = symbols_.at(index);
+        if (symbol.scope == SymbolScope::global && is_export(symbol) && symbols_.has_name(symbol))
+            sample.emplace_back(symbols_.name_of(symbol));
+    }
+    return sample;
+}
+
+size_t ElfFile::count_exported(std::span<const SymbolName> names) const {
+    return static_cast<size_t>(
+        std::ranges::count_if(names, [this](const SymbolName& name) { return may_export(name); }));
+}
+
 std::vector<Definition> ElfFile::exports_named(const SymbolName& name) const {
     std::vector<Definition> found;
     hash_table_.find(name, [&](uint32_t index, const ElfSymbol& symbol) {

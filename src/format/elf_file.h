@@ -53,6 +53,11 @@ public:
     std::string_view version_of(const Reference& reference) const override;
     std::string_view library_of(const Reference& reference) const override;
     std::vector<Definition> exports() const override;
+    std::vector<SymbolName> sample_exports(size_t count) const override;
+    bool may_export(const SymbolName& name) const override {
+        return hash_table_.filter().may_hold(name.hash) && hash_table_.has_hash(name.hash);
+    }
+    size_t count_exported(std::span<const SymbolName> names) const override;
     std::vector<Definition> exports_named(const SymbolName& name) const override;
     Definition definition(uint32_t index) const override;
     std::vector<Definition> unexported() const override;

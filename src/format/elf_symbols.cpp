@@ -67,8 +67,9 @@ uint32_t ElfHashTable::first_in_bucket(const SymbolName& name) const {
 std::pair<uint32_t, uint32_t> ElfHashTable::covered() const {
     if (!is_gnu_) return {0, end_};
     uint32_t last = 0;
-    for (uint32_t bucket = 0; bucket < bucket_count_; ++bucket)
-        last = std::max(last, static_cast<uint32_t>(entry(buckets_, bucket)));
+    // Symbols are sorted by bucket, so the last chain is that of the last bucket in use.
+    for (uint32_t bucket = bucket_count_; bucket > 0 && last == 0; --bucket)
+        last = static_cast<uint32_t>(entry(buckets_, bucket - 1));
     if (last == 0 || last < first_) return {0, 0};
     while (last < end_ && (chain_link(last) & 1U) == 0) ++last;
     return {first_, last < end_ ? last + 1 : end_};

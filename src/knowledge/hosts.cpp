@@ -2,15 +2,79 @@
 
 #include <array>
 
+#include "support/paths.h"
+#include "support/text.h"
+
 namespace libdoctor {
 namespace {
 
 constexpr auto kinds = std::to_array<HostKind>({
-    {"Python", "PyInit_* PyModExport_*", "Py* _Py*"},
+    {.name = "Python",
+     .entry_points = "PyInit_* PyModExport_*",
+     .api = "Py* _Py*",
+     .programs = "bin/python bin/python3 bin/python?.* bin/pypy3",
+     .versioned = "python",
+     .home_variable = "VIRTUAL_ENV"},
+    {.name = "Node.js",
+     .entry_points = "napi_register_module_v* node_register_module_v* node_api_module_get_api_version_v*",
+     .api = "napi_* node_api_* node_module_register uv_* _ZN2v8* _ZNK2v8* _ZT?N2v8* _ZN4node* _ZNK4node* _ZT?N4node*",
+     .programs = "bin/node bin/nodejs"},
+    {.name = "Lua",
+     .entry_points = "luaopen_*",
+     .api = "lua_* luaL_* luaJIT_*",
+     .programs = "bin/lua bin/lua5* bin/luajit",
+     .versioned = "lua"},
+    {.name = "Perl", .entry_points = "boot_*", .api = "Perl_* PL_* PerlIO* perl_* perlsio_*", .programs = "bin/perl"},
+    {.name = "Ruby",
+     .entry_points = "Init_*",
+     .api = "rb_* ruby_* rbimpl_* st_* onig_* Onig*",
+     .programs = "bin/ruby",
+     .libraries = "libruby*"},
+    {.name = "PHP",
+     .entry_points = "get_module zend_extension_entry",
+     .api = "zend_* _zend_* php_* _php_* zval_* _e*alloc* _efree* _estr* *_globals spl_* object_* add_assoc_*",
+     .programs = "bin/php bin/php?.*",
+     .has_irregular_api = true},
+    {.name = "R",
+     .entry_points = "R_init_*",
+     .api = "Rf_* R_* Rprintf REprintf REAL INTEGER LOGICAL RAW STRING_ELT VECTOR_ELT SET_*",
+     .programs = "bin/exec/R lib/R/bin/exec/R lib64/R/bin/exec/R",
+     .libraries = "libR.so libRblas.so libRlapack.so",
+     .library_path = "../../lib",
+     .home_variable = "R_HOME",
+     .has_irregular_api = true},
+    {.name = "PostgreSQL",
+     .entry_points = "Pg_magic_func",
+     .api = "pg_* palloc* pfree repalloc errstart* errfinish errmsg* errcode SPI_* *MemoryContext* *_to_text text_to_*",
+     .programs = "bin/postgres lib/postgresql/*/bin/postgres",
+     .versioned = "postgresql",
+     .has_irregular_api = true},
+    {.name = "Java",
+     .entry_points = "JNI_OnLoad* Java_* Agent_OnLoad",
+     .api = "JNI_* JVM_* JNU_* jio_*",
+     .programs = "bin/java",
+     .libraries = "libjvm.so libjava.so",
+     .opens_first = "../lib/server/libjvm.so ../lib/libjava.so ../lib/*/server/libjvm.so ../lib/*/libjava.so",
+     .home_variable = "JAVA_HOME"},
+});
+
+struct SplitFamily {
+    std::string_view libraries;
+    HostKind kind;
+};
+
+constexpr auto split_families = std::to_array<SplitFamily>({
+    {"libmkl_*", {.name = "a program that links MKL's layers", .api = "*"}},
 });
 
 }  // namespace
 
 std::span<const HostKind> host_kinds() { return kinds; }
+
+const HostKind* split_family_of(std::string_view library) {
+    for (const SplitFamily& family : split_families)
+        if (matches_any(base_name(library), family.libraries)) return &family.kind;
+    return nullptr;
+}
 
 }  // namespace libdoctor

@@ -30,6 +30,13 @@ std::string_view name_of(Code code) {
         case Code::version_not_found: return "version-not-found";
         case Code::undefined_symbol: return "undefined-symbol";
         case Code::not_loadable: return "not-loadable";
+        case Code::runtime_conflict: return "runtime-conflict";
+        case Code::duplicate_library: return "duplicate-library";
+        case Code::symbol_conflict: return "symbol-conflict";
+        case Code::stub_library: return "stub-library";
+        case Code::underlinked: return "underlinked";
+        case Code::unsafe_search_path: return "unsafe-search-path";
+        case Code::unused_library: return "unused-library";
     }
     return {};
 }
@@ -83,6 +90,21 @@ std::string_view name_of(Cause cause) {
         case Cause::removed: return "removed";
         case Cause::host_version: return "host-version";
         case Cause::sanitizer_order: return "sanitizer-order";
+        case Cause::mkl: return "mkl";
+        case Cause::openmp: return "openmp";
+        case Cause::blas: return "blas";
+        case Cause::mpi: return "mpi";
+        case Cause::cxx_runtime: return "cxx-runtime";
+        case Cause::twins: return "twins";
+        case Cause::two_versions: return "two-versions";
+        case Cause::two_copies: return "two-copies";
+        case Cause::split_api: return "split-api";
+        case Cause::hijacked: return "hijacked";
+        case Cause::size_mismatch: return "size-mismatch";
+        case Cause::cuda: return "cuda";
+        case Cause::borrowed: return "borrowed";
+        case Cause::relative: return "relative";
+        case Cause::world_writable: return "world-writable";
     }
     return {};
 }

@@ -36,7 +36,8 @@ void ElfLoader::run() {
     finish({.members = breadth_first(first)}, true);
 
     for (const Open& open : launch_.opens) {
-        Stage stage{.request = ask(open.library, main_program, Purpose::open)};
+        const ObjectId caller = open.caller.empty() ? no_object : loaded_from(files_.status(open.caller)->id);
+        Stage stage{.request = ask(open.library, caller == no_object ? main_program : caller, Purpose::open)};
         if (const ObjectId found = process_.requests[stage.request].object; found != no_object)
             stage.members = breadth_first({found});
         finish(std::move(stage), open.global);

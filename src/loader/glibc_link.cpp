@@ -63,7 +63,7 @@ void GlibcLoader::check_versions(ObjectId id) {
     for (const ElfVersion& version : object.elf().versions().needed()) {
         const std::string name(version.file);
         const ObjectId library = loaded_as(name);
-        if (!names_asked_for_.contains(name)) {
+        if (library == no_object || !names_asked_for_.contains(name)) {
             // After a miss, the absent library could be anyone's dependency.
             const auto failed = [](const Request& request) {
                 return request.object == no_object && !request.is_optional();

@@ -81,7 +81,7 @@ bool MuslLoader::search(Request& request) {
     }
     if (request.purpose != Purpose::preload) {
         // The program stands above all that it opens, but not above what is preloaded.
-        ObjectId top = request.requester;
+        ObjectId top = request.purpose == Purpose::open ? main_program : request.requester;
         for (ObjectId id = top; id != no_object;) {
             if (try_run_path(request, id)) return true;
             top = id;

@@ -20,7 +20,10 @@ constexpr unsigned most_rounds = 6;  // A library that is found at last may have
 class Mender {
 public:
     Mender(const std::string& word, const Settings& settings, const MendOptions& options)
-        : options_(options), examiner_(settings), target_(examiner_.resolve(word)), last_(examiner_.judge(target_)) {}
+        : options_(options),
+          examiner_(settings),
+          target_(examiner_.resolve(word)),
+          last_(examiner_.judge(examiner_.load(target_))) {}
 
     TargetReport run() {
         path_ = last_.report.path;
@@ -79,7 +82,7 @@ private:
                 if (plan.edits() == applied && (round > 0 || judged_at_ == path_)) break;
                 if (plan.edits() != applied) bytes_ = MappedFile::holding(rewrite_elf(*original_->elf, plan.edits()));
                 applied = plan.edits();
-                last_ = examiner_.judge(target_with_copy());
+                last_ = examiner_.judge(examiner_.load(target_with_copy()));
             }
             if (last_.report.verdict == Verdict::fails)
                 mending_.obstacle =

@@ -1,6 +1,7 @@
 #include "system/disk_tree.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
@@ -13,6 +14,7 @@
 #include <cstdlib>
 
 #include "support/paths.h"
+#include "system/descriptor.h"
 
 namespace libdoctor {
 namespace {
@@ -72,6 +74,18 @@ public:
     }
 
     Result<MappedFile> map(const std::string& path) const override { return MappedFile::open(path); }
+
+    Result<std::string> read_start(const std::string& path, size_t size) const override {
+        const auto found = status(path);
+        if (!found || (found->type != FileType::regular && found->type != FileType::directory))
+            return Failure{found ? ENODEV : found.error()};
+        const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+        std::string start(size, '\0');
+        const ssize_t length = file ? ::read(file.number(), start.data(), size) : -1;
+        if (length < 0) return Failure{errno};
+        start.resize(static_cast<size_t>(length));
+        return start;
+    }
 
     Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override {
         const auto close = [](DIR* opened) { ::closedir(opened); };

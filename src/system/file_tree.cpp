@@ -1,9 +1,19 @@
 #include "system/file_tree.h"
 
+#include <cerrno>
+
 #include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
+
+Result<std::string> FileTree::read_start(const std::string& path, size_t size) const {
+    const auto found = status(path);
+    if (!found || found->type != FileType::regular) return Failure{found ? ENODEV : found.error()};
+    const auto mapped = map(path);
+    if (!mapped) return mapped.failure();
+    return std::string(mapped->bytes().substr(0, size));
+}
 
 bool FileTree::is_file(const std::string& path) const {
     const auto found = status(path);

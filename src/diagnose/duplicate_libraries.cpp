@@ -1,0 +1,73 @@
+#include <map>
+
+#include <fmt/format.h>
+
+#include "diagnose/hazard_rules.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+/// What is left of a library's name without any number: libpng for libpng16.so.16.
+std::string lineage_of(const Object& object) {
+    std::string stem(library_stem(object.binary->soname().empty() ? object.path : object.binary->soname()));
+    std::erase_if(stem, is_digit);
+    return stem;
+}
+
+/// "1" for libfoo.so.1.2, after whatever number the stem bears.
+std::string version_in(const Object& object) {
+    const std::string_view name = object.binary->soname().empty() ? base_name(object.path) : object.binary->soname();
+    const size_t suffix = name.rfind(".so.");
+    const std::string_view head = name.substr(0, name.rfind(".so"));
+    const bool is_renamed = library_stem(name).size() + 9 == head.size() && !has_part(head, ".");  // By auditwheel.
+    return fmt::format("{}/{}", is_renamed ? library_stem(name) : head,
+                       suffix == std::string_view::npos ? 0 : leading_number(name.substr(suffix + 4)));
+}
+
+void check_pair(Scope& scope, ObjectId first, ObjectId second) {
+    if (scope.is_claimed(first, second) || scope.overlap.are_layered(first, second)) return;
+    const SharedNames shared = scope.overlap.shared_names(first, second);
+    const size_t count = shared.mixable.size() + shared.parted_by_versions;
+    const bool same_version = version_in(scope.process[first]) == version_in(scope.process[second]);
+    if (count == 0 || 4 * count < shared.smaller_size || !scope.claim(first, second)) return;
+
+    const std::string winner = same_version ? scope.inquiry.where(first) : scope.inquiry.name(first);
+    const std::string loser = same_version ? scope.inquiry.where(second) : scope.inquiry.name(second);
+    Draft& draft = scope.warn(Code::duplicate_library, same_version ? Cause::two_copies : Cause::two_versions,
+                              scope.inquiry.target(),
+                              fmt::format("Two {} of one library are loaded: {} and {}",
+                                          same_version ? "copies" : "versions", winner, loser));
+    draft.finding.library = scope.process[second].name;
+    if (shared.mixable.empty())
+        draft.explain(
+            "Symbol versions keep them apart, so each user gets its own. It still goes wrong if an object from one is "
+            "handed to the other.");
+    else
+        draft.explain(fmt::format(
+            "Symbol versions do not keep them apart. {} comes first and wins {}, also for the users of the other.",
+            winner, counted(shared.mixable.size(), "name")));
+    scope.introduce(draft, {first, second});
+    scope.list_symbols(draft, first, shared.mixable);
+    const ObjectId user = scope.process[second].parent;
+    draft.advise(FixKind::rebuild, user == no_object
+                                       ? fmt::format("Use only {}", winner)
+                                       : fmt::format("Link {} again, against {}, or move everything to the other",
+                                                     scope.inquiry.name(user), winner));
+}
+
+}  // namespace
+
+void find_duplicates(Scope& scope) {
+    constexpr size_t most_compared = 8;  // Generated libraries may differ by nothing but a number.
+    std::map<std::string, std::vector<ObjectId>> by_lineage;
+    for (const ObjectId id : scope.members) {
+        if (id == main_program) continue;
+        std::vector<ObjectId>& earlier = by_lineage[lineage_of(scope.process[id])];
+        for (const ObjectId other : earlier) check_pair(scope, other, id);
+        if (earlier.size() < most_compared) earlier.push_back(id);
+    }
+}
+
+}  // namespace libdoctor

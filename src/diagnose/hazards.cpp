@@ -1,0 +1,67 @@
+#include "diagnose/hazards.h"
+
+#include <array>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "diagnose/faults.h"
+#include "diagnose/hazard_rules.h"
+
+namespace libdoctor {
+
+Scope::Scope(const Inquiry& the_inquiry)
+    : inquiry(the_inquiry),
+      process(inquiry.process),
+      members(process.stages.back().scope),
+      overlap(inquiry, members),
+      of_target_(process.objects.size()) {
+    for (const ObjectId id : process.stages.back().members) of_target_[id] = true;
+}
+
+bool Scope::claim(ObjectId one, ObjectId other) {
+    return claimed_.insert(std::minmax(one, other)).second && (concerns_target(one) || concerns_target(other));
+}
+
+bool Scope::is_claimed(ObjectId one, ObjectId other) const { return claimed_.contains(std::minmax(one, other)); }
+
+Draft& Scope::warn(Code code, Cause cause, ObjectId file, std::string message) {
+    return drafts.emplace_back(Finding{.code = code,
+                                       .cause = cause,
+                                       .severity = Severity::warning,
+                                       .file = process[file].path,
+                                       .message = std::move(message)});
+}
+
+void Scope::introduce(Draft& draft, const std::vector<ObjectId>& rivals) const {
+    for (const ObjectId id : rivals) {
+        std::vector<std::string> chain;
+        for (const ObjectId link : chain_to(process, id)) chain.push_back(inquiry.name(link));
+        if (id != main_program)
+            draft.explain(
+                fmt::format("{} comes in by {}.", inquiry.where(id),
+                            inquiry.is_preloaded(id) ? "a preload" : fmt::to_string(fmt::join(chain, " -> "))));
+        draft.relate(process[id].path, id == rivals[0] ? Role::winner : Role::shadowed);
+    }
+}
+
+void Scope::list_symbols(Draft& draft, ObjectId owner, const std::vector<std::string_view>& names) const {
+    constexpr size_t most_listed = 500;
+    for (size_t i = 0; i < std::min(names.size(), most_listed); ++i)
+        draft.finding.symbols.push_back(describe_symbol(*process[owner].binary, names[i], ""));
+}
+
+Drafts find_hazards(const Inquiry& inquiry, bool has_errors) {
+    // The rules that know most go first, and take their pairs away from the general ones.
+    constexpr std::array rules{
+        find_rival_runtimes,   find_duplicates, find_split_apis,       find_twins,        find_hijacks,
+        find_resized_copies,   find_stubs,      find_borrowed_symbols, find_unsafe_paths, find_unused_libraries,
+        find_executable_stacks};
+    Scope scope(inquiry);
+    find_mixed_layers(scope);
+    if (!has_errors)
+        for (const auto rule : rules) rule(scope);
+    return std::move(scope.drafts);
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "diagnose/examiner.h"
+
+namespace libdoctor {
+
+/// One file to judge.
+struct Item {
+    std::string word;
+    bool from_directory = false;
+};
+
+/// Turns the user's words into files. In a directory, programs and libraries are known by their contents, and each real
+/// file counts once. Throws Error for a directory that holds none.
+std::vector<Item> take_inventory(const std::vector<std::string>& words, Examiner& examiner);
+
+}  // namespace libdoctor

@@ -1,0 +1,147 @@
+#include <sys/stat.h>
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "diagnose/hazard_rules.h"
+#include "diagnose/remedies.h"
+#include "format/demangle.h"
+#include "knowledge/libraries.h"
+#include "loader/glibc_loader.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+/// A program supplies its plugins, every program has libc, and some families are split by design.
+bool is_fair_loan(const Scope& scope, const Loan& loan) {
+    const HostKind* host = scope.inquiry.plugin_of;
+    const std::string_view lender = library_stem(scope.process[loan.lender].name);
+    return loan.lender == main_program || !scope.concerns_target(loan.user) ||
+           (is_part_of_libc(lender) && lender != "libm") ||
+           split_family_of(scope.process[loan.user].binary->soname()) != nullptr ||
+           scope.inquiry.is_preloaded(loan.user) ||
+           (host != nullptr && (matches_any(loan.reference->name.text, host->api) ||
+                                matches_any(scope.process[loan.lender].name, host->libraries)));
+}
+
+/// The nearest part of the path that exists decides who can put a library there.
+bool is_open_to_all(const FileTree& files, std::string directory) {
+    for (directory = normalize(directory); directory != "/"; directory = directory_of(directory))
+        if (const auto status = files.status(directory))
+            return status->type == FileType::directory && (status->mode & S_IWOTH) != 0;
+    return false;
+}
+
+void report_unsafe_path(Scope& scope, const SearchEntry& entry, Cause cause) {
+    const bool is_recorded = entry.owner != no_object;
+    const std::string list =
+        is_recorded ? fmt::format("The search path of {}", scope.inquiry.name(entry.owner)) : "LD_LIBRARY_PATH";
+    const std::string what = entry.text.empty() ? "an empty entry" : std::string(entry.text);
+    Draft& draft = scope.warn(Code::unsafe_search_path, cause, is_recorded ? entry.owner : scope.inquiry.target(),
+                              fmt::format("{} holds {}, {}", list, what,
+                                          cause == Cause::relative ? "which counts from the working directory"
+                                                                   : "where every user may put files"));
+    if (entry.owner != scope.inquiry.target()) draft.finding.severity = Severity::note;
+    draft.explain(
+        cause == Cause::relative
+            ? "What loads then depends on where the program is started, and whoever can write there can run code in it."
+            : "Anyone on this machine can plant a library there, and so run code in the program.");
+    draft.advise(
+        is_recorded ? FixKind::rebuild : FixKind::command,
+        is_recorded ? "Link it again without that entry, or with one that starts with $ORIGIN" : "Take that entry out");
+}
+
+}  // namespace
+
+void find_borrowed_symbols(Scope& scope) {
+    std::map<std::pair<ObjectId, ObjectId>, std::set<std::string_view>> by_pair;
+    for (const Loan& loan : scope.overlap.loans())
+        if (!is_fair_loan(scope, loan)) by_pair[{loan.user, loan.lender}].insert(loan.reference->name.text);
+
+    for (const auto& [pair, names] : by_pair) {
+        const auto [user, lender] = pair;
+        const std::string name = scope.inquiry.name(user);
+        Draft& draft =
+            scope.warn(Code::underlinked, Cause::borrowed, user,
+                       fmt::format("{} uses {} of {} without being linked to it", name,
+                                   names.size() == 1 ? readable_name(*names.begin()) : counted(names.size(), "symbol"),
+                                   scope.inquiry.name(lender)));
+        const ObjectId bringer = scope.process[lender].parent;
+        draft.explain(fmt::format("It loads only because {} brings that in, and stops loading when that changes.",
+                                  bringer == no_object || scope.inquiry.is_preloaded(lender)
+                                      ? "something else"
+                                      : scope.inquiry.name(bringer)));
+        draft.relate(scope.process[lender].path, Role::provider);
+        scope.list_symbols(draft, user, {names.begin(), names.end()});
+        // The compiler's runtimes do not go away, and a preload is the user's own cure.
+        if (user != scope.inquiry.target() || is_system_runtime(scope.process[lender].name) ||
+            scope.inquiry.is_preloaded(lender)) {
+            draft.finding.severity = Severity::note;
+            draft.advise(FixKind::rebuild, fmt::format("Link {} to {}", name, scope.inquiry.name(lender)));
+        } else {
+            propose_linking(draft, scope.inquiry, user, scope.inquiry.where(lender));
+            std::erase_if(draft.proposals,
+                          [](const Proposal& proposal) { return proposal.fix.kind != FixKind::rebuild; });
+        }
+    }
+}
+
+void find_unused_libraries(Scope& scope) {
+    const ObjectId target = scope.inquiry.target();
+    for (const ObjectId library : direct_dependencies(scope.process, target)) {
+        const auto lends = [&](const Loan& loan) { return loan.lender == library; };
+        const auto wins = [&](const Binding& binding) { return binding.provider == library; };
+        if (is_system_runtime(scope.process[library].name) ||
+            std::ranges::any_of(scope.process[target].bindings, wins) ||
+            std::ranges::any_of(scope.overlap.loans(), lends))
+            continue;
+        Draft& draft = scope.warn(Code::unused_library, Cause::none, target,
+                                  fmt::format("{} is linked to {}, and uses no symbol of it",
+                                              scope.inquiry.name(target), scope.process[library].name));
+        draft.finding.severity = Severity::note;
+        draft.finding.library = scope.process[library].name;
+        draft.relate(scope.process[library].path, Role::candidate);
+        draft.propose(
+            {.summary = "Unless it is there for its constructors, or for dlsym, leave it out or link with this",
+             .flags = "-Wl,--as-needed"});
+    }
+}
+
+void find_unsafe_paths(Scope& scope) {
+    std::map<std::string, bool> is_open;
+    std::set<std::pair<ObjectId, Cause>> reported;
+    for (const SearchEntry& entry : search_entries(scope.inquiry)) {
+        if ((entry.owner != no_object && !scope.concerns_target(entry.owner)) || entry.text.starts_with("$LIB"))
+            continue;
+        Cause cause = Cause::relative;
+        if (entry.text.empty() && scope.inquiry.runtime().libc == Libc::musl) continue;
+        if (is_absolute(entry.directory) || entry.text.starts_with('$')) {
+            const auto [known, is_new] = is_open.try_emplace(entry.directory);
+            if (is_new)
+                known->second = is_absolute(entry.directory) && is_open_to_all(scope.inquiry.files(), entry.directory);
+            if (!known->second) continue;
+            cause = Cause::world_writable;
+        }
+        if (reported.emplace(entry.owner, cause).second) report_unsafe_path(scope, entry, cause);
+    }
+}
+
+void find_executable_stacks(Scope& scope) {
+    if (scope.inquiry.runtime().libc != Libc::glibc) return;
+    for (const ObjectId id : scope.members) {
+        if (scope.process[id].stage == 0 || !scope.concerns_target(id) ||
+            !wants_executable_stack(scope.process[id].elf()))
+            continue;
+        Draft& draft = scope.warn(
+            Code::not_loadable, Cause::executable_stack, id,
+            fmt::format("{} asks for an executable stack. It loads here, but dlopen refuses that from glibc 2.41",
+                        scope.inquiry.name(id)));
+        draft.finding.severity = Severity::note;
+        draft.propose({.summary = "Link it again with this", .flags = "-Wl,-z,noexecstack"});
+    }
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,165 @@
+// Checks many files together. A library that cannot be opened by itself may then be excused by a program among them.
+#include <climits>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "diagnose/faults.h"
+#include "diagnose/inventory.h"
+#include "libdoctor/check.h"
+#include "loader/kernel.h"
+#include "support/parallel.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr size_t most_hosts_tried = 8;
+
+/// A program or library of the sweep that loads.
+struct Patron {
+    std::string path;
+    FilePointer file;
+    Launch launch;
+    std::vector<FileId> loaded;
+    std::vector<std::string> names;  ///< Of what it loads.
+
+    bool is_program() const { return launch.opens.empty(); }
+};
+
+class Sweep {
+public:
+    Sweep(const std::vector<std::string>& words, const Settings& settings)
+        : examiner_(settings),
+          items_(take_inventory(words, examiner_)),
+          patrons_(items_.size()),
+          waiting_(items_.size()) {
+        report_.targets.resize(items_.size());
+    }
+
+    Report run() {
+        const unsigned jobs = examiner_.settings().jobs;
+        for_each_in_parallel(items_.size(), jobs, [&](size_t i) { first_look(i); });
+        for_each_in_parallel(items_.size(), jobs, [&](size_t i) {
+            if (waiting_[i]) second_look(i, *waiting_[i]);
+        });
+        const auto is_foreign = [](const TargetReport& target) {
+            return target.verdict == Verdict::unknown && target.objects.empty();
+        };
+        if (!items_.empty() && std::ranges::all_of(report_.targets, is_foreign))
+            throw Error("all that is there is for another system. Name that system's files with --root");
+        return std::move(report_);
+    }
+
+private:
+    void first_look(size_t i) {
+        Target target = examiner_.resolve(items_[i].word);
+        if (items_[i].from_directory && pass_over_foreign(i, target)) return;
+        const Loaded loaded = examiner_.load(target);
+        const bool is_whole = loaded.process.start == Start::dynamic && loads(loaded.process);
+        if (items_.size() > 1 && is_whole) remember_patron(i, loaded);
+        if (items_.size() > 1 && !is_whole && target.kind == TargetKind::library && examiner_.settings().host.empty())
+            waiting_[i] = std::move(target);
+        else
+            report_.targets[i] = examiner_.judge(loaded).report;
+    }
+
+    /// Packages carry files for many systems, and cross compilers have libraries of their own. Those are not broken.
+    bool pass_over_foreign(size_t i, const Target& target) {
+        const FileTree& files = *target.launch.files;
+        const FilePointer file = examiner_.loader().store().open(files, target.path).or_empty();
+        if (!file || !file->elf) return false;
+        const ElfFile& elf = *file->elf;
+        const auto& installed =
+            installed_.get([&] { return installed_loaders(files, examiner_.loader().machine().processor); });
+        const bool is_linux = !elf.notes().for_android && (elf.layout().os_abi() == 0 || elf.layout().os_abi() == 3);
+        // A program for the other libc was put there to be run. A library for it is mostly one prebuilt choice of many.
+        const auto suits = [&](const InstalledLoader& loader) {
+            return loader.architecture.suits(elf.architecture()) &&
+                   (elf.is_program() || libc_of(elf).value_or(loader.libc) == loader.libc || loader.libc == Libc::musl);
+        };
+        if (is_linux && (installed.empty() || std::ranges::any_of(installed, suits))) return false;
+        report_.targets[i] = {
+            .target = target.word,
+            .path = target.path,
+            .kind = target.kind,
+            .verdict = Verdict::unknown,
+            .remarks = {fmt::format("It is for another system ({}), and there is no loader for that here.",
+                                    elf.architecture().name())}};
+        return true;
+    }
+
+    void remember_patron(size_t i, const Loaded& loaded) {
+        const std::vector<ObjectId>& members = loaded.process.stages.back().members;
+        Patron patron{loaded.target.path, loaded.process[members.at(0)].file, loaded.target.launch};
+        for (const ObjectId id : members) {
+            patron.loaded.push_back(loaded.process[id].file->status.id);
+            patron.names.push_back(loaded.process[id].name);
+        }
+        patrons_[i] = std::move(patron);
+    }
+
+    /// Those that load the library go first, then programs that have some of what it lacks.
+    std::vector<const Patron*> likely_patrons(const Process& alone) const {
+        if (alone.stages.empty()) return {};
+        const Request& request = alone.requests[alone.stages.back().request];
+        if (request.object == no_object) return {};
+        OpenSymbols symbols;
+        for (const ObjectId id : alone.stages.back().members) append(symbols, open_symbols(alone, id));
+        const auto unmet = std::ranges::find_if(alone.requests, is_unmet);
+
+        std::vector<std::pair<long, const Patron*>> ranked;
+        for (const std::optional<Patron>& patron : patrons_) {
+            if (!patron) continue;
+            const bool lacks_library = unmet != alone.requests.end();
+            // A library vouches only for a search path. What lacks symbols must stand on its own, or have a program.
+            if (!patron->is_program() && !lacks_library) continue;
+            long merit = contains(patron->loaded, alone[request.object].file->status.id) ? LONG_MAX : 0;
+            if (merit == 0 && patron->is_program()) {
+                merit = std::ranges::count_if(
+                    symbols, [&](auto& symbol) { return patron->file->elf->has_export(symbol.reference->name); });
+                if (merit > 0 && lacks_library && contains(patron->names, unmet->name)) ++merit;
+            }
+            if (merit > 0) ranked.emplace_back(merit, &*patron);
+        }
+        std::ranges::stable_sort(ranked, std::greater(), &decltype(ranked)::value_type::first);
+        std::vector<const Patron*> best;
+        for (size_t i = 0; i < std::min(ranked.size(), most_hosts_tried); ++i) best.push_back(ranked[i].second);
+        return best;
+    }
+
+    void second_look(size_t i, const Target& target) {
+        Loaded loaded = examiner_.load(target);
+        for (const Patron* patron : likely_patrons(loaded.process)) {
+            Loaded hosted{target, {}, loaded.plugin_of};
+            hosted.target.launch = patron->launch;
+            hosted.target.launch.opens.push_back(target.launch.opens.back());
+            hosted.process = examiner_.loader().load(hosted.target.launch);
+            if (!loads(hosted.process)) continue;
+            hosted.target.remarks.push_back(
+                fmt::format("It cannot be opened by itself, so it was judged with {}.", patron->path));
+            loaded = std::move(hosted);
+            break;
+        }
+        if (loaded.plugin_of == nullptr && items_[i].from_directory && loaded.target.launch.program.empty())
+            loaded.plugin_of = split_family_of(target.path);
+        report_.targets[i] = examiner_.judge(loaded).report;
+    }
+
+    Examiner examiner_;
+    std::vector<Item> items_;
+    // By item, so that the result does not depend on which thread comes first.
+    std::vector<std::optional<Patron>> patrons_;
+    std::vector<std::optional<Target>> waiting_;
+    Lazy<std::vector<InstalledLoader>> installed_;
+    Report report_;
+};
+
+}  // namespace
+
+Report check(const std::vector<std::string>& targets, const Settings& settings) {
+    return Sweep(targets, settings).run();
+}
+
+}  // namespace libdoctor

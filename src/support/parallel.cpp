@@ -1,0 +1,31 @@
+#include "support/parallel.h"
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace libdoctor {
+
+void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work) {
+    std::atomic<size_t> next = 0;
+    std::exception_ptr failure;
+    std::once_flag first_failure;
+    const auto take_turns = [&] {
+        try {
+            for (size_t number = next++; number < count; number = next++) work(number);
+        } catch (...) {
+            next = count;
+            std::call_once(first_failure, [&] { failure = std::current_exception(); });
+        }
+    };
+    if (jobs == 0 && count > 1) jobs = std::thread::hardware_concurrency();
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < std::min<size_t>(jobs, count)) helpers.emplace_back(take_turns);
+    take_turns();
+    helpers.clear();
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace libdoctor
