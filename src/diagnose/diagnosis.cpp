@@ -8,6 +8,7 @@
 #include "diagnose/hazards.h"
 #include "diagnose/plugins.h"
 #include "diagnose/rules.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -30,6 +31,7 @@ public:
         if (process_.start == Start::dynamic && inquiry_.target() != no_object) {
             if (auto draft = result_.has_error() ? std::nullopt : mismatched_abi_tag(inquiry_)) add(std::move(*draft));
             append(result_.drafts, find_hazards(inquiry_, result_.has_error()));
+            fold_into_conflict();
         }
         std::ranges::stable_sort(result_.drafts, std::greater(),
                                  [](const Draft& draft) { return draft.finding.severity; });
@@ -149,6 +151,29 @@ private:
             else
                 add(std::move(draft));
         }
+    }
+
+    /// Layers from two releases lack each other's symbols. Whoever else happens to have those, that is the one cause.
+    void fold_into_conflict() {
+        const auto conflict = std::ranges::find(result_.drafts, Code::runtime_conflict,
+                                                [](const Draft& draft) { return draft.finding.code; });
+        if (conflict == result_.drafts.end()) return;
+        Draft folded = *conflict;
+        folded.finding = {
+            .code = Code::undefined_symbol, .cause = Cause::removed, .related = conflict->finding.related};
+        std::erase_if(result_.drafts, [&](const Draft& draft) {
+            const Finding& finding = draft.finding;
+            if (finding.code != Code::undefined_symbol ||
+                std::ranges::count(folded.finding.related, finding.file, &RelatedFile::path) == 0)
+                return false;
+            if (folded.finding.file.empty()) folded.finding.file = finding.file;
+            append(folded.finding.symbols, finding.symbols);
+            return true;
+        });
+        folded.finding.message =
+            fmt::format("{} lacks symbols, because the layers that are loaded with it do not belong together",
+                        base_name(folded.finding.file));
+        if (!folded.finding.symbols.empty()) add(std::move(folded));
     }
 
     const Inquiry& inquiry_;

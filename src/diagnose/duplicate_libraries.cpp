@@ -33,6 +33,13 @@ void check_pair(Scope& scope, ObjectId first, ObjectId second) {
     const bool same_version = version_in(scope.process[first]) == version_in(scope.process[second]);
     if (count == 0 || 4 * count < shared.smaller_size || !scope.claim(first, second)) return;
 
+    // Each of two libssl brings its own libcrypto, and that is the same fault.
+    const ObjectId first_user = scope.process[first].parent;
+    const ObjectId user = scope.process[second].parent;
+    if (first_user != no_object && user != no_object && first_user != user &&
+        lineage_of(scope.process[first_user]) == lineage_of(scope.process[user]) && scope.is_claimed(first_user, user))
+        return;
+
     const std::string winner = same_version ? scope.inquiry.where(first) : scope.inquiry.name(first);
     const std::string loser = same_version ? scope.inquiry.where(second) : scope.inquiry.name(second);
     Draft& draft = scope.warn(Code::duplicate_library, same_version ? Cause::two_copies : Cause::two_versions,
@@ -50,7 +57,6 @@ void check_pair(Scope& scope, ObjectId first, ObjectId second) {
             winner, counted(shared.mixable.size(), "name")));
     scope.introduce(draft, {first, second});
     scope.list_symbols(draft, first, shared.mixable);
-    const ObjectId user = scope.process[second].parent;
     draft.advise(FixKind::rebuild, user == no_object
                                        ? fmt::format("Use only {}", winner)
                                        : fmt::format("Link {} again, against {}, or move everything to the other",

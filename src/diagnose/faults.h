@@ -12,7 +12,7 @@ struct OpenSymbol {
     const Reference* reference;
     When when;
 
-    std::string_view name() const { return reference->name.text; }
+    std::string_view name() const { return reference->name.text(); }
 };
 
 using OpenSymbols = std::vector<OpenSymbol>;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/hazard_rules.h"
+#include "diagnose/plugins.h"
 #include "diagnose/remedies.h"
 #include "format/demangle.h"
 #include "knowledge/libraries.h"
@@ -15,16 +16,21 @@
 namespace libdoctor {
 namespace {
 
-/// A program supplies its plugins, every program has libc, and some families are split by design.
-bool is_fair_loan(const Scope& scope, const Loan& loan) {
+/// A host supplies its plugins, every program has libc, and some families are split by design.
+std::set<std::string_view> unfair_loans(const Scope& scope, ObjectId user, ObjectId lender,
+                                        const std::vector<Loan>& loans) {
     const HostKind* host = scope.inquiry.plugin_of;
-    const std::string_view lender = library_stem(scope.process[loan.lender].name);
-    return loan.lender == main_program || !scope.concerns_target(loan.user) ||
-           (is_part_of_libc(lender) && lender != "libm") ||
-           split_family_of(scope.process[loan.user].binary->soname()) != nullptr ||
-           scope.inquiry.is_preloaded(loan.user) ||
-           (host != nullptr && (matches_any(loan.reference->name.text, host->api) ||
-                                matches_any(scope.process[loan.lender].name, host->libraries)));
+    const std::string& lenders_name = scope.process[lender].name;
+    const FileTree& files = scope.inquiry.files();
+    if ((is_part_of_libc(lenders_name) && library_stem(lenders_name) != "libm") || scope.inquiry.is_preloaded(user) ||
+        (host != nullptr && matches_any(base_name(lenders_name), host->libraries)) ||
+        split_family_of(files, files.resolved(scope.process[user].path)) != nullptr)
+        return {};
+    std::set<std::string_view> names;
+    for (const Loan& loan : loans)
+        if (host == nullptr || !matches_any(loan.reference->name.text(), host->api))
+            names.insert(loan.reference->name.text());
+    return names;
 }
 
 /// The nearest part of the path that exists decides who can put a library there.
@@ -57,12 +63,15 @@ void report_unsafe_path(Scope& scope, const SearchEntry& entry, Cause cause) {
 }  // namespace
 
 void find_borrowed_symbols(Scope& scope) {
-    std::map<std::pair<ObjectId, ObjectId>, std::set<std::string_view>> by_pair;
+    std::map<std::pair<ObjectId, ObjectId>, std::vector<Loan>> by_pair;
     for (const Loan& loan : scope.overlap.loans())
-        if (!is_fair_loan(scope, loan)) by_pair[{loan.user, loan.lender}].insert(loan.reference->name.text);
+        if (scope.concerns_target(loan.user) && loan.lender != main_program)
+            by_pair[{loan.user, loan.lender}].push_back(loan);
 
-    for (const auto& [pair, names] : by_pair) {
+    for (const auto& [pair, loans] : by_pair) {
         const auto [user, lender] = pair;
+        const std::set<std::string_view> names = unfair_loans(scope, user, lender, loans);
+        if (names.empty()) continue;
         const std::string name = scope.inquiry.name(user);
         Draft& draft =
             scope.warn(Code::underlinked, Cause::borrowed, user,
@@ -91,12 +100,11 @@ void find_borrowed_symbols(Scope& scope) {
 
 void find_unused_libraries(Scope& scope) {
     const ObjectId target = scope.inquiry.target();
+    std::set<ObjectId> lenders;  // The target may link them for its libraries' sake.
+    for (const Loan& loan : scope.overlap.loans()) lenders.insert(loan.lender);
     for (const ObjectId library : direct_dependencies(scope.process, target)) {
-        const auto lends = [&](const Loan& loan) { return loan.lender == library; };
-        const auto wins = [&](const Binding& binding) { return binding.provider == library; };
-        if (is_system_runtime(scope.process[library].name) ||
-            std::ranges::any_of(scope.process[target].bindings, wins) ||
-            std::ranges::any_of(scope.overlap.loans(), lends))
+        if (scope.overlap.imports_from(target, library) || lenders.contains(library) ||
+            is_system_runtime(scope.process[library].name))
             continue;
         Draft& draft = scope.warn(Code::unused_library, Cause::none, target,
                                   fmt::format("{} is linked to {}, and uses no symbol of it",

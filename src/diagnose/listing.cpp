@@ -63,7 +63,7 @@ std::vector<SymbolBinding> list_bindings(const Inquiry& inquiry) {
             if (i > 0 && references[i - 1].index == references[i].index && object.bindings[i - 1].provider == provider)
                 continue;
             listed.push_back({.from = object.path,
-                              .symbol = object.binary->spelling(references[i].name.text),
+                              .symbol = object.binary->spelling(references[i].name.text()),
                               .version = std::string(object.binary->version_of(references[i])),
                               .to = provider == no_object ? "" : inquiry.process[provider].path});
         }

@@ -25,7 +25,10 @@ struct LookAlike {
 /// Rules out resemblances that have an innocent explanation.
 bool is_evidence(const SymbolCase& symbols, const OpenSymbol& symbol, const LookAlike& found) {
     const bool is_own = found.library == symbols.id;
-    if (found.how.cause == Cause::c_linkage) return true;
+    // libc has so many everyday names that among dozens of open symbols one may match by chance.
+    constexpr size_t few_symbols = 10;
+    if (found.how.cause == Cause::c_linkage)
+        return symbols.open.size() <= few_symbols || !is_system_runtime(symbols.inquiry.process[found.library].name);
     // The runtimes are full of names that differ by an underscore, a number or an overload.
     if (is_system_runtime(symbols.inquiry.process[found.library].name)) return false;
     if (is_own && found.how.cause == Cause::signature) {
@@ -45,7 +48,7 @@ std::map<std::string_view, LookAlike> find_look_alikes(const SymbolCase& symbols
     // A name that the object uses as well is meant to be there beside the missing one.
     std::unordered_set<std::string_view> also_used;
     for (const Reference& reference : symbols.binary().references())
-        if (!reference.defined_here) also_used.insert(reference.name.text);
+        if (!reference.defined_here) also_used.insert(reference.name.text());
 
     std::map<std::string_view, LookAlike> found;
     size_t comparisons = 0;

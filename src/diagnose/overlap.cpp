@@ -47,13 +47,13 @@ void Overlap::sort_out(ObjectId user) {
         if (winner == user || winner == no_object) continue;
         const Reference& reference = references[i];
         if (reference.defined_here && reference.use != Use::copy) {
-            if (!reference.weak || !is_mangled(reference.name.text))
+            if (!reference.weak || !is_mangled(reference.name.text()))
                 note_capture(user, winner, user, reference, object.binary->definition(reference.index));
             continue;
         }
         if (winner != std::exchange(last_import, winner)) add_once(imports_[user], winner);
         // Looking for a rival is what costs time. For libc's names and C++ names, only a surprising winner is worth it.
-        if (is_linked[winner] && (is_libc_[winner] || is_mangled(reference.name.text))) continue;
+        if (is_linked[winner] && (is_libc_[winner] || is_mangled(reference.name.text()))) continue;
 
         bool has_own_source = is_linked[winner];
         for (const ObjectId library : own_libraries) {

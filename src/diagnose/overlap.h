@@ -15,7 +15,7 @@ struct Capture {
     ObjectId loser;  ///< The user itself, or a library that it links to.
     const Reference* reference;
 
-    std::string_view name() const { return reference->name.text; }
+    std::string_view name() const { return reference->name.text(); }
 };
 
 /// A reference that none of the user's own libraries could serve.

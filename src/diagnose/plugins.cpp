@@ -165,6 +165,14 @@ std::vector<Launch> launches_in_hosts(Loader& loader, const Launch& alone, const
     return launches;
 }
 
+const HostKind* split_family_of(const FileTree& files, const std::string& path) {
+    for (const SplitFamily& family : split_families())
+        if (matches_any(base_name(path), family.libraries) &&
+            (family.sibling.empty() || files.is_file(join_path(directory_of(path), family.sibling))))
+            return &family.kind;
+    return nullptr;
+}
+
 bool has_abi_tag(std::string_view path) { return has_part(base_name(path), abi_tag); }
 
 std::optional<Draft> mismatched_abi_tag(const Inquiry& inquiry) {

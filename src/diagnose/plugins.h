@@ -12,6 +12,9 @@ const HostKind* recognise_plugin(const Process& process, ObjectId library);
 /// virtual environment that has the host, then that is the only one.
 std::vector<Launch> launches_in_hosts(Loader& loader, const Launch& alone, const Object& plugin, const HostKind& kind);
 
+/// What stands for the host of a library in a family that is split by design. Null for any other library.
+const HostKind* split_family_of(const FileTree& files, const std::string& path);
+
 /// Whether a file is named as a module for one version of Python.
 bool has_abi_tag(std::string_view path);
 

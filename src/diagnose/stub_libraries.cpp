@@ -53,7 +53,7 @@ bool is_stub_in_reach(const Inquiry& inquiry, std::string_view soname, const std
 bool opens_by_name(const Object& object, const StubbedDriver& driver) {
     constexpr size_t largest_scanned = 256U << 20U;
     if (matches_any(library_stem(object.name), driver.opened_by)) return true;
-    const auto is_dlopen = [](const Reference& reference) { return reference.name.text == "dlopen"; };
+    const auto is_dlopen = [](const Reference& reference) { return reference.name.text() == "dlopen"; };
     return std::ranges::any_of(object.binary->references(), is_dlopen) &&
            find_bytes(object.file->bytes().substr(0, largest_scanned), driver.soname) != std::string_view::npos;
 }

@@ -6,6 +6,9 @@
 
 #include "diagnose/faults.h"
 #include "diagnose/inventory.h"
+#include "diagnose/plugins.h"
+#include "diagnose/remedies.h"
+#include "knowledge/libraries.h"
 #include "libdoctor/check.h"
 #include "loader/kernel.h"
 #include "support/parallel.h"
@@ -129,22 +132,38 @@ private:
         return best;
     }
 
-    void second_look(size_t i, const Target& target) {
-        Loaded loaded = examiner_.load(target);
-        for (const Patron* patron : likely_patrons(loaded.process)) {
-            Loaded hosted{target, {}, loaded.plugin_of};
+    std::optional<Loaded> with_a_patron(const Target& target, const Loaded& alone) {
+        for (const Patron* patron : likely_patrons(alone.process)) {
+            Loaded hosted{target, {}, alone.plugin_of};
             hosted.target.launch = patron->launch;
             hosted.target.launch.opens.push_back(target.launch.opens.back());
             hosted.process = examiner_.loader().load(hosted.target.launch);
             if (!loads(hosted.process)) continue;
             hosted.target.remarks.push_back(
                 fmt::format("It cannot be opened by itself, so it was judged with {}.", patron->path));
-            loaded = std::move(hosted);
-            break;
+            return hosted;
         }
-        if (loaded.plugin_of == nullptr && items_[i].from_directory && loaded.target.launch.program.empty())
-            loaded.plugin_of = split_family_of(target.path);
-        report_.targets[i] = examiner_.judge(loaded).report;
+        return std::nullopt;
+    }
+
+    std::optional<Loaded> as_one_of_its_kind(Target target) {
+        const HostKind* family = split_family_of(*target.launch.files, target.path);
+        if (is_sanitizer(target.path)) {
+            prepend_to("LD_PRELOAD", target.path)(target.launch);
+            target.remarks.emplace_back(
+                "It is a sanitizer's runtime, so it was judged as the first library of a program.");
+        } else if (family == nullptr) {
+            return std::nullopt;
+        }
+        Process process = examiner_.loader().load(target.launch);
+        return Loaded{std::move(target), std::move(process), family};
+    }
+
+    void second_look(size_t i, const Target& target) {
+        const Loaded alone = examiner_.load(target);
+        std::optional<Loaded> excused = with_a_patron(target, alone);
+        if (!excused && items_[i].from_directory) excused = as_one_of_its_kind(target);
+        report_.targets[i] = examiner_.judge(excused ? *excused : alone).report;
     }
 
     Examiner examiner_;

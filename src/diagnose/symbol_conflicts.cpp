@@ -58,7 +58,7 @@ Names left_to_loser(const Scope& scope, const Contest& contest, Names& outside) 
         const Object& object = scope.process[user];
         for (size_t i = 0; i < object.bindings.size(); ++i) {
             if (object.bindings[i].provider != contest.loser) continue;
-            const std::string_view name = object.binary->references()[i].name.text;
+            const std::string_view name = object.binary->references()[i].name.text();
             if (!name.starts_with(contest.prefix)) continue;
             left.insert(name);
             if (user != contest.loser) outside.insert(name);
@@ -148,6 +148,7 @@ void find_split_apis(Scope& scope) {
     const auto makes_something = [](std::string_view name) {
         return matches_any(lowercase(name), "*plan* *create* *new* *open* *init* *alloc*");
     };
+    std::set<std::pair<ObjectId, std::string_view>> reported;
     for (const auto& [contest, taken] : find_contests(scope)) {
         const auto [winner, loser, prefix] = contest;
         if (taken.size() < fewest_taken || std::ranges::none_of(taken, makes_something) ||
@@ -161,8 +162,9 @@ void find_split_apis(Scope& scope) {
 
         Names outside;
         const Names left = left_to_loser(scope, contest, outside);
-        if ((!outside.empty() || left.size() > taken.size()) && scope.claim(winner, loser))
-            report_split(scope, contest, taken, outside);
+        if ((outside.empty() && left.size() <= taken.size()) || !scope.claim(winner, loser)) continue;
+        // An API may come in several files, such as FFTW with its threads.
+        if (reported.emplace(winner, prefix).second) report_split(scope, contest, taken, outside);
     }
 }
 
@@ -199,10 +201,10 @@ void find_resized_copies(Scope& scope) {
                                                        scope.inquiry.where(library)));
         }
         Draft& draft = scope.drafts[draft_of[library]];
-        scope.list_symbols(draft, library, {reference.name.text});
+        scope.list_symbols(draft, library, {reference.name.text()});
         if (draft.finding.symbols.size() <= 3)
             draft.explain(
-                fmt::format("{} had {} bytes, and now has {}.", readable_name(reference.name.text), then, now));
+                fmt::format("{} had {} bytes, and now has {}.", readable_name(reference.name.text()), then, now));
     }
 }
 

@@ -66,7 +66,7 @@ std::set<std::string> symbols_meant(const Process& process, std::string_view wor
     if (is_mangled(word)) return names;
     for (const Object& object : process.objects) {
         for (const Definition& definition : object.binary->exports()) consider(definition.name);
-        for (size_t i = 0; i < object.bindings.size(); ++i) consider(object.binary->references()[i].name.text);
+        for (size_t i = 0; i < object.bindings.size(); ++i) consider(object.binary->references()[i].name.text());
     }
     return names;
 }
@@ -81,21 +81,21 @@ void add_symbol(Answer& answer, const Process& process, const SymbolName& name) 
         const Object& object = process[id];
         for (size_t i = 0; i < object.bindings.size(); ++i) {
             const Reference& reference = object.binary->references()[i];
-            if (reference.name.text != name.text) continue;
+            if (reference.name.text() != name.text()) continue;
             const auto [provider, definition] = object.bindings[i];
             const std::string to = provider == no_object ? "" : process[provider].path;
             if (provider != no_object)
                 winners.emplace(provider, process[provider].binary->definition(definition).version);
             if (i > 0 && object.binary->references()[i - 1].index == reference.index && answer.uses.back().to == to)
                 continue;
-            answer.uses.push_back({describe_symbol(*object.binary, name.text, object.binary->version_of(reference)),
+            answer.uses.push_back({describe_symbol(*object.binary, name.text(), object.binary->version_of(reference)),
                                    object.path, to, reference.weak});
         }
     }
     for (size_t position = 0; position < order.size(); ++position) {
         const Object& object = process[order[position]];
         for (const Definition& definition : object.binary->exports_named(name))
-            answer.providers.push_back({describe_symbol(*object.binary, name.text, definition.version), object.path,
+            answer.providers.push_back({describe_symbol(*object.binary, name.text(), definition.version), object.path,
                                         winners.contains({order[position], definition.version}), position < in_scope});
     }
 }

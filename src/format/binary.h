@@ -11,12 +11,25 @@
 namespace libdoctor {
 
 /// A symbol's name with its GNU hash, so that a name is hashed once however many files are asked.
-struct SymbolName {
+class SymbolName {
+public:
     SymbolName() = default;
     SymbolName(std::string_view name);
 
-    std::string_view text;
-    uint32_t hash = 0;
+    /// For a NUL-ended name whose hash is known already. Its bytes are not read until somebody asks for them.
+    SymbolName(const char* name, uint32_t known_hash) : start_(name), length_(unmeasured), hash_(known_hash) {}
+
+    std::string_view text() const {
+        return length_ == unmeasured ? std::string_view(start_) : std::string_view(start_, length_);
+    }
+    uint32_t hash() const { return hash_; }
+
+private:
+    static constexpr uint32_t unmeasured = UINT32_MAX;
+
+    const char* start_ = "";
+    uint32_t length_ = 0;
+    uint32_t hash_ = 5381;
 };
 
 /// How a relocation uses a symbol. The loaders look each kind up differently.
@@ -88,14 +101,17 @@ public:
     bool has_export(const SymbolName& name) const { return may_export(name) && !exports_named(name).empty(); }
 };
 
-inline SymbolName::SymbolName(std::string_view name) : text(name), hash(5381) {
+inline SymbolName::SymbolName(std::string_view name)
+    : start_(name.data()), length_(static_cast<uint32_t>(name.size())) {
     const auto byte = [&](size_t at) -> uint32_t { return static_cast<unsigned char>(name[at]); };
     // Four steps of "times 33, plus a byte" at once, so that they need not wait for each other.
+    uint32_t hash = hash_;
     size_t at = 0;
     for (; at + 4 <= name.size(); at += 4)
         hash =
             (hash * 33 * 33 * 33 * 33) + (((((byte(at) * 33) + byte(at + 1)) * 33) + byte(at + 2)) * 33) + byte(at + 3);
     for (; at < name.size(); ++at) hash = (hash * 33) + byte(at);
+    hash_ = hash;
 }
 
 }  // namespace libdoctor

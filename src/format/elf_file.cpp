@@ -57,7 +57,7 @@ ElfFile::ElfFile(std::string_view bytes)
 }
 
 const ElfRelocations& ElfFile::relocations() const {
-    return relocations_.get([&] { return read_relocations(layout_, dynamic_, symbols_, versions_); });
+    return relocations_.get([&] { return read_relocations(layout_, dynamic_, symbols_, hash_table_, versions_); });
 }
 
 bool ElfFile::is_program() const {
@@ -94,7 +94,7 @@ std::vector<SymbolName> ElfFile::sample_exports(size_t count) const {
          ++index) {  // They lie in the order of their hashes.
         const ElfSymbol symbol = symbols_.at(index);
         if (symbol.scope == SymbolScope::global && is_export(symbol) && symbols_.has_name(symbol))
-            sample.emplace_back(symbols_.name_of(symbol));
+            sample.push_back(hash_table_.hashed_name(index, symbol));
     }
     return sample;
 }

@@ -55,7 +55,7 @@ public:
     std::vector<Definition> exports() const override;
     std::vector<SymbolName> sample_exports(size_t count) const override;
     bool may_export(const SymbolName& name) const override {
-        return hash_table_.filter().may_hold(name.hash) && hash_table_.has_hash(name.hash);
+        return hash_table_.filter().may_hold(name.hash()) && hash_table_.has_hash(name.hash());
     }
     size_t count_exported(std::span<const SymbolName> names) const override;
     std::vector<Definition> exports_named(const SymbolName& name) const override;

@@ -42,8 +42,9 @@ constexpr uint8_t by_descriptor = 16;
 
 class RelocationReader {
 public:
-    RelocationReader(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols)
-        : layout_(layout), dynamic_(dynamic), symbols_(symbols) {
+    RelocationReader(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols,
+                     const ElfHashTable& hash_table)
+        : layout_(layout), dynamic_(dynamic), symbols_(symbols), hash_table_(hash_table) {
         const auto* known = std::ranges::find(relocation_types, layout.architecture().cpu, &RelocationTypes::cpu);
         if (known != relocation_types.end()) types_ = *known;
     }
@@ -55,14 +56,10 @@ public:
         read_table(Tag::plt_relocations, Tag::plt_relocations_size, plt_has_addends, 0);
         if (types_.cpu == Cpu::mips) read_mips_got();
 
-        std::vector<uint32_t> used;
+        const size_t used = uses_.size() - static_cast<size_t>(std::ranges::count(uses_, 0));
+        result_.references.reserve(used + (used / 4));
         for (uint32_t index = 0; index < uses_.size(); ++index)
-            if (uses_[index] != 0) used.push_back(index);
-        result_.references.reserve(used.size() + (used.size() / 4));
-        for (size_t i = 0; i < used.size(); ++i) {
-            if (constexpr size_t ahead = 8; i + ahead < used.size()) symbols_.prefetch_name(used[i + ahead]);
-            add_references(used[i], uses_[used[i]], versions);
-        }
+            if (uses_[index] != 0) add_references(index, uses_[index], versions);
         return std::move(result_);
     }
 
@@ -129,7 +126,7 @@ private:
         const ElfSymbol symbol = symbols_.at(index);
         if (symbol.scope == SymbolScope::local || symbol.is_hidden()) return note_own(uses);
 
-        Reference reference{.name = symbols_.name_of(symbol),
+        Reference reference{.name = hash_table_.hashed_name(index, symbol),
                             .index = index,
                             .version = versions.of_symbol(index),
                             .weak = symbol.scope == SymbolScope::weak,
@@ -151,6 +148,7 @@ private:
     const ElfLayout& layout_;
     const ElfDynamic& dynamic_;
     const ElfSymbolTable& symbols_;
+    const ElfHashTable& hash_table_;
     RelocationTypes types_;
     std::vector<uint8_t> uses_;  ///< By symbol index.
 
@@ -160,8 +158,8 @@ private:
 }  // namespace
 
 ElfRelocations read_relocations(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols,
-                                const ElfVersions& versions) {
-    return RelocationReader(layout, dynamic, symbols).read(versions);
+                                const ElfHashTable& hash_table, const ElfVersions& versions) {
+    return RelocationReader(layout, dynamic, symbols, hash_table).read(versions);
 }
 
 }  // namespace libdoctor

@@ -16,6 +16,6 @@ struct ElfRelocations {
 };
 
 ElfRelocations read_relocations(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols,
-                                const ElfVersions& versions);
+                                const ElfHashTable& hash_table, const ElfVersions& versions);
 
 }  // namespace libdoctor

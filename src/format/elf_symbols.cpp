@@ -59,9 +59,21 @@ void ElfHashTable::read_classic(const Bytes& table, Cpu cpu) {
 }
 
 uint32_t ElfHashTable::first_in_bucket(const SymbolName& name) const {
-    const uint32_t hash = is_gnu_ ? name.hash : classic_hash(name.text);
+    const uint32_t hash = is_gnu_ ? name.hash() : classic_hash(name.text());
     const auto index = static_cast<uint32_t>(entry(buckets_, hash % bucket_count_));
     return index < first_ ? 0 : index;
+}
+
+// A chain entry is the hash without its lowest bit. Symbols are sorted by bucket, and so the symbol's place shows that
+// bit.
+SymbolName ElfHashTable::hashed_name(uint32_t index, const ElfSymbol& symbol) const {
+    if (!is_gnu_ || !covers(index) || !symbol.is_defined() || !symbols_.has_name(symbol))
+        return symbols_.name_of(symbol);
+    const uint32_t odd = chains_.read<uint32_t>(uint64_t{index - first_} * 4) | 1U;
+    const uint32_t bucket = odd % bucket_count_;
+    if (bucket == 0) return symbols_.name_of(symbol);
+    const auto start = buckets_.read<uint32_t>(uint64_t{bucket} * 4);
+    return {symbols_.name_start(symbol), start != 0 && start <= index ? odd : odd - 1};
 }
 
 std::pair<uint32_t, uint32_t> ElfHashTable::covered() const {

@@ -45,7 +45,7 @@ public:
         return static_cast<uint32_t>(std::min<uint64_t>(entries_.size() / entry_size(), UINT32_MAX));
     }
 
-    ElfSymbol at(uint32_t index) const {
+    [[gnu::always_inline]] ElfSymbol at(uint32_t index) const {
         const Bytes entry = entries_.slice(index * entry_size(), entry_size(), "a symbol");
         const auto info = entry.read<uint8_t>(wide_ ? 4 : 12);
         return {.name = entry.read<uint32_t>(0),
@@ -58,11 +58,8 @@ public:
     }
 
     std::string_view name_of(const ElfSymbol& symbol) const { return strings_.string(symbol.name, "a symbol's name"); }
-    /// Names lie scattered over megabytes. Asking early hides the wait for memory.
-    void prefetch_name(uint32_t index) const {
-        if (const uint32_t name = entries_.read<uint32_t>(index * entry_size()); name < strings_.size())
-            __builtin_prefetch(&strings_.text()[name]);
-    }
+    /// Only for a symbol that has_name.
+    const char* name_start(const ElfSymbol& symbol) const { return &strings_.text()[symbol.name]; }
     bool has_name(const ElfSymbol& symbol) const { return symbol.name != 0 && symbol.name < strings_.size(); }
     bool is_named(const ElfSymbol& symbol, std::string_view name) const {
         return strings_.has_string(symbol.name, name);
@@ -124,18 +121,22 @@ public:
     /// Calls `visit(index, symbol)` for each symbol of that name, until it returns true.
     template <class Visit>
     void find(const SymbolName& name, Visit visit) const {
-        if (!filter_.may_hold(name.hash) || bucket_count_ == 0) return;
+        if (!filter_.may_hold(name.hash()) || bucket_count_ == 0) return;
         uint32_t index = first_in_bucket(name);
         for (unsigned steps = 0; index != 0 && index < end_ && steps < longest_chain; ++steps) {
             const uint64_t link = chain_link(index);
-            if (!is_gnu_ || (link | 1U) == (name.hash | 1U)) {
+            if (!is_gnu_ || (link | 1U) == (name.hash() | 1U)) {
                 const ElfSymbol symbol = symbols_.at(index);
-                if (symbols_.is_named(symbol, name.text) && visit(index, symbol)) return;
+                if (symbols_.is_named(symbol, name.text()) && visit(index, symbol)) return;
             }
             if (is_gnu_ && (link & 1U) != 0) return;
             index = is_gnu_ ? index + 1 : static_cast<uint32_t>(link);
         }
     }
+
+    /// A symbol's name with its hash. Names lie scattered over megabytes, so the table's own hash is taken where it has
+    /// one.
+    SymbolName hashed_name(uint32_t index, const ElfSymbol& symbol) const;
 
     /// Whether a lookup can come across this symbol at all.
     bool covers(uint32_t index) const { return bucket_count_ != 0 && index >= first_ && index < end_; }

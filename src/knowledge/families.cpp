@@ -57,8 +57,10 @@ constexpr auto drivers = std::to_array<StubbedDriver>({
 constexpr std::string_view replaceable =
     "_init _fini _end _edata _etext __bss_* _bss_* __end__ __data_start data_start _start main _IO_stdin_used "
     "__dso_handle "
-    "__odr_asan* __gcov_* __llvm_profile_* __jit_debug_* _Znw* _Zna* _Zdl* _Zda* xerbla_* cblas_xerbla lsame_ "
-    "*_default_options malloc_conf _Unwind_*";
+    "__odr_asan* __gcov_* __llvm_profile_* __jit_debug_* _Zn* _Zd* xerbla_* cblas_xerbla lsame_ "
+    "*_default_options malloc_conf _Unwind_* "
+    // Type information, and the standard library's templates, which some compilers do not mark as weak.
+    "_ZTI* _ZTS* _ZSt* _ZNSt* _ZNKSt* _ZZNSt* _ZTVSt* _ZTVNSt* _ZN9__gnu_cxx*";
 
 }  // namespace
 

@@ -2,9 +2,6 @@
 
 #include <array>
 
-#include "support/paths.h"
-#include "support/text.h"
-
 namespace libdoctor {
 namespace {
 
@@ -58,23 +55,14 @@ constexpr auto kinds = std::to_array<HostKind>({
      .home_variable = "JAVA_HOME"},
 });
 
-struct SplitFamily {
-    std::string_view libraries;
-    HostKind kind;
-};
-
-constexpr auto split_families = std::to_array<SplitFamily>({
-    {"libmkl_*", {.name = "a program that links MKL's layers", .api = "*"}},
+constexpr auto families = std::to_array<SplitFamily>({
+    {"libmkl_*", "", {.name = "a program that links MKL's layers", .api = "*"}},
+    {"lib*", "libjava.so", {.name = "the rest of the JDK", .api = "*", .libraries = "libjvm.so"}},
 });
 
 }  // namespace
 
 std::span<const HostKind> host_kinds() { return kinds; }
-
-const HostKind* split_family_of(std::string_view library) {
-    for (const SplitFamily& family : split_families)
-        if (matches_any(base_name(library), family.libraries)) return &family.kind;
-    return nullptr;
-}
+std::span<const SplitFamily> split_families() { return families; }
 
 }  // namespace libdoctor

@@ -21,8 +21,14 @@ struct HostKind {
 
 std::span<const HostKind> host_kinds();
 
-/// Libraries that lack each other's symbols by design, so that the user's program can choose among them.
-/// They are excused only where a directory is checked. Null for any other library.
-const HostKind* split_family_of(std::string_view library);
+/// Libraries that are incomplete by design, and that the program puts together. They are excused only where a directory
+/// is checked.
+struct SplitFamily {
+    std::string_view libraries;
+    std::string_view sibling;  ///< Where the names tell nothing: a file that lies beside them.
+    HostKind kind;
+};
+
+std::span<const SplitFamily> split_families();
 
 }  // namespace libdoctor

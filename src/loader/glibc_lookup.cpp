@@ -14,8 +14,7 @@ struct Pending {
 };
 
 /// Takes out those that pass the filter. It has no branch, since none could be predicted.
-void move_hopeful(std::vector<Pending>& pending, std::vector<Pending>& hopeful, const BloomFilter filter) {
-    hopeful.resize(pending.size());
+std::span<Pending> take_hopeful(std::vector<Pending>& pending, std::span<Pending> hopeful, const BloomFilter filter) {
     size_t passed = 0;
     size_t kept = 0;
     for (const Pending each : pending) {
@@ -25,8 +24,8 @@ void move_hopeful(std::vector<Pending>& pending, std::vector<Pending>& hopeful, 
         passed += passes;
         kept += 1 - passes;
     }
-    hopeful.resize(passed);
     pending.resize(kept);
+    return hopeful.first(passed);
 }
 
 bool can_define(const ElfSymbol& symbol, bool needs_real_definition) {
@@ -66,13 +65,12 @@ void GlibcLookup::bind(ObjectId id, std::vector<ObjectId> scope) {
     std::vector<Binding>& bindings = process_.objects[id].bindings;
     bindings.resize(references.size());
     std::vector<Pending> pending(references.size());
-    for (uint32_t i = 0; i < references.size(); ++i) pending[i] = {references[i].name.hash, i};
-    std::vector<Pending> hopeful;
+    for (uint32_t i = 0; i < references.size(); ++i) pending[i] = {references[i].name.hash(), i};
+    std::vector<Pending> room(references.size());
     for (const ObjectId member : scope) {
         if (pending.empty()) break;
         const ElfFile& offering = process_[member].elf();
-        move_hopeful(pending, hopeful, offering.hash_table().filter());
-        for (const Pending& each : hopeful) {
+        for (const Pending& each : take_hopeful(pending, room, offering.hash_table().filter())) {
             const bool is_worth_asking = member == id || offering.hash_table().has_hash(each.hash);
             if (!is_worth_asking ||
                 !offer(query_for(references[each.position]), member, offering, bindings[each.position]))
@@ -133,7 +131,7 @@ void GlibcLookup::apply_protection(const Query& query, const std::vector<ObjectI
         owner.symbols().at(binding.definition).visibility == Visibility::protected_)
         process_.refusals.push_back({.flaw = Flaw::copied_protected_symbol,
                                      .loader_says = "error due to GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS",
-                                     .detail = std::string(query.reference.name.text),
+                                     .detail = std::string(query.reference.name.text()),
                                      .path = process_[query.from].path});
 }
 
@@ -141,7 +139,7 @@ void GlibcLookup::apply_protection(const Query& query, const std::vector<ObjectI
 Binding GlibcLookup::claim_unique(const Query& query, Binding found) {
     const bool is_copy = query.reference.use == Use::copy;
     const Binding first = is_copy ? Binding{query.from, query.reference.index} : found;
-    const auto entry = unique_.try_emplace(query.reference.name.text, first).first;
+    const auto entry = unique_.try_emplace(query.reference.name.text(), first).first;
     return is_copy ? found : entry->second;
 }
 

@@ -143,8 +143,8 @@ Binding MuslLoader::resolve(const Reference& reference, const std::vector<Object
         if (reference.use == Use::copy && id == main_program) continue;
         if (const auto index = definition_in(process_[id].elf(), reference.name, reference.use)) return {id, *index};
     }
-    if (runtime_.is_musl_124 && matches_any(reference.name.text, large_file_names)) {
-        const std::string plain = replace_all(reference.name.text, "64", "");
+    if (runtime_.is_musl_124 && matches_any(reference.name.text(), large_file_names)) {
+        const std::string plain = replace_all(reference.name.text(), "64", "");
         if (const auto index = definition_in(process_[interpreter].elf(), std::string_view(plain), reference.use))
             return {interpreter, *index};
     }

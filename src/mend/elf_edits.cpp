@@ -55,7 +55,7 @@ auto interface_of(const ElfFile& file) {
     for (const Definition& each : file.exports())
         symbols.emplace(each.name, each.version, each.size, each.is_default_version);
     for (const Reference& each : file.references())
-        symbols.emplace(each.name.text, file.version_of(each), static_cast<uint64_t>(each.use), each.weak);
+        symbols.emplace(each.name.text(), file.version_of(each), static_cast<uint64_t>(each.use), each.weak);
     return std::pair(file.soname(), symbols);
 }
 
@@ -97,7 +97,7 @@ std::string rewrite_elf(const ElfFile& original, const ElfEdits& edits) {
 
 bool uses_trampolines(const ElfFile& file) {
     for (const Reference& reference : file.references())
-        if (matches_any(reference.name.text, "__enable_execute_stack __trampoline_setup __clear_cache")) return true;
+        if (matches_any(reference.name.text(), "__enable_execute_stack __trampoline_setup __clear_cache")) return true;
     // On x86-64 the code stores the trampoline's last instructions as a constant: jmp *%r11; nop.
     return std::ranges::any_of(file.layout().segments(), [&](const Segment& segment) {
         return segment.type == SegmentType::load && segment.executable && segment.file_size > 0 &&

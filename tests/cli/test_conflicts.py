@@ -51,11 +51,21 @@ def test_mkl_linked_well(shop, line):
     link(shop, *mkl(shop, line), main=calls("main", "dgemm_")).is_healthy()
 
 
+def test_layers_of_two_releases_lack_symbols_for_one_reason(shop):
+    interface = shop.library("libmkl_intel_lp64.so.2", calls("dgemm_", "mkl_serv_old", "inflate"))
+    target = link(shop, interface, *mkl(shop, "sequential core.3"), "-Wl,--allow-shlib-undefined")
+    assert target.kinds == ["undefined-symbol/removed", "runtime-conflict/mkl"]
+
+
 def test_conflicts_are_judged_per_scope(shop):
     shop.library("single.so", calls("a", "dgemm_"), *mkl(shop, "rt"), ORIGIN)
     shop.library("layered.so", calls("b", "dgemm_"), *mkl(shop, "intel_lp64 sequential core"), ORIGIN)
-    assert "runtime-conflict/mkl" not in [note.kind for note in shop.opens("./single.so", "./layered.so").is_healthy().notes]
-    assert "runtime-conflict/mkl" in [note.kind for note in shop.opens("+./single.so", "./layered.so").is_healthy().notes]
+    assert "runtime-conflict/mkl" not in [
+        note.kind for note in shop.opens("./single.so", "./layered.so").is_healthy().notes
+    ]
+    assert "runtime-conflict/mkl" in [
+        note.kind for note in shop.opens("+./single.so", "./layered.so").is_healthy().notes
+    ]
 
 
 def test_two_openmp_runtimes(shop):
@@ -65,7 +75,10 @@ def test_two_openmp_runtimes(shop):
     left = shop.library("libleft.so", calls("left", "GOMP_parallel"), gnu, ORIGIN)
     right = shop.library("libright.so", calls("right", "__kmpc_fork_call"), llvm, ORIGIN)
     main = "int left(void), right(void); int main(void) { left(); return right() != 2; }"
-    cure_works(shop, link(shop, left, right, main=main).has_only("runtime-conflict/openmp", says="app -> libright.so -> libllvm.so"))
+    cure_works(
+        shop,
+        link(shop, left, right, main=main).has_only("runtime-conflict/openmp", says="app -> libright.so -> libllvm.so"),
+    )
     shop.remove("libgnu.so")
     shop.link("libgnu.so", "libllvm.so")
     shop.starts("./app").is_healthy()
@@ -73,7 +86,11 @@ def test_two_openmp_runtimes(shop):
 
 @pytest.mark.parametrize(
     ("cause", "marker", "names"),
-    [("blas", "dgemm_", ("libfast.so", "libplain.so")), ("mpi", "MPI_Init", ("libone.so", "libother.so")), ("cxx-runtime", "__cxa_throw", ("libc++abi.so.9", "libstdc++.so.9"))],
+    [
+        ("blas", "dgemm_", ("libfast.so", "libplain.so")),
+        ("mpi", "MPI_Init", ("libone.so", "libother.so")),
+        ("cxx-runtime", "__cxa_throw", ("libc++abi.so.9", "libstdc++.so.9")),
+    ],
 )
 def test_rivals_count_only_if_they_cross_bind(shop, cause, marker, names):
     def build(tags):
@@ -90,13 +107,18 @@ def test_rivals_count_only_if_they_cross_bind(shop, cause, marker, names):
 def test_twins_that_are_in_no_table(shop):
     shared = defines(*(f"query{number}" for number in range(30)))
     one = shop.library("libalpha.so", shared)
-    link(shop, one, shop.library("libbeta.so", shared + defines("extra"))).has_only("runtime-conflict/twins", says="30 names")
+    link(shop, one, shop.library("libbeta.so", shared + defines("extra"))).has_only(
+        "runtime-conflict/twins", says="30 names"
+    )
     link(shop, shop.library("libbeta.so", shared, one, ORIGIN), one).is_healthy()
 
 
 @pytest.mark.parametrize(("tags", "says"), [("VV", "do not keep them apart"), ("VW", "versions keep them apart")])
 def test_two_versions(shop, tags, says):
-    old, new = (shop.library(f"libzip{n}.so.{n}", defines("zip_open", "zip_read"), shop.versions(f"{tag} {{ *; }};")) for n, tag in enumerate(tags, 1))
+    old, new = (
+        shop.library(f"libzip{n}.so.{n}", defines("zip_open", "zip_read"), shop.versions(f"{tag} {{ *; }};"))
+        for n, tag in enumerate(tags, 1)
+    )
     target = link(shop, new, shop.library("libreader.so", calls("read_all", "zip_open"), old, ORIGIN))
     target.has_only("duplicate-library/two-versions", says=[says, "app -> libreader.so -> libzip1.so.1"])
 
@@ -114,13 +136,20 @@ USES_DB = "int db_open(void), db_get(void), db_close(void), db_scan(int); int ma
 
 def test_an_api_split_between_libraries(shop):
     whole, part = shop.library("libstore.so", WHOLE), shop.library("libsuite.so", PART)
-    cure_works(shop, link(shop, part, whole, main=USES_DB).has_only("symbol-conflict/split-api", says=["db_scan", "-l:libstore.so -l:libsuite.so"]))
+    cure_works(
+        shop,
+        link(shop, part, whole, main=USES_DB).has_only(
+            "symbol-conflict/split-api", says=["db_scan", "-l:libstore.so -l:libsuite.so"]
+        ),
+    )
     link(shop, whole, part, main=USES_DB).is_healthy()
 
 
 def test_an_api_split_between_the_program_and_a_library(shop):
     whole = shop.library("libstore.so", WHOLE)
-    assert "db_open" in link(shop, whole, main=PART + USES_DB).has_only("symbol-conflict/split-api", cured=False).symbols
+    assert (
+        "db_open" in link(shop, whole, main=PART + USES_DB).has_only("symbol-conflict/split-api", cured=False).symbols
+    )
     link(shop, whole, main="int db_get(void) { return 2; }" + USES_DB).is_healthy()
 
 
@@ -128,7 +157,12 @@ def test_a_stranger_takes_a_librarys_own_call(shop):
     stranger = shop.library("libstranger.so", "int checksum(void) { return 1; }")
     source = defines("checksum") + calls("verify", "checksum")
     main = calls("main", "verify")
-    cure_works(shop, link(shop, stranger, shop.library("libown.so", source), main=main).has_only("symbol-conflict/hijacked", file="libown.so"))
+    cure_works(
+        shop,
+        link(shop, stranger, shop.library("libown.so", source), main=main).has_only(
+            "symbol-conflict/hijacked", file="libown.so"
+        ),
+    )
     link(shop, stranger, shop.library("libown.so", source, "-Wl,-Bsymbolic"), main=main).is_healthy()
 
 
@@ -141,7 +175,9 @@ def test_intended_overrides_are_silent(shop):
     base = shop.library("libbase.so", defines("hook") + calls("base", "hook"))
     link(shop, base, main=defines("hook") + MAIN).is_healthy()
     link(shop, shop.library("libtop.so", defines("hook") + calls("top", "base"), base, ORIGIN)).is_healthy()
-    inline = "#include <map>\ninline int &one() { static int n; return n; } int %s() { return std::map<int, int>()[one()]; }"
+    inline = (
+        "#include <map>\ninline int &one() { static int n; return n; } int %s() { return std::map<int, int>()[one()]; }"
+    )
     link(shop, *(shop.library(f"lib{name}.so", inline % name, cc="g++") for name in ("left", "right"))).is_healthy()
     link(shop, base)
     shop.check("./app", env={"LD_PRELOAD": shop.library("libspy.so", defines("hook"))}).is_healthy()
@@ -149,7 +185,13 @@ def test_intended_overrides_are_silent(shop):
 
 @pytest.mark.parametrize("size", [2, 16])
 def test_a_copied_variable_changed_size(shop, size):
-    link(shop, shop.library("libt.so", "int table[4];"), "-fno-pic", "-no-pie", main="extern int table[]; int main(void) { return table[0]; }").is_healthy()
+    link(
+        shop,
+        shop.library("libt.so", "int table[4];"),
+        "-fno-pic",
+        "-no-pie",
+        main="extern int table[]; int main(void) { return table[0]; }",
+    ).is_healthy()
     shop.library("libt.so", f"int table[{size}];")
     shop.starts("./app").has_only("symbol-conflict/size-mismatch", says=f"had 16 bytes, and now has {4 * size}")
     assert ("different size" in shop.run("./app").stderr) == (size > 4)
@@ -183,22 +225,43 @@ def test_nvidias_own_stub(shop):
 
 
 def test_underlinked_is_a_warning_only_for_the_target(shop):
-    bringer = shop.library("libpic.so", calls("pic", "squeeze"), shop.library("libsqueeze.so", defines("squeeze")), ORIGIN)
+    bringer = shop.library(
+        "libpic.so", calls("pic", "squeeze"), shop.library("libsqueeze.so", defines("squeeze")), ORIGIN
+    )
     sloppy = shop.library("libsloppy.so", calls("sloppy", "pic", "squeeze"), bringer, ORIGIN)
-    shop.opens("./libsloppy.so").has_only("underlinked/borrowed", related="libsqueeze.so", says=["libpic.so brings", "-lsqueeze"])
-    assert [note.kind for note in link(shop, sloppy, main=calls("main", "sloppy")).is_healthy().notes] == ["underlinked/borrowed"]
+    shop.opens("./libsloppy.so").has_only(
+        "underlinked/borrowed", related="libsqueeze.so", says=["libpic.so brings", "-lsqueeze"]
+    )
+    assert [note.kind for note in link(shop, sloppy, main=calls("main", "sloppy")).is_healthy().notes] == [
+        "underlinked/borrowed"
+    ]
 
 
 def test_an_unused_library_is_a_note(shop):
-    target = link(shop, shop.library("libused.so", defines("used")), shop.library("libidle.so", defines("idle")), main=calls("main", "used"))
+    target = link(
+        shop,
+        shop.library("libused.so", defines("used")),
+        shop.library("libidle.so", defines("idle")),
+        main=calls("main", "used"),
+    )
     assert [(note.kind, note["library"]) for note in target.is_healthy().notes] == [("unused-library", "libidle.so")]
     assert ["libidle.so" in shop.doctor("./app", *flags).stdout for flags in ([], ["-v"])] == [False, True]
 
 
-@pytest.mark.parametrize(("entry", "cause"), [("lib", "relative"), ("/usr/lib:", "relative"), ("$ORIGIN/open", "world-writable"), ("$ORIGIN/open/unmade", "world-writable")])
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ("lib", "relative"),
+        ("/usr/lib:", "relative"),
+        ("$ORIGIN/open", "world-writable"),
+        ("$ORIGIN/open/unmade", "world-writable"),
+    ],
+)
 def test_an_unsafe_search_path(shop, entry, cause):
     (shop / "open").mkdir()
     (shop / "open").chmod(0o1777)
     library = shop.library("libf.so", defines("f"), runpath(entry))
     shop.opens("./libf.so").has_only(f"unsafe-search-path/{cause}")
-    assert [note.kind for note in link(shop, library, main=calls("main", "f")).is_healthy().notes] == [f"unsafe-search-path/{cause}"]
+    assert [note.kind for note in link(shop, library, main=calls("main", "f")).is_healthy().notes] == [
+        f"unsafe-search-path/{cause}"
+    ]

@@ -43,11 +43,16 @@ def test_failures_at_the_start(shop, cc):
     shop.library("kit/libkit.so", defines("kit_a"), cc=cc)
     log = shop.write("log.txt", "".join(f"noise\n{shop.run(program).stderr}" for program in (lost, lacking, lost)))
     targets = parse_report(shop.doctor("explain", log, "--json").stdout)["targets"]
-    assert [Target(target).kinds for target in targets] == [["library-not-found/off-path"], ["undefined-symbol/removed"]]
+    assert [Target(target).kinds for target in targets] == [
+        ["library-not-found/off-path"],
+        ["undefined-symbol/removed"],
+    ]
 
 
 def test_a_missing_version_and_a_bad_file(shop):
-    app = shop.program("app", calls("main", "f"), shop.library("libv.so", defines("f"), shop.versions("V2 { f; };")), ORIGIN)
+    app = shop.program(
+        "app", calls("main", "f"), shop.library("libv.so", defines("f"), shop.versions("V2 { f; };")), ORIGIN
+    )
     shop.library("libv.so", defines("f"), shop.versions("V1 { f; };"))
     shop.report("explain", shop.run(app).stderr).has_only("version-not-found/too-old", file="app")
     shop.write("libv.so", "INPUT(libv.so.1)" + " " * 99)
@@ -57,13 +62,37 @@ def test_a_missing_version_and_a_bad_file(shop):
 @pytest.mark.parametrize(
     ("text", "kind", "says"),
     [
-        ("ImportError: /far/libstdc++.so.6: version `GLIBCXX_3.4.29' not found (required by /far/a.so)", "version-not-found/unknown", "GCC 11.1"),
-        ("./far: /lib64/libc.so.6: version ‘GLIBC_2.34’ not found (required by ./far)", "version-not-found/unknown", "Ubuntu 22.04"),
-        ("OSError: /far/a.so: undefined symbol: _ZN3c104stopERKSs", "undefined-symbol/unknown", "c10::stop(std::string const&)"),
+        (
+            "ImportError: /far/libstdc++.so.6: version `GLIBCXX_3.4.29' not found (required by /far/a.so)",
+            "version-not-found/unknown",
+            "GCC 11.1",
+        ),
+        (
+            "./far: /lib64/libc.so.6: version ‘GLIBC_2.34’ not found (required by ./far)",
+            "version-not-found/unknown",
+            "Ubuntu 22.04",
+        ),
+        (
+            "OSError: /far/a.so: undefined symbol: _ZN3c104stopERKSs",
+            "undefined-symbol/unknown",
+            "c10::stop(std::string const&)",
+        ),
         ("Error relocating /far/a.so: __sprintf_chk: symbol not found", "undefined-symbol/unknown", "__sprintf_chk"),
-        ("/far/app: error while loading shared libraries: libcuda.so.1: cannot open shared object file: No such file", "library-not-found/driver", "--gpus"),
-        ("OSError: /far/libgomp.so.1: cannot allocate memory in static TLS block", "not-loadable/static-tls", "libgomp"),
-        ("bash: /far/run.sh: /bin/sh^M: bad interpreter: No such file or directory", "interpreter-not-found/unknown", "run.sh"),
+        (
+            "/far/app: error while loading shared libraries: libcuda.so.1: cannot open shared object file: No such file",
+            "library-not-found/driver",
+            "--gpus",
+        ),
+        (
+            "OSError: /far/libgomp.so.1: cannot allocate memory in static TLS block",
+            "not-loadable/static-tls",
+            "libgomp",
+        ),
+        (
+            "bash: /far/run.sh: /bin/sh^M: bad interpreter: No such file or directory",
+            "interpreter-not-found/unknown",
+            "run.sh",
+        ),
     ],
 )
 def test_what_the_text_alone_proves(shop, text, kind, says):
@@ -82,10 +111,22 @@ def test_text_without_a_failure_is_status_2(shop, text):
     assert shop.doctor("explain", text).returncode == 2
 
 
-@pytest.mark.parametrize("words", [["missing-link"], ["undefined-symbol:", "missing-link"], ["[undefined-symbol: missing-link]"], ["undefined-symbol"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["missing-link"],
+        ["undefined-symbol:", "missing-link"],
+        ["[undefined-symbol: missing-link]"],
+        ["undefined-symbol"],
+    ],
+)
 def test_the_manual(shop, words):
     done = shop.doctor("explain", *words)
-    assert (done.returncode, "undefined-symbol: missing-link\n" in done.stdout, "--as-needed" in done.stdout) == (0, True, True)
+    assert (done.returncode, "undefined-symbol: missing-link\n" in done.stdout, "--as-needed" in done.stdout) == (
+        0,
+        True,
+        True,
+    )
 
 
 def test_a_cause_that_two_codes_share(shop):

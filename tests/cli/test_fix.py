@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from workshop import MUSL_LOADER, calls, defines, needs, rpath, runpath
 
-CHECKS_AT_LOAD = "int answer(void); __attribute__((constructor)) static void start(void) { if (answer() != 42) __builtin_trap(); }"
+CHECKS_AT_LOAD = (
+    "int answer(void); __attribute__((constructor)) static void start(void) { if (answer() != 42) __builtin_trap(); }"
+)
 
 
 @pytest.fixture
@@ -36,7 +38,12 @@ def test_a_missing_link_is_added_relative_to_origin(shop, ext):
 
 
 def test_a_copy_elsewhere_keeps_its_libraries(shop, ext):
-    shop.library("ext.so", CHECKS_AT_LOAD + calls("use", "own"), shop.library("own/libown.so", defines("own")), runpath("$ORIGIN/own"))
+    shop.library(
+        "ext.so",
+        CHECKS_AT_LOAD + calls("use", "own"),
+        shop.library("own/libown.so", defines("own")),
+        runpath("$ORIGIN/own"),
+    )
     mend(shop, ext, "-o", shop.place("far/away/ext.so"))
     shop.opens("far/away/ext.so").is_healthy()
 
@@ -45,14 +52,26 @@ def test_a_copy_elsewhere_keeps_its_libraries(shop, ext):
 @pytest.mark.parametrize("cc", ["gcc", "musl-gcc"])
 def test_a_mangled_search_path_is_corrected(shop, cc, kind):
     needs(MUSL_LOADER)
-    shop.program("bin/app", calls("main", "f"), shop.library("lib/libf.so", defines("f"), cc=cc), rpath("/keep", "RIGIN/../lib"), *kind, cc=cc)
+    shop.program(
+        "bin/app",
+        calls("main", "f"),
+        shop.library("lib/libf.so", defines("f"), cc=cc),
+        rpath("/keep", "RIGIN/../lib"),
+        *kind,
+        cc=cc,
+    )
     assert mend(shop, "bin/app", "-o", "bin/new")["edits"] == ["set the RPATH to /keep:$ORIGIN/../lib"]
     shop.starts("bin/new").is_healthy()
 
 
 def test_the_needs_of_its_libraries_are_met_too(shop):
     inner = shop.library("deep/libinner.so", defines("inner"))
-    shop.program("app", calls("main", "outer"), shop.library("lib/libouter.so", calls("outer", "inner"), inner), "-Wl,-rpath-link,deep")
+    shop.program(
+        "app",
+        calls("main", "outer"),
+        shop.library("lib/libouter.so", calls("outer", "inner"), inner),
+        "-Wl,-rpath-link,deep",
+    )
     mend(shop, "./app", "-o", "new")
     shop.starts("./new").is_healthy()
 
@@ -113,7 +132,9 @@ def test_in_place_inside_a_root(shop):
 
 def test_a_full_disk_leaves_the_original_whole(shop, ext):
     before = files_in(shop.dir)
-    done = shop.doctor("fix", ext, "--in-place", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    done = shop.doctor(
+        "fix", ext, "--in-place", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+    )
     assert (done.returncode, "Nothing was changed" in done.stderr, files_in(shop.dir)) == (2, True, before)
 
 
@@ -127,7 +148,9 @@ def test_a_kill_leaves_the_original_whole(shop, ext, call):
     assert ext.read_bytes() == before
 
 
-@pytest.mark.parametrize("words", [[], ["-o", "ext.so"], ["-o", "rt"], ["-o", "no/such/dir/x.so"], ["-o", "x.so", "--in-place"]])
+@pytest.mark.parametrize(
+    "words", [[], ["-o", "ext.so"], ["-o", "rt"], ["-o", "no/such/dir/x.so"], ["-o", "x.so", "--in-place"]]
+)
 def test_bad_destinations(shop, ext, words):
     before = files_in(shop.dir)
     assert (shop.doctor("fix", ext, *words).returncode, files_in(shop.dir)) == (2, before)
@@ -151,11 +174,16 @@ def test_installed_libraries_survive_a_new_search_path(shop):
     small = [path for path in found if path.stat().st_size < 600_000 or "LIBDOCTOR_REWRITES" in os.environ]
     rewritten = 0
     for library in small:
-        if rewritten == int(os.environ.get("LIBDOCTOR_REWRITES", 100)) or shop.run(shop.opener, shop.copy(library, "plain.so")).returncode:
+        if (
+            rewritten == int(os.environ.get("LIBDOCTOR_REWRITES", 100))
+            or shop.run(shop.opener, shop.copy(library, "plain.so")).returncode
+        ):
             continue
         assert "/added" in mend(shop, "./plain.so", "--add-path", "/added", "-o", "new.so")["edits"][0], library
         assert shop.run(shop.opener, "./new.so").returncode == 0, library
-        exports = [shop.must("nm", "-D", "--defined-only", "--format=just-symbols", path) for path in (library, "new.so")]
+        exports = [
+            shop.must("nm", "-D", "--defined-only", "--format=just-symbols", path) for path in (library, "new.so")
+        ]
         assert exports[0] == exports[1], library
         rewritten += 1
     assert rewritten >= min(100, len(small) // 2)

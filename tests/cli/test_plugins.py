@@ -5,14 +5,24 @@ from reports import Target, parse_report
 from workshop import MAIN, OPENER, ORIGIN, calls, defines, needs, rpath
 
 HOSTS = {
-    "Python": ("bin/python3.9", "lib/python3.9/site-packages/m.cpython-39-x86_64-linux-gnu.so", "PyInit_m", "PyList_New"),
+    "Python": (
+        "bin/python3.9",
+        "lib/python3.9/site-packages/m.cpython-39-x86_64-linux-gnu.so",
+        "PyInit_m",
+        "PyList_New",
+    ),
     "Node.js": ("bin/node", "lib/node_modules/m/m.node", "napi_register_module_v1", "napi_create_object"),
     "Lua": ("bin/luajit", "lib/lua/5.1/m.so", "luaopen_m", "lua_pushnil"),
     "Perl": ("bin/perl", "lib/perl5/auto/M/M.so", "boot_M", "Perl_newXS"),
     "Ruby": ("bin/ruby", "lib/ruby/m.so", "Init_m", "rb_define_module"),
     "PHP": ("bin/php8.2", "lib/php/m.so", "get_module", "zend_parse_parameters"),
     "R": ("lib/R/bin/exec/R", "lib/R/library/m/libs/m.so", "R_init_m", "R_registerRoutines"),
-    "PostgreSQL": ("lib/postgresql/15/bin/postgres", "lib/postgresql/15/lib/m.so", "Pg_magic_func", "DefineCustomIntVariable"),
+    "PostgreSQL": (
+        "lib/postgresql/15/bin/postgres",
+        "lib/postgresql/15/lib/m.so",
+        "Pg_magic_func",
+        "DefineCustomIntVariable",
+    ),
     "Java": ("bin/java", "lib/libm1.so", "Java_M_run", "JNU_ThrowByName"),
 }
 
@@ -43,7 +53,9 @@ def test_an_underlinked_plugin_still_fails(shop, name, has_host):
     shop.library("root/usr/local/cuda/lib64/libcudart.so.12", defines("__cudaRegisterFatBinary"))
     if has_host:
         host(shop, f"root/srv/{program}", api)
-    assert shop.check(f"/srv/{plugin}", "--root", root).has_only("undefined-symbol/missing-link").symbols == ["__cudaRegisterFatBinary"]
+    assert shop.check(f"/srv/{plugin}", "--root", root).has_only("undefined-symbol/missing-link").symbols == [
+        "__cudaRegisterFatBinary"
+    ]
 
 
 def test_a_module_for_another_python_fails(shop):
@@ -56,7 +68,9 @@ def test_a_module_for_another_python_fails(shop):
 
 
 def test_a_loose_module_finds_its_python_by_its_tag(shop):
-    shop.env["PATH"] = f"{host(shop, 'old/python3.8', 'PyList_New').parent}:{host(shop, 'new/python3.9', 'PyList_New').parent}"
+    shop.env["PATH"] = (
+        f"{host(shop, 'old/python3.8', 'PyList_New').parent}:{host(shop, 'new/python3.9', 'PyList_New').parent}"
+    )
     shop.env["PATH"] += ":/usr/bin"
     for tag, found in (("39", str(shop / "new/python3.9")), ("399", None)):
         module = shop.library(f"m.cpython-{tag}-x86_64-linux-gnu.so", calls("PyInit_m", "PyList_New"))
@@ -70,14 +84,20 @@ def test_a_library_that_lacks_only_the_real_pythons_api(shop):
 
 
 def test_a_jni_library_gets_the_jvm_that_the_launcher_opens(shop):
-    shop.library("jdk/lib/libnet.so", calls("Java_Net_open", "JVM_Yield"), shop.library("jdk/lib/server/libjvm.so", defines("JVM_Yield")))
+    shop.library(
+        "jdk/lib/libnet.so",
+        calls("Java_Net_open", "JVM_Yield"),
+        shop.library("jdk/lib/server/libjvm.so", defines("JVM_Yield")),
+    )
     shop.opens("+jdk/lib/server/libjvm.so", "jdk/lib/libnet.so", host=host(shop, "jdk/bin/java"))
     assert shop.check("jdk/lib/libnet.so").is_healthy()["host"] == str(shop / "jdk/bin/java")
 
 
 def sweep(shop, *words):
     done = shop.doctor("check", *words, "--json")
-    return {target["path"].removeprefix(f"{shop.dir}/"): Target(target) for target in parse_report(done.stdout)["targets"]}
+    return {
+        target["path"].removeprefix(f"{shop.dir}/"): Target(target) for target in parse_report(done.stdout)["targets"]
+    }
 
 
 def test_a_program_in_the_tree_excuses_its_plugin(shop):
@@ -91,7 +111,9 @@ def test_a_program_in_the_tree_excuses_its_plugin(shop):
 
 
 def test_a_library_may_rely_on_its_programs_rpath(shop):
-    outer = shop.library("tree/lib/libouter.so", calls("outer", "inner"), shop.library("tree/lib/libinner.so", defines("inner")))
+    outer = shop.library(
+        "tree/lib/libouter.so", calls("outer", "inner"), shop.library("tree/lib/libinner.so", defines("inner"))
+    )
     assert sweep(shop, "tree")["tree/lib/libouter.so"]["verdict"] == "fails"
     shop.program("tree/app", calls("main", "outer"), outer, "-Wl,-rpath-link,tree/lib", rpath("$ORIGIN/lib"))
     sweep(shop, "tree")["tree/lib/libouter.so"].is_healthy()
@@ -110,6 +132,13 @@ def test_mkl_layers_are_excused_only_in_a_directory(shop):
     assert shop.check("mkl/libmkl_core.so.2")["verdict"] == "fails"
 
 
+def test_the_jdk_and_sanitizers_are_excused_in_a_directory(shop):
+    shop.library("tree/jdk/lib/libjava.so", "")
+    shop.library("tree/jdk/lib/libfonts.so", calls("Java_Font_load", "AWTLoadFont"))
+    shop.copy(shop.must("gcc", "-print-file-name=libasan.so").strip(), "tree/libasan.so.8")
+    assert [target["verdict"] for target in sweep(shop, "tree").values()] == ["needs-host", "loads", "loads"]
+
+
 def test_a_directory_is_read_by_content(shop):
     shop.library("tree/no-suffix", defines("f"))
     shop.link("tree/alias.so", "no-suffix")
@@ -118,7 +147,10 @@ def test_a_directory_is_read_by_content(shop):
     shop.library("tree/arm.so", defines("f"), "-nostdlib", cc="aarch64-linux-gnu-gcc")
     shop.must("gcc", "-c", "-x", "c", "-", "-o", "tree/unit.o", input=MAIN)
     shop.must("objcopy", "--only-keep-debug", "tree/no-suffix", "tree/half.debug")
-    assert {path: target["verdict"] for path, target in sweep(shop, "tree").items()} == {"tree/arm.so": "unknown", "tree/no-suffix": "loads"}
+    assert {path: target["verdict"] for path, target in sweep(shop, "tree").items()} == {
+        "tree/arm.so": "unknown",
+        "tree/no-suffix": "loads",
+    }
     shop.remove("tree/no-suffix")
     assert shop.doctor("tree/").returncode == 2
     shop.remove("tree/arm.so")

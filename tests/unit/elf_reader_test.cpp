@@ -80,7 +80,10 @@ void compare_references(const ElfFile& ours, const theirs::Binary& reference) {
             symbol != nullptr && !symbol->name().empty() && is_shared(*symbol))
             expected.insert(with_version(*symbol));
     Names found;
-    for (const Reference& each : ours.references()) found.emplace(each.name.text, ours.version_of(each));
+    for (const Reference& each : ours.references()) {
+        found.emplace(each.name.text(), ours.version_of(each));
+        EXPECT_EQ(each.name.hash(), SymbolName(each.name.text()).hash()) << each.name.text();
+    }
     EXPECT_EQ(found, expected);
 }
 
