@@ -11,6 +11,8 @@ dependencies:
   - cli11=2.7
   - fmt=12.2
   - nlohmann_json=3.12
+  - mbedtls=3.6
+  - yaml=0.2
   # Tests
   - gtest=1.18
   - python=3.12
