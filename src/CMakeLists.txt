@@ -10,8 +10,9 @@ set_target_properties(libdoctor_core PROPERTIES OUTPUT_NAME doctor)
 target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}")
 # The demangler's bounded entry point is in libsupc++ only.
-target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads PRIVATE LIEF::LIEF nlohmann_json::nlohmann_json stdc++ supc++)
+target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads PRIVATE LIEF::LIEF MbedTLS::mbedcrypto ${YAML_LIBRARY} nlohmann_json::nlohmann_json stdc++ supc++)
 
+target_include_directories(libdoctor_core SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 # Nearly every file uses these, and they take most of the time to compile.
 target_precompile_headers(libdoctor_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
 

@@ -52,9 +52,10 @@ struct Finding {
     std::string loader_says;  ///< The loader's own words, where they are known.
     std::vector<SymbolNeed> symbols;
     std::vector<RelatedFile> related;
-    std::vector<Fix> fixes;             ///< Best first.
-    std::vector<std::string> searched;  ///< Where libdoctor looked in vain.
-    std::optional<Package> package;     ///< The owner of `file`.
+    std::vector<Fix> fixes;                  ///< Best first.
+    std::vector<std::string> searched;       ///< Where libdoctor looked in vain.
+    std::optional<Package> package;          ///< The owner of `file`.
+    std::vector<std::string> architectures;  ///< In a fat Mach-O file: the slices that it is about.
 };
 
 /// One library that an object asks for.
@@ -136,6 +137,7 @@ struct TargetReport {
     std::optional<std::vector<SymbolBinding>> bindings;
     std::optional<Answer> why;
     std::optional<Mending> mending;
+    std::vector<std::string> architectures;  ///< Mach-O: the slices that were judged.
 };
 
 struct Report {

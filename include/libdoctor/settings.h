@@ -25,6 +25,8 @@ struct Settings {
     std::vector<std::string> search;  ///< More places to look for a cure. They never change what loads.
     bool bindings = false;            ///< Fill TargetReport::bindings.
     unsigned jobs = 0;                ///< How many threads judge a directory. 0 means one for each processor.
+    std::string arch;                 ///< Mach-O: the one slice to judge. Empty means each.
+    std::string sdk;                  ///< Mach-O: a directory with .tbd stubs for the system's libraries.
 };
 
 }  // namespace libdoctor

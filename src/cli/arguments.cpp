@@ -157,6 +157,9 @@ private:
             ->type_name("NAME=VALUE");
         app.add_flag("--clean-env", clean_environment_, "Start from an empty environment");
         app.add_option("--root", settings.root, "Judge inside another file tree")->type_name("DIR");
+        app.add_option("--arch", settings.arch, "Mach-O: the one slice to judge")->type_name("NAME");
+        app.add_option("--sdk", settings.sdk, "Mach-O: check system libraries against these .tbd stubs")
+            ->type_name("DIR");
         app.add_option("--host", settings.host, "The program that will dlopen the target")->type_name("PROGRAM");
         add_each(
             app, "--after", [&settings](auto& library) { settings.after.push_back({library, false}); },
@@ -188,7 +191,7 @@ private:
 
     template <class Value>
     static void add_choice(CLI::App& app, const std::string& name, Value& value,
-                           std::vector<std::pair<std::string, Value>> choices, const char* help) {
+                           const std::vector<std::pair<std::string, Value>>& choices, const char* help) {
         std::string words;
         for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
         const auto take = [=, &value](const std::string& word) {

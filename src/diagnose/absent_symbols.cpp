@@ -147,9 +147,8 @@ void blame_sanitizer(SymbolCase& symbols) {
     draft.finding.code = Code::not_loadable;
     draft.explain("A sanitizer's runtime must be the first thing that a program loads.");
     for (const Survey::File& file : symbols.survey.files) {
-        const FilePointer runtime = is_sanitizer(file.path) ? symbols.inquiry.usable_library(file.path) : nullptr;
-        if (!runtime ||
-            !std::ranges::all_of(found, [&](auto& symbol) { return symbols.is_met_by(symbol, *runtime->elf); }))
+        const BinaryPointer runtime = is_sanitizer(file.path) ? symbols.inquiry.usable_library(file.path) : nullptr;
+        if (!runtime || !std::ranges::all_of(found, [&](auto& symbol) { return symbols.is_met_by(symbol, *runtime); }))
             continue;
         draft.relate(file.path, Role::provider);
         propose_preload(draft, file.path, "Load the runtime first");
@@ -203,7 +202,8 @@ void blame_missing_definition(SymbolCase& symbols) {
                         home == symbols.id ? "its own code" : symbols.inquiry.name(home)));
         if (home != symbols.id) draft.relate(symbols.inquiry.process[home].path, Role::candidate);
         if (const auto name = parse_cxx_name(found.back().name())) explain_missing_definition(draft, *name);
-        draft.propose({.summary = "To have the linker report such gaps, link with this", .flags = "-Wl,-z,defs"});
+        if (!symbols.inquiry.launch.is_macos())
+            draft.propose({.summary = "To have the linker report such gaps, link with this", .flags = "-Wl,-z,defs"});
     }
 }
 

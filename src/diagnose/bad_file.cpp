@@ -39,8 +39,8 @@ void explain_flattened_link(Draft& draft, const Inquiry& inquiry, const std::str
 void explain_impostor(Draft& draft, const Inquiry& inquiry, const OpenedFile& file) {
     const Impostor impostor = identify(file.bytes());
     const std::string directory = directory_of(inquiry.files().tidy(draft.finding.file));
-    draft.finding.message =
-        fmt::format("{} is {}, not an ELF file", base_name(draft.finding.file), impostor.description);
+    draft.finding.message = fmt::format("{} is {}, not {} file", base_name(draft.finding.file), impostor.description,
+                                        inquiry.launch.is_macos() ? "a Mach-O" : "an ELF");
     switch (impostor.kind) {
         case Impostor::Kind::linker_script: return explain_linker_script(draft, impostor, directory, inquiry.files());
         case Impostor::Kind::flattened_link: return explain_flattened_link(draft, inquiry, impostor.names[0]);
@@ -88,7 +88,7 @@ Draft wrong_architecture_file(const Inquiry& inquiry, const std::string& path) {
                  .message = fmt::format("{} was built for {}, not for {}", base_name(path),
                                         architecture_at(inquiry, path), wanted)}};
     draft.advise(FixKind::install, fmt::format("Get or build it for {}", wanted));
-    if (!inquiry.launch.in_root)
+    if (!inquiry.launch.in_root && !inquiry.launch.is_macos())
         draft.advise(FixKind::command,
                      "To judge it for the system that it is meant for, name that system's files with --root");
     return draft;
@@ -96,6 +96,9 @@ Draft wrong_architecture_file(const Inquiry& inquiry, const std::string& path) {
 
 std::string architecture_at(const Inquiry& inquiry, const std::string& path) {
     const FilePointer file = inquiry.loader.store().peek(inquiry.files(), path).or_empty();
+    std::vector<std::string> slices;
+    for (size_t i = 0; file && i < file->slices.size(); ++i) slices.push_back(file->slices[i]->architecture().name());
+    if (!slices.empty()) return listed(slices);
     const auto architecture = file ? elf_architecture(file->bytes()) : std::nullopt;
     return architecture ? architecture->name() : "an unknown architecture";
 }

@@ -13,10 +13,10 @@ namespace {
 void explain_loss(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId library) {
     const Object& winner = inquiry.process[library];
     const Request& request = inquiry.process.requests[winner.request];
-    if (request.purpose == Purpose::preload) {
+    if (inquiry.is_preloaded(library)) {
         draft.explain(fmt::format("The other copy wins because {} loads it first.", rule_of(inquiry, library)));
         return draft.propose({FixKind::environment, "Do not preload the other copy"},
-                             remove_from("LD_PRELOAD", request.name));
+                             remove_from(std::string(inquiry.launch.preload_variable()), request.name));
     }
     const Attempt& found = request.attempts.back();
     if (request.requester == needy) {
@@ -28,9 +28,9 @@ void explain_loss(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId
             fmt::format("The other copy wins because {} first, and found it through {}. A name is loaded only once.",
                         asker, describe_rule(inquiry, found)));
     }
-    if (found.via == Via::library_path)
-        draft.propose({FixKind::environment, fmt::format("Take {} out of LD_LIBRARY_PATH", found.entry)},
-                      remove_from("LD_LIBRARY_PATH", found.entry));
+    if (found.via == Via::library_path || found.via == Via::dyld_path)
+        draft.propose({FixKind::environment, fmt::format("Take {} out of {}", found.entry, name_of(found.via))},
+                      remove_from_library_path(found.entry));
 }
 
 }  // namespace
@@ -38,12 +38,12 @@ void explain_loss(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId
 std::optional<BetterCopy> find_better_copy(const Inquiry& inquiry, const Survey& survey, ObjectId library,
                                            const CopyTest& is_better) {
     const Object& winner = inquiry.process[library];
-    const std::string_view name = winner.binary->soname().empty() ? base_name(winner.name) : winner.binary->soname();
+    const std::string_view name = base_name(winner.binary->soname().empty() ? winner.name : winner.binary->soname());
     if (winner.request == no_request || is_part_of_libc(name) || library == inquiry.target()) return std::nullopt;
     for (const Survey::File& other : survey.files) {
         if (!other.path.ends_with(name) || base_name(other.path) != name) continue;
-        FilePointer copy = inquiry.usable_library(other.path);
-        if (copy && copy->status.id != winner.file->status.id && is_better(*copy))
+        BinaryPointer copy = inquiry.usable_library(other.path);
+        if (copy && !inquiry.files().is_same_file(other.path, winner.path) && is_better(*copy))
             return BetterCopy{other.path, std::move(copy)};
     }
     return std::nullopt;
@@ -63,8 +63,7 @@ void blame_shadowing(Draft& draft, const Inquiry& inquiry, ObjectId needy, Objec
         draft.advise(FixKind::rebuild,
                      fmt::format("Or have the program open {} before the others", inquiry.name(inquiry.target())));
     draft.advise(FixKind::install, fmt::format("Or update or remove {}", inquiry.where(library)));
-    draft.repair =
-        Repair{.needed = std::string(base_name(better)), .directory = directory_of(better), .must_come_first = true};
+    draft.repair = Repair{.needed = winner.name, .directory = directory_of(better), .must_come_first = true};
 }
 
 }  // namespace libdoctor

@@ -6,10 +6,10 @@ namespace libdoctor {
 
 struct BetterCopy {
     std::string path;
-    FilePointer file;
+    BinaryPointer binary;
 };
 
-using CopyTest = std::function<bool(const OpenedFile&)>;
+using CopyTest = std::function<bool(const Binary&)>;
 
 /// The nearest other copy of a loaded library that passes the test.
 std::optional<BetterCopy> find_better_copy(const Inquiry& inquiry, const Survey& survey, ObjectId library,

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/dyld_advice.h"
 #include "diagnose/hazards.h"
 #include "diagnose/plugins.h"
 #include "diagnose/rules.h"
@@ -65,7 +66,10 @@ private:
             if (request.object != no_object) continue;
             if (request.purpose == Purpose::preload) add_ignored_preload(id);
             if (request.is_optional() || of_missing_name_.contains(request.name)) continue;
-            if (lacks_host() && matches_any(request.name, inquiry_.plugin_of->libraries)) {
+            const bool needs_programs_place =
+                inquiry_.launch.is_macos() &&
+                std::ranges::count(request.attempts, Outcome::ignored_for_token, &Attempt::outcome) > 0;
+            if (needs_programs_place || (lacks_host() && matches_any(request.name, inquiry_.plugin_of->libraries))) {
                 ++result_.left_to_host;
                 host_libraries_.push_back(request.name);
                 continue;
@@ -121,18 +125,23 @@ private:
             const auto found = of_missing_name_.find(request.name);
             if (found != of_missing_name_.end() && (recorded.empty() || recorded == request.name)) return found->second;
         }
-        return recorded.empty() ? first_missing_ : std::nullopt;
+        // On macOS the recorded library may have re-exported the one that is missing.
+        return recorded.empty() || inquiry_.launch.is_macos() ? first_missing_ : std::nullopt;
+    }
+
+    bool is_left_to_host(const Binary& binary, const Reference& reference) const {
+        if (!inquiry_.launch.program.empty()) return false;
+        if (inquiry_.launch.is_macos() && MachoFile::ordinal_of(reference) == main_executable) return true;
+        return contains(host_libraries_, binary.library_of(reference)) ||
+               (lacks_host() && matches_any(reference.name.text(), inquiry_.plugin_of->api));
     }
 
     void add_open_symbols(ObjectId id) {
         OpenSymbols open = open_symbols(process_, id);
         if (open.empty()) return;
         const Binary& binary = *process_[id].binary;
-        if (lacks_host())
-            result_.left_to_host += take(open, [&](auto& symbol) {
-                                        return matches_any(symbol.name(), inquiry_.plugin_of->api) ||
-                                               contains(host_libraries_, binary.library_of(*symbol.reference));
-                                    }).size();
+        result_.left_to_host +=
+            take(open, [&](const OpenSymbol& symbol) { return is_left_to_host(binary, *symbol.reference); }).size();
 
         const auto is_from_libc = [&](const OpenSymbol& symbol) {
             return binary.version_of(*symbol.reference).starts_with("GLIBC_");
@@ -145,9 +154,13 @@ private:
             return cause.has_value();
         });
         if (open.empty()) return;
+        const bool may_be_unseen =
+            std::ranges::all_of(open, [&](auto& symbol) { return may_be_met_unseen(inquiry_, id, *symbol.reference); });
         for (Draft& draft : undefined_symbols(inquiry_, id, std::move(open))) {
             if (lacks_host() && inquiry_.plugin_of->has_irregular_api && draft.finding.cause != Cause::missing_link)
                 result_.left_to_host += draft.finding.symbols.size();
+            else if (may_be_unseen && draft.finding.cause == Cause::unknown)
+                for (const SymbolNeed& symbol : draft.finding.symbols) result_.unseen.push_back(symbol.name);
             else
                 add(std::move(draft));
         }

@@ -8,6 +8,8 @@ struct Diagnosis {
     Drafts drafts;
     size_t left_to_host = 0;  ///< Symbols and libraries that are excused, because a plugin's host supplies them.
 
+    std::vector<std::string> unseen;  ///< Open symbols that something which cannot be seen from here may have.
+
     bool has_error() const;
 };
 

@@ -18,7 +18,7 @@ std::string lineage_of(const Object& object) {
 
 /// "1" for libfoo.so.1.2, after whatever number the stem bears.
 std::string version_in(const Object& object) {
-    const std::string_view name = object.binary->soname().empty() ? base_name(object.path) : object.binary->soname();
+    const std::string_view name = base_name(object.binary->soname().empty() ? object.path : object.binary->soname());
     const size_t suffix = name.rfind(".so.");
     const std::string_view head = name.substr(0, name.rfind(".so"));
     const bool is_renamed = library_stem(name).size() + 9 == head.size() && !has_part(head, ".");  // By auditwheel.
@@ -47,7 +47,11 @@ void check_pair(Scope& scope, ObjectId first, ObjectId second) {
                               fmt::format("Two {} of one library are loaded: {} and {}",
                                           same_version ? "copies" : "versions", winner, loser));
     draft.finding.library = scope.process[second].name;
-    if (shared.mixable.empty())
+    if (scope.inquiry.launch.is_macos())
+        draft.explain(
+            "Two-level binding keeps them apart, so each user gets its own. It still goes wrong if an object from one "
+            "is handed to the other.");
+    else if (shared.mixable.empty())
         draft.explain(
             "Symbol versions keep them apart, so each user gets its own. It still goes wrong if an object from one is "
             "handed to the other.");
@@ -69,7 +73,9 @@ void find_duplicates(Scope& scope) {
     constexpr size_t most_compared = 8;  // Generated libraries may differ by nothing but a number.
     std::map<std::string, std::vector<ObjectId>> by_lineage;
     for (const ObjectId id : scope.members) {
-        if (id == main_program) continue;
+        if (id == main_program || scope.process[id].via == Via::shared_cache ||
+            (scope.inquiry.launch.is_macos() && scope.process[id].binary->soname().empty()))
+            continue;
         std::vector<ObjectId>& earlier = by_lineage[lineage_of(scope.process[id])];
         for (const ObjectId other : earlier) check_pair(scope, other, id);
         if (earlier.size() < most_compared) earlier.push_back(id);

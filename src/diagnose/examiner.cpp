@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "diagnose/diagnosis.h"
+#include "diagnose/dyld_advice.h"
 #include "diagnose/faults.h"
 #include "diagnose/listing.h"
 #include "diagnose/packages.h"
 #include "diagnose/plugins.h"
+#include "diagnose/slices.h"
 #include "diagnose/trial.h"
 #include "libdoctor/check.h"
 #include "loader/kernel.h"
@@ -25,7 +27,7 @@ void locate(TargetReport& report, const Inquiry& inquiry) {
 
     const Request& request = process.requests[process.stages.back().request];
     if (request.object != no_object && report.path.empty()) report.path = process[request.object].path;
-    if (request.was_refused()) report.path = inquiry.files().absolute(request.attempts.back().path);
+    if (request.refused() != nullptr) report.path = inquiry.files().absolute(request.refused()->path);
     if (request.object == no_object && !inquiry.files().status(report.path)) {
         report.kind = TargetKind::missing;
         report.path.clear();
@@ -39,19 +41,26 @@ void add_remarks(TargetReport& report, const Inquiry& inquiry, const Diagnosis& 
     if (process.runtime && process.runtime->is_assumed)
         report.remarks.push_back(
             fmt::format("There is no loader here, so {}'s usual rules were assumed.", name_of(process.runtime->libc)));
-    if (process.runtime && !inquiry.launch.in_root && !runs_on(process.runtime->architecture, inquiry.loader.machine()))
+    if (process.start == Start::dynamic) append(report.remarks, dyld_remarks(inquiry));
+    if (!diagnosis.unseen.empty())
+        report.remarks.push_back(
+            fmt::format("It leaves {} to whatever else is in the process, and nothing that can be seen has that. "
+                        "--host and --sdk show more.",
+                        listed(diagnosis.unseen)));
+    if (process.runtime && !inquiry.launch.in_root && !inquiry.launch.is_macos() &&
+        !runs_on(process.runtime->architecture, inquiry.loader.machine()))
         report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
                                              process.runtime->architecture.name()));
     if (diagnosis.left_to_host > 0)
         report.remarks.push_back(
             fmt::format("All that it lacks is to come from {}, and none was found. To check that too, name the program "
                         "with --host.",
-                        inquiry.plugin_of->name));
+                        inquiry.plugin_of == nullptr ? "the program that it was linked for" : inquiry.plugin_of->name));
 }
 
 Verdict verdict_of(const Process& process, const Diagnosis& diagnosis) {
     if (diagnosis.has_error()) return Verdict::fails;
-    if (process.start == Start::unknown_interpreter) return Verdict::unknown;
+    if (process.start == Start::unknown_interpreter || !diagnosis.unseen.empty()) return Verdict::unknown;
     return diagnosis.left_to_host > 0 ? Verdict::needs_host : Verdict::loads;
 }
 
@@ -94,6 +103,12 @@ void Examiner::move_into_host(Loaded& loaded, ObjectId plugin) {
     std::optional<std::pair<Launch, Process>> chosen;
     for (Launch& launch : launches_in_hosts(loader_, loaded.target.launch, loaded.process[plugin], *loaded.plugin_of)) {
         Process process = loader_.load(launch);
+        // A host that was only assumed is not under check, so its own signature is beside the point.
+        std::erase_if(process.refusals, [&](const Refusal& refusal) {
+            return refusal.flaw == Flaw::stale_signature &&
+                   std::ranges::none_of(process.stages.back().members,
+                                        [&](ObjectId id) { return process[id].path == refusal.path; });
+        });
         const bool is_whole = loads(process);
         const auto is_hosts_own = [&](const Request& request) { return is_unmet(request) && request.stage == 0; };
         if (process.start != Start::dynamic || std::ranges::any_of(process.requests, is_hosts_own)) continue;
@@ -106,6 +121,29 @@ void Examiner::move_into_host(Loaded& loaded, ObjectId plugin) {
 }
 
 Examination Examiner::judge(const Loaded& loaded, const std::string& question) {
+    Examination result = judge_slice(loaded, question);
+    if (loaded.target.other_slices.empty()) return result;
+    std::vector<TargetReport> reports{std::move(result.report)};
+    for (const Architecture& architecture : loaded.target.other_slices) {
+        // A host that was found for one slice may not have the other.
+        const FilePointer host =
+            loader_.store().open(*loaded.target.launch.files, loaded.target.launch.program).or_empty();
+        if (host && host->slice_for(architecture) == nullptr) {
+            reports[0].remarks.push_back(
+                fmt::format("Its {} slice was not judged, as the host has none.", architecture.name()));
+            continue;
+        }
+        Target other = loaded.target;
+        other.launch.architecture = architecture;
+        Examination more = judge_slice(load(std::move(other)), question);
+        reports.push_back(std::move(more.report));
+        append(result.repairs, std::move(more.repairs));
+    }
+    result.report = fold_slices(std::move(reports));
+    return result;
+}
+
+Examination Examiner::judge_slice(const Loaded& loaded, const std::string& question) {
     const Target& target = loaded.target;
     Examination result{{.target = target.word, .path = target.path, .kind = target.kind, .remarks = target.remarks}};
     TargetReport& report = result.report;
@@ -119,6 +157,7 @@ Examination Examiner::judge(const Loaded& loaded, const std::string& question) {
 
     const Process& process = loaded.process;
     const Inquiry inquiry{loader_, surroundings_, target.launch, process, loaded.plugin_of};
+    if (target.launch.is_macos()) report.architectures = {target.launch.architecture.name()};
     if (target.kind == TargetKind::library) report.host = target.launch.program;
     if (target.is_host_assumed)
         report.remarks.push_back(

@@ -41,6 +41,7 @@ public:
 
 private:
     std::vector<std::string> search_directories() const;
+    Examination judge_slice(const Loaded& loaded, const std::string& question);
     void move_into_host(Loaded& loaded, ObjectId plugin);
 
     Settings settings_;

@@ -12,6 +12,13 @@ struct FailedSearch {
 
     const FileTree& files() const { return inquiry.files(); }
 
+    /// Whether the name is sought in directories, as against being one path.
+    bool is_searched() const;
+    /// The part of the name that such a directory must hold.
+    std::string_view tail() const;
+    /// The directory that would have to be searched for a file to be found.
+    std::string directory_for(const std::string& path) const;
+
     /// Sets the cause, and completes the message "X needs Y, ...".
     void conclude(Cause cause, std::string_view rest) const;
 

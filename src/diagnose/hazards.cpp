@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "diagnose/dyld_advice.h"
 #include "diagnose/faults.h"
 #include "diagnose/hazard_rules.h"
 
@@ -54,9 +55,9 @@ void Scope::list_symbols(Draft& draft, ObjectId owner, const std::vector<std::st
 Drafts find_hazards(const Inquiry& inquiry, bool has_errors) {
     // The rules that know most go first, and take their pairs away from the general ones.
     constexpr std::array rules{
-        find_rival_runtimes,   find_duplicates, find_split_apis,       find_twins,        find_hijacks,
-        find_resized_copies,   find_stubs,      find_borrowed_symbols, find_unsafe_paths, find_unused_libraries,
-        find_executable_stacks};
+        find_rival_runtimes,    find_duplicates,  find_split_apis,       find_twins,        find_hijacks,
+        find_resized_copies,    find_stubs,       find_borrowed_symbols, find_unsafe_paths, find_unused_libraries,
+        find_executable_stacks, find_dyld_hazards};
     Scope scope(inquiry);
     find_mixed_layers(scope);
     if (!has_errors)

@@ -1,5 +1,7 @@
 #include "diagnose/inquiry.h"
 
+#include <array>
+
 #include <fmt/format.h>
 
 #include "loader/search_list.h"
@@ -14,30 +16,40 @@ ObjectId Inquiry::target() const {
 }
 
 bool Inquiry::is_preloaded(ObjectId id) const {
-    return process[id].request != no_request && process.requests[process[id].request].purpose == Purpose::preload;
+    return process[id].request != no_request &&
+           contains(std::array{Purpose::preload, Purpose::insert}, process.requests[process[id].request].purpose);
 }
 
 std::string Inquiry::name(ObjectId id) const {
     return process[id].path.empty() ? "the program" : std::string(base_name(process[id].path));
 }
 
-FilePointer Inquiry::usable_library(const std::string& path) const {
-    const FilePointer file = loader.store().peek(files(), path).or_empty();
-    if (!file || !file->elf || file->elf->is_program() || file->elf->dynamic().entries().empty()) return nullptr;
-    if (!file->elf->architecture().suits(runtime().architecture)) return nullptr;
-    return libc_of(*file->elf).value_or(runtime().libc) == runtime().libc ? file : nullptr;
+BinaryPointer Inquiry::usable_library(const std::string& path) const {
+    // A Mach-O file's symbols are too dear to read twice, so it is kept.
+    const FilePointer file =
+        (launch.is_macos() ? loader.store().open(files(), path) : loader.store().peek(files(), path)).or_empty();
+    const Binary* binary = file ? file->binary_for(runtime().architecture) : nullptr;
+    if (binary == nullptr || binary->is_program()) return nullptr;
+    const bool is_usable = file->elf ? !file->elf->dynamic().entries().empty() &&
+                                           libc_of(*file->elf).value_or(runtime().libc) == runtime().libc
+                                     : !binary->soname().empty();
+    return is_usable ? BinaryPointer(file, binary) : nullptr;
 }
 
 std::vector<SearchEntry> search_entries(const Inquiry& inquiry) {
     std::vector<SearchEntry> entries;
-    const auto add = [&](ObjectId owner, std::string_view list, const std::string& origin) {
-        if (list.empty()) return;
-        for (const std::string_view text : split(list, owner == no_object ? ":;" : ":"))
-            entries.push_back({owner, text, text.empty() ? "." : with_origin(text, origin)});
+    const auto add = [&](ObjectId owner, std::string_view text) {
+        const bool is_programs =
+            owner == no_object || (text.starts_with("@executable_path") && !inquiry.launch.program.empty());
+        entries.push_back({owner, text,
+                           text.empty() ? "."
+                                        : with_origin(inquiry.launch, text,
+                                                      inquiry.process[is_programs ? main_program : owner].origin)});
     };
-    add(no_object, inquiry.variable("LD_LIBRARY_PATH"), inquiry.process[main_program].origin);
+    if (const std::string_view list = inquiry.variable(inquiry.launch.library_path_variable()); !list.empty())
+        for (const std::string_view text : split(list, ":;")) add(no_object, text);
     for (ObjectId id = 0; id < inquiry.process.objects.size(); ++id)
-        add(id, inquiry.process[id].elf().search_path(), inquiry.process[id].origin);
+        for (const std::string_view text : inquiry.process[id].binary->search_entries()) add(id, text);
     return entries;
 }
 
@@ -51,6 +63,10 @@ std::string_view name_of(Via via) {
         case Via::cache: return "cache";
         case Via::default_directory: return "default";
         case Via::path_file: return "path-file";
+        case Via::lc_rpath: return "LC_RPATH";
+        case Via::dyld_path: return "DYLD_LIBRARY_PATH";
+        case Via::dyld_fallback: return "DYLD_FALLBACK_LIBRARY_PATH";
+        case Via::shared_cache: return "system";
     }
     return {};
 }
@@ -58,15 +74,19 @@ std::string_view name_of(Via via) {
 std::string_view rule_of(const Inquiry& inquiry, ObjectId id) {
     const Object& object = inquiry.process[id];
     if (!inquiry.is_preloaded(id)) return name_of(object.via);
-    return contains(split_words(inquiry.variable("LD_PRELOAD"), " :\t\n"), object.name) ? "LD_PRELOAD"
-                                                                                        : "ld.so.preload";
+    const std::string_view variable = inquiry.launch.preload_variable();
+    return has_part(inquiry.variable(variable), object.name) ? variable : "ld.so.preload";
 }
 
 std::string describe_rule(const Inquiry& inquiry, const Attempt& attempt) {
     switch (attempt.via) {
         case Via::path:
+        case Via::shared_cache:
         case Via::interpreter: return "its path";
-        case Via::library_path: return "LD_LIBRARY_PATH";
+        case Via::dyld_path:
+        case Via::dyld_fallback:
+        case Via::library_path: return std::string(name_of(attempt.via));
+        case Via::lc_rpath:
         case Via::rpath:
         case Via::runpath: return fmt::format("the {} of {}", name_of(attempt.via), inquiry.name(attempt.owner));
         case Via::cache: return inquiry.runtime().cache_path;

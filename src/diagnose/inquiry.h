@@ -8,6 +8,8 @@
 
 namespace libdoctor {
 
+using BinaryPointer = std::shared_ptr<const Binary>;
+
 /// All that a rule may look at.
 struct Inquiry {
     Loader& loader;
@@ -32,7 +34,7 @@ struct Inquiry {
     std::string where(ObjectId id) const { return files().tidy(process[id].path); }
 
     /// The file at `path`, if this process could load it as a library. Else null.
-    FilePointer usable_library(const std::string& path) const;
+    BinaryPointer usable_library(const std::string& path) const;
 
     /// "sudo " unless the user needs none.
     std::string_view as_root() const { return loader.machine().user == 0 || launch.in_root ? "" : "sudo "; }

@@ -1,5 +1,6 @@
 #include "diagnose/inventory.h"
 
+#include <array>
 #include <cerrno>
 #include <set>
 
@@ -41,17 +42,20 @@ std::vector<std::string> files_under(const FileTree& files, const std::string& t
 
 /// Object files, core dumps, debugging halves and kernels are ELF too, but no loader is ever asked for them.
 bool is_for_a_loader(const OpenedFile& file) {
+    if (has_macho_magic(file.bytes()))
+        return file.slices.empty() || contains(std::array{MachoType::program, MachoType::dylib, MachoType::bundle},
+                                               file.slices[0]->layout().type);
     const auto refusal = mapping_refusal(file, {});
     if (!refusal) return file.elf->is_program() || !file.elf->dynamic().entries().empty();
     return refusal->flaw != Flaw::debug_only && refusal->flaw != Flaw::object_file;
 }
 
 bool is_worth_judging(const FileTree& files, FileStore& store, const std::string& path) {
-    const auto start = files.read_start(path, 4);
+    const auto start = files.read_start(path, 8);
     if (!start)
         return start.error() == EACCES &&
                (is_library_name(path) || files.is_directory(path) || (files.status(path)->mode & 0111U) != 0);
-    if (!has_elf_magic(*start)) return false;
+    if (!has_elf_magic(*start) && !has_macho_magic(*start)) return false;
     const FilePointer file = store.open(files, path).or_empty();
     return !file || is_for_a_loader(*file);
 }

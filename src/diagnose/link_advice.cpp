@@ -19,6 +19,7 @@ bool is_found_unaided(const Inquiry& inquiry, const std::string& library) {
 }
 
 std::string library_flags(const Inquiry& inquiry, const std::string& library) {
+    if (inquiry.launch.is_macos()) return shell_path(library);
     const std::string directory = directory_of(library);
     const std::string name(base_name(library));
     const std::string stem = name.substr(0, name.find(".so"));
@@ -38,10 +39,14 @@ void propose_linking(Draft& draft, const Inquiry& inquiry, ObjectId user, const 
     Fix relink{.summary = "Link it again, with this after the object files (before them, --as-needed drops it)",
                .flags = library_flags(inquiry, library)};
     Repair repair{.needed = std::string(base_name(library))};
-    if (!is_found_unaided(inquiry, library)) {
+    if (inquiry.launch.is_macos()) {
+        relink.summary = "Link it again, with the library";
+        repair.needed = "@rpath/" + repair.needed;
+    }
+    if (inquiry.launch.is_macos() || !is_found_unaided(inquiry, library)) {
         repair.directory = directory_of(library);
-        relink.flags += " -Wl,-rpath," +
-                        shell_word(run_path_entry(inquiry.files(), inquiry.process[user].origin, repair.directory));
+        relink.flags +=
+            " -Wl,-rpath," + shell_word(run_path_entry(inquiry.launch, inquiry.process[user].origin, repair.directory));
     }
     if (const UsualProvider* usual = usual_provider(library)) {
         const std::string_view stem = library_stem(inquiry.process[user].path);

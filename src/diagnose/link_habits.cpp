@@ -43,8 +43,8 @@ bool is_open_to_all(const FileTree& files, std::string directory) {
 
 void report_unsafe_path(Scope& scope, const SearchEntry& entry, Cause cause) {
     const bool is_recorded = entry.owner != no_object;
-    const std::string list =
-        is_recorded ? fmt::format("The search path of {}", scope.inquiry.name(entry.owner)) : "LD_LIBRARY_PATH";
+    const std::string list = is_recorded ? fmt::format("The search path of {}", scope.inquiry.name(entry.owner))
+                                         : std::string(scope.inquiry.launch.library_path_variable());
     const std::string what = entry.text.empty() ? "an empty entry" : std::string(entry.text);
     Draft& draft = scope.warn(Code::unsafe_search_path, cause, is_recorded ? entry.owner : scope.inquiry.target(),
                               fmt::format("{} holds {}, {}", list, what,
@@ -55,9 +55,10 @@ void report_unsafe_path(Scope& scope, const SearchEntry& entry, Cause cause) {
         cause == Cause::relative
             ? "What loads then depends on where the program is started, and whoever can write there can run code in it."
             : "Anyone on this machine can plant a library there, and so run code in the program.");
-    draft.advise(
-        is_recorded ? FixKind::rebuild : FixKind::command,
-        is_recorded ? "Link it again without that entry, or with one that starts with $ORIGIN" : "Take that entry out");
+    draft.advise(is_recorded ? FixKind::rebuild : FixKind::command,
+                 is_recorded ? fmt::format("Link it again without that entry, or with one that starts with {}",
+                                           scope.inquiry.launch.origin_word())
+                             : "Take that entry out");
 }
 
 }  // namespace
@@ -100,7 +101,8 @@ void find_borrowed_symbols(Scope& scope) {
 
 void find_unused_libraries(Scope& scope) {
     const ObjectId target = scope.inquiry.target();
-    std::set<ObjectId> lenders;  // The target may link them for its libraries' sake.
+    if (scope.inquiry.launch.is_macos()) return;  // Re-exports and frameworks blur what is used.
+    std::set<ObjectId> lenders;                   // The target may link them for its libraries' sake.
     for (const Loan& loan : scope.overlap.loans()) lenders.insert(loan.lender);
     for (const ObjectId library : direct_dependencies(scope.process, target)) {
         if (scope.overlap.imports_from(target, library) || lenders.contains(library) ||
@@ -126,10 +128,11 @@ void find_unsafe_paths(Scope& scope) {
             continue;
         Cause cause = Cause::relative;
         if (entry.text.empty() && scope.inquiry.runtime().libc == Libc::musl) continue;
-        if (is_absolute(entry.directory) || entry.text.starts_with('$')) {
+        if (is_absolute(entry.directory) || entry.text.starts_with('$') || entry.text.starts_with('@')) {
             const auto [known, is_new] = is_open.try_emplace(entry.directory);
             if (is_new)
-                known->second = is_absolute(entry.directory) && is_open_to_all(scope.inquiry.files(), entry.directory);
+                known->second = is_absolute(entry.directory) && !scope.inquiry.launch.is_macos() &&
+                                is_open_to_all(scope.inquiry.files(), entry.directory);
             if (!known->second) continue;
             cause = Cause::world_writable;
         }

@@ -17,9 +17,9 @@ std::vector<ObjectId> listed_members(const Inquiry& inquiry) {
 }
 
 Dependency describe_need(const Inquiry& inquiry, const Request& request) {
-    Dependency need{.name = request.name, .refused = request.was_refused(), .optional = request.is_optional()};
+    Dependency need{.name = request.name, .refused = request.refused() != nullptr, .optional = request.is_optional()};
     if (request.object != no_object) need.path = inquiry.process[request.object].path;
-    if (need.refused) need.path = inquiry.files().absolute(request.attempts.back().path);
+    if (need.refused) need.path = inquiry.files().absolute(request.refused()->path);
     return need;
 }
 

@@ -37,8 +37,10 @@ bool accounts_for(const TargetReport& report, const LoggedFailure& failure) {
 }
 
 void describe_symbols(Finding& finding, const LoggedFailure& failure) {
-    for (const std::string& name : failure.symbols) finding.symbols.push_back({name, failure.version, demangle(name)});
-    const std::string& first = failure.symbols[0];
+    const auto plain = [&](std::string_view name) { return failure.is_from_dyld ? MachoFile::plain(name) : name; };
+    for (const std::string& name : failure.symbols)
+        finding.symbols.push_back({name, failure.version, demangle(plain(name))});
+    const std::string_view first = plain(failure.symbols[0]);
     finding.message =
         fmt::format("{} uses {}, which nothing in that process defined", base_name(finding.file),
                     failure.symbols.size() == 1 ? readable_name(first) : counted(failure.symbols.size(), "symbol"));
@@ -52,6 +54,10 @@ void describe_symbols(Finding& finding, const LoggedFailure& failure) {
 
 void describe_missing_library(Finding& finding, const LoggedFailure& failure, const FileTree& files) {
     finding.message = fmt::format("The loader found no {} that it could use", failure.library);
+    if (failure.cause == Cause::wrong_architecture) {
+        finding.explanation.emplace_back("There is one, for another architecture.");
+        return;
+    }
     if (const Driver* driver = driver_of(failure.library)) {
         finding.cause = Cause::driver;
         finding.explanation.push_back(fmt::format("It comes with {}.", driver->name));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/bad_file.h"
+#include "diagnose/dyld_advice.h"
 #include "diagnose/failed_search.h"
 #include "diagnose/packages.h"
 #include "diagnose/remedies.h"
@@ -10,6 +11,7 @@
 #include "diagnose/stub_libraries.h"
 #include "format/ld_conf.h"
 #include "knowledge/libraries.h"
+#include "loader/dyld.h"
 #include "loader/search_list.h"
 #include "support/escape.h"
 #include "support/paths.h"
@@ -35,15 +37,16 @@ Namesakes find_namesakes(const FailedSearch& search) {
     for (Survey::File& file : survey.files) {
         const std::string_view other_stem = library_stem(file.path);
         if (other_stem.size() != stem.size() || lowercase(other_stem) != stem) continue;
-        const FilePointer library = search.inquiry.usable_library(file.path);
-        if (library && is_driver_stub(*library->elf)) continue;
+        const BinaryPointer library = search.inquiry.usable_library(file.path);
+        if (library && is_driver_stub(*library)) continue;
         if (base_name(file.path) == name && library)
             found.usable.push_back(std::move(file.path));
         else if (library)
-            (library->elf->soname() == name ? found.same_soname : found.other_soname).push_back(std::move(file.path));
+            (base_name(library->soname()) == name ? found.same_soname : found.other_soname)
+                .push_back(std::move(file.path));
         else if (const FilePointer other = search.inquiry.loader.store().peek(search.files(), file.path).or_empty();
-                 base_name(file.path) == name && other && other->elf &&
-                 !other->elf->architecture().suits(search.inquiry.runtime().architecture))
+                 base_name(file.path) == name && other && other->any_binary() != nullptr &&
+                 other->binary_for(search.inquiry.runtime().architecture) == nullptr)
             found.unusable.push_back(std::move(file.path));
     }
     return found;
@@ -67,7 +70,8 @@ void advise_ldconfig(const FailedSearch& search, std::string summary) {
 }
 
 void advise_package(const FailedSearch& search, const std::string& summary) {
-    std::string command = package_search_command(search.files(), search.request.name);
+    std::string command =
+        search.inquiry.launch.is_macos() ? "" : package_search_command(search.files(), search.request.name);
     const std::string sentence = command.empty() ? summary : summary + ". This finds its name";
     search.draft.advise(FixKind::install, sentence, std::move(command));
 }
@@ -101,6 +105,7 @@ void blame_build_path(const FailedSearch& search, const Namesakes& namesakes) {
 }
 
 bool blame_uninherited_path(const FailedSearch& search) {
+    if (search.inquiry.launch.is_macos()) return false;  // dyld inherits them all.
     const Process& process = search.inquiry.process;
     const ObjectId requester = search.request.requester;
     std::vector<ObjectId> above = chain_to(process, requester);
@@ -166,7 +171,7 @@ bool blame_missing_link(const FailedSearch& search, const Namesakes& namesakes) 
         if (!is_in_reach) search.draft.explain(fmt::format("The loader must also be told to search {}.", directory));
         search.draft.relate(file, Role::candidate);
         if (is_cached) advise_ldconfig(search, "Have the link made, and the cache brought up to date");
-        propose_link(search.draft, search.inquiry, join_path(directory, search.request.name),
+        propose_link(search.draft, search.inquiry, join_path(directory, base_name(search.request.name)),
                      std::string(base_name(file)));
         if (!is_in_reach) propose_run_path(search.draft, search.inquiry, search.request.requester, directory);
         propose_preload(search.draft, file, "Or, without changing any file, load it first");
@@ -217,8 +222,8 @@ bool blame_version(const FailedSearch& search, const Namesakes& namesakes) {
     if (namesakes.other_soname.empty()) return false;
     std::vector<std::string> sonames;
     for (const std::string& path : namesakes.other_soname) {
-        const FilePointer file = search.inquiry.usable_library(path);
-        const std::string_view soname = !file || file->elf->soname().empty() ? base_name(path) : file->elf->soname();
+        const BinaryPointer file = search.inquiry.usable_library(path);
+        const std::string_view soname = base_name(!file || file->soname().empty() ? path : file->soname());
         if (contains(sonames, soname)) continue;
         sonames.emplace_back(soname);
         const std::string by_soname = join_path(directory_of(path), soname);
@@ -247,7 +252,7 @@ bool blame_version(const FailedSearch& search, const Namesakes& namesakes) {
 
 void conclude_absent(const FailedSearch& search, const Namesakes& namesakes) {
     search.conclude(Cause::absent, "but no such file was found");
-    if (has_slash(search.request.name)) {
+    if (!search.is_searched()) {
         if (!namesakes.usable.empty())
             search.draft.explain(fmt::format("There is a file of that name at {}.", namesakes.usable[0]));
         return search.draft.advise(FixKind::command, "See whether the path is spelled right");
@@ -258,8 +263,25 @@ void conclude_absent(const FailedSearch& search, const Namesakes& namesakes) {
             fmt::format("{} is damaged, so the loader does without it.", search.inquiry.runtime().cache_path));
     if (const std::string_view advice = toolkit_advice(search.request.name); !advice.empty())
         search.draft.explain(std::string(advice));
-    advise_package(search, fmt::format("Install the package that has {}", search.request.name));
+    advise_package(search, fmt::format("Install the package that has {}", search.tail()));
     search.draft.advise(FixKind::command, "If it is on this machine after all, name its directory with --search");
+}
+
+void blame_path(const FailedSearch& search, const Namesakes& namesakes) {
+    const std::string& name = search.request.name;
+    const bool is_macos = search.inquiry.launch.is_macos();
+    if (is_macos && is_system_path(name)) {
+        search.conclude(Cause::absent, "but the SDK knows no such library of macOS");
+        search.draft.advise(FixKind::rebuild,
+                            "Ship the library with the software, or build for a release of macOS that has it");
+    } else if (search.request.purpose != Purpose::needed || has_part(name, "$") ||
+               (name.starts_with('@') && namesakes.usable.empty())) {
+        conclude_absent(search, namesakes);
+    } else if (is_macos) {
+        blame_install_name(search, namesakes.usable.empty() ? "" : namesakes.usable[0]);
+    } else {
+        blame_build_path(search, namesakes);
+    }
 }
 
 void find_cause(const FailedSearch& search) {
@@ -267,7 +289,7 @@ void find_cause(const FailedSearch& search) {
     const Namesakes namesakes = find_namesakes(search);
     if (blame_architecture(search)) {
         if (!namesakes.usable.empty()) search.point_to(namesakes.usable[0]);
-    } else if (!has_slash(search.request.name)) {
+    } else if (search.is_searched()) {
         const bool is_explained = blame_mistyped_entry(search) || blame_abandoned_list(search) ||
                                   blame_uninherited_path(search) || blame_missing_link(search, namesakes) ||
                                   blame_stale_cache(search, namesakes) || blame_driver(search) ||
@@ -277,12 +299,21 @@ void find_cause(const FailedSearch& search) {
         if (search.draft.finding.cause == Cause::driver && !namesakes.usable.empty())
             search.point_to(namesakes.usable[0]);
     } else if (!blame_closed_directory(search)) {
-        const bool is_recorded = search.request.purpose == Purpose::needed && !has_part(search.request.name, "$");
-        is_recorded ? blame_build_path(search, namesakes) : conclude_absent(search, namesakes);
+        blame_path(search, namesakes);
     }
 }
 
 }  // namespace
+
+bool FailedSearch::is_searched() const { return !has_slash(request.name) || request.name.starts_with("@rpath/"); }
+
+std::string_view FailedSearch::tail() const {
+    return request.name.starts_with("@rpath/") ? std::string_view(request.name).substr(7) : dyld_tail(request.name);
+}
+
+std::string FailedSearch::directory_for(const std::string& path) const {
+    return directory_of(path.ends_with(tail()) ? path.substr(0, path.size() - tail().size() + 1) : path);
+}
 
 void FailedSearch::conclude(Cause cause, std::string_view rest) const {
     draft.finding.cause = cause;
@@ -296,15 +327,17 @@ void FailedSearch::point_to(const std::string& path, const std::string& wrong_en
     draft.relate(path, Role::candidate);
     propose_library_path(draft, directory_of(path), "Add its directory to the search path");
     if (request.purpose != Purpose::needed) return;
-    propose_run_path(draft, inquiry, request.requester, directory_of(path));
+    propose_run_path(draft, inquiry, request.requester, directory_for(path));
     // What the target asks for itself is loaded before its libraries ask, so this also serves them.
     propose_mending(draft, inquiry,
-                    {.needed = request.name, .directory = directory_of(path), .wrong_entry = wrong_entry});
+                    {.needed = inquiry.launch.is_macos() ? "" : request.name,
+                     .directory = directory_for(path),
+                     .wrong_entry = wrong_entry});
 }
 
 Draft missing_library(const Inquiry& inquiry, const Request& request) {
     const bool is_given_by_path = request.purpose != Purpose::needed && has_slash(request.name);
-    if (is_given_by_path && request.attempts.back().outcome == Outcome::wrong_architecture) {
+    if (is_given_by_path && std::ranges::count(request.attempts, Outcome::wrong_architecture, &Attempt::outcome) > 0) {
         Draft draft = wrong_architecture_file(inquiry, inquiry.files().absolute(request.name));
         draft.explain("The loader passes over such a file, and may then say that there is none.");
         return draft;
@@ -314,6 +347,7 @@ Draft missing_library(const Inquiry& inquiry, const Request& request) {
     if (request.purpose != Purpose::needed)
         draft.finding.file = is_given_by_path ? inquiry.files().absolute(request.name) : request.name;
     find_cause({inquiry, request, draft});
+    explain_rpaths({inquiry, request, draft});
     return draft;
 }
 

@@ -16,11 +16,12 @@ constexpr size_t most_providers = 8;
 
 struct Provider {
     std::string path;
-    FilePointer file;
+    BinaryPointer binary;
+    uint64_t size = 0;
     size_t distance = 0;
     OpenSymbols has;
 
-    std::string_view soname() const { return file->elf->soname().empty() ? base_name(path) : file->elf->soname(); }
+    std::string_view soname() const { return base_name(binary->soname().empty() ? path : binary->soname()); }
 };
 
 /// Another copy or version of a loaded library is no cure: it cannot, or should not, be loaded beside it.
@@ -37,16 +38,18 @@ std::vector<Provider> find_providers(SymbolCase& symbols) {
 
     std::vector<Provider> providers;
     for (const Survey::File& candidate : symbols.survey.files) {
-        if (candidate.path.ends_with(".a") || !seen.insert(inquiry.files().status(candidate.path)->id).second) continue;
+        if (candidate.path.ends_with(".a")) continue;
+        const FileStatus status = inquiry.files().status(candidate.path).or_empty();
+        if (!seen.insert(status.id).second) continue;
         if (seen.size() > most_libraries_read) {
             symbols.survey.places.push_back(
                 fmt::format("(the search stopped after {} libraries)", most_libraries_read));
             break;
         }
-        Provider provider{candidate.path, inquiry.usable_library(candidate.path), candidate.distance};
-        if (!provider.file || is_interposer(provider.path)) continue;
+        Provider provider{candidate.path, inquiry.usable_library(candidate.path), status.size, candidate.distance};
+        if (!provider.binary || is_interposer(provider.path)) continue;
         for (const OpenSymbol& symbol : symbols.open)
-            if (symbols.is_met_by(symbol, *provider.file->elf)) provider.has.push_back(symbol);
+            if (symbols.is_met_by(symbol, *provider.binary)) provider.has.push_back(symbol);
         if (provider.has.empty() || is_name_taken(inquiry.process, provider.soname())) continue;
 
         std::string by_soname = join_path(directory_of(provider.path), provider.soname());
@@ -63,7 +66,7 @@ auto merit_of(const Provider& provider) {
         stem.size() > 5 && has_part(lowercase(provider.has[0].name()), std::string_view(stem).substr(3));
     return std::tuple(provider.has.size(), provider.distance == 0, usual_provider(provider.soname()) != nullptr,
                       provider.soname().starts_with("lib"), is_namesake, SIZE_MAX - provider.distance,
-                      UINT64_MAX - provider.file->status.size);
+                      UINT64_MAX - provider.size);
 }
 
 void report_provider(SymbolCase& symbols, const Provider& provider) {
@@ -90,7 +93,7 @@ void blame_missing_link(SymbolCase& symbols) {
         const Provider best = *std::ranges::max_element(providers, {}, merit_of);
         report_provider(symbols, best);
 
-        const auto is_explained = [&](const OpenSymbol& symbol) { return symbols.is_met_by(symbol, *best.file->elf); };
+        const auto is_explained = [&](const OpenSymbol& symbol) { return symbols.is_met_by(symbol, *best.binary); };
         std::erase_if(symbols.open, is_explained);
         for (Provider& other : providers) std::erase_if(other.has, is_explained);
         std::erase_if(providers, [](const Provider& other) { return other.has.empty(); });

@@ -67,9 +67,10 @@ Draft missing_versions(const Inquiry& inquiry, const std::vector<VersionMiss>& m
     if (!inquiry.process[first.library].elf().versions().defined().empty())
         draft.finding.loader_says = fmt::format("version `{}' not found", first.version);
 
-    const auto has_them_all = [&](const OpenedFile& copy) {
+    const auto has_them_all = [&](const Binary& copy) {
         return std::ranges::all_of(misses, [&](const VersionMiss& miss) {
-            return std::ranges::count(copy.elf->versions().defined(), miss.version, &ElfVersion::name) > 0;
+            return std::ranges::count(dynamic_cast<const ElfFile&>(copy).versions().defined(), miss.version,
+                                      &ElfVersion::name) > 0;
         });
     };
     const Survey survey = inquiry.surroundings.survey(inquiry, first.requester, Reach::likely);

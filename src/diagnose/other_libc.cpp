@@ -5,7 +5,8 @@
 namespace libdoctor {
 
 bool is_for_other_libc(const Inquiry& inquiry, ObjectId id) {
-    return libc_of(inquiry.process[id].elf()).value_or(inquiry.runtime().libc) != inquiry.runtime().libc;
+    return !inquiry.launch.is_macos() &&
+           libc_of(inquiry.process[id].elf()).value_or(inquiry.runtime().libc) != inquiry.runtime().libc;
 }
 
 Draft other_libc(const Inquiry& inquiry, ObjectId id) {

@@ -26,7 +26,7 @@ std::optional<Definition> definition_for(const Binary& library, const Reference&
 Overlap::Overlap(const Inquiry& inquiry, const std::vector<ObjectId>& members)
     : process_(inquiry.process), is_libc_(process_.objects.size()), imports_(process_.objects.size()) {
     for (const ObjectId id : members) {
-        is_libc_[id] = is_part_of_libc(process_[id].name);
+        is_libc_[id] = is_part_of_libc(process_[id].name) || process_[id].via == Via::shared_cache;
         if (is_libc_[id]) libc_.push_back(id);
     }
     for (const ObjectId id : members)
@@ -47,11 +47,15 @@ void Overlap::sort_out(ObjectId user) {
         if (winner == user || winner == no_object) continue;
         const Reference& reference = references[i];
         if (reference.defined_here && reference.use != Use::copy) {
-            if (!reference.weak || !is_mangled(reference.name.text()))
-                note_capture(user, winner, user, reference, object.binary->definition(reference.index));
+            const bool is_coalesced = object.binary->architecture().is_mach_o
+                                          ? MachoFile::ordinal_of(reference) == weak_coalescing
+                                          : reference.weak && is_mangled(reference.name.text());
+            if (!is_coalesced) note_capture(user, winner, user, reference, object.binary->definition(reference.index));
             continue;
         }
         if (winner != std::exchange(last_import, winner)) add_once(imports_[user], winner);
+        // Under two-level binding, a library that it does not link to can only win by being re-exported.
+        if (!is_linked[winner] && object.binary->architecture().is_mach_o && reference.seen_at_link_time) continue;
         // Looking for a rival is what costs time. For libc's names and C++ names, only a surprising winner is worth it.
         if (is_linked[winner] && (is_libc_[winner] || is_mangled(reference.name.text()))) continue;
 

@@ -91,14 +91,12 @@ private:
     void add_matches(const std::string& pattern, bool version_must_match) {
         for (const std::string& path : files_.glob(pattern)) {
             const FilePointer file = loader_.store().open(files_, path).or_empty();
-            if (!file || !file->elf || file->elf->interpreter().empty() ||
-                !file->elf->architecture().suits(plugin_.binary->architecture()))
+            const Binary* host = file ? file->binary_for(plugin_.binary->architecture()) : nullptr;
+            if (host == nullptr || !host->is_program() || host->needed_names().empty()) continue;
+            if (file->elf && version_must_match && libc_of(plugin_.elf()) &&
+                libc_of(plugin_.elf()) != libc_of(*file->elf))
                 continue;
-            const std::optional<Libc> libc = libc_of(*file->elf);
-            if (libc_of(plugin_.elf()).value_or(libc.value_or(Libc::glibc)) != libc.value_or(Libc::glibc) &&
-                version_must_match)
-                continue;
-            const std::string version = version_of_host(files_, path, *file->elf, kind_);
+            const std::string version = version_of_host(files_, path, *host, kind_);
             if (version_must_match && !wanted_version_.empty() && !version.empty() && version != wanted_version_)
                 continue;
             if (seen_.insert(file->status.id).second) found_.push_back(path);
@@ -154,7 +152,7 @@ std::vector<Launch> launches_in_hosts(Loader& loader, const Launch& alone, const
         launch.program = host;
         const std::string home = directory_of(files.resolved(host));
         for (const std::string_view directory : split_words(kind.library_path))
-            prepend_to("LD_LIBRARY_PATH", normalize(join_path(home, directory)))(launch);
+            prepend_to(std::string(launch.library_path_variable()), normalize(join_path(home, directory)))(launch);
         launch.opens.clear();
         for (const std::string_view pattern : split_words(kind.opens_first))
             for (std::string& library : files.glob(normalize(join_path(home, pattern))))

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/bad_file.h"
+#include "diagnose/dyld_advice.h"
 #include "diagnose/remedies.h"
 #include "diagnose/rules.h"
 #include "knowledge/libraries.h"
@@ -46,6 +47,14 @@ private:
             case Flaw::object_file: return object_file(**file);
             case Flaw::other_system: return other_system(**file);
             case Flaw::executable: return executable();
+            case Flaw::missing_signature:
+                return bad_signature("has no code signature, and Apple silicon runs nothing without one");
+            case Flaw::stale_signature:
+                return bad_signature(
+                    "was changed after it was signed. Apple silicon kills the process, with no message but \"Killed: "
+                    "9\"");
+            case Flaw::duplicate_rpath: return repeated_rpath();
+            case Flaw::strict_structure: return strict_structure();
             case Flaw::no_dlopen: return no_dlopen();
             case Flaw::executable_stack: return executable_stack();
             case Flaw::noexec_mount: return noexec_mount();
@@ -86,7 +95,31 @@ private:
         if (!is_core) draft_.propose({.summary = "Link it, and do not stop at -c or -r", .flags = "-shared"});
     }
 
+    void bad_signature(std::string_view predicate) {
+        state(Code::not_loadable, Cause::signature, predicate);
+        draft_.advise(FixKind::command, "Sign it again. An ad hoc signature is enough", signing_command(place_));
+        const ObjectId target = inquiry_.target();
+        if (refusal_.flaw == Flaw::stale_signature && target != no_object &&
+            inquiry_.process[target].path == refusal_.path)
+            propose_mending(draft_, inquiry_, {.sign_again = true});
+    }
+
+    void repeated_rpath() {
+        draft_ = duplicate_rpath(inquiry_, refusal_.path, refusal_.detail);
+        draft_.repair = Repair();  // Any mending drops the repeats.
+    }
+
+    void strict_structure() {
+        state(Code::not_loadable, Cause::platform, "is refused by dyld from macOS 15.4: " + refusal_.detail);
+        draft_.advise(FixKind::rebuild, "Link it again with a recent linker and its default options");
+    }
+
     void other_system(const OpenedFile& file) {
+        if (inquiry_.launch.is_macos()) {
+            state(Code::not_loadable, Cause::platform, "was built for " + refusal_.detail);
+            return draft_.advise(FixKind::rebuild,
+                                 "Build it for the program's platform. The same processor is not enough");
+        }
         const auto os_abi = static_cast<unsigned char>(file.bytes()[7]);
         state(Code::not_loadable, Cause::platform,
               fmt::format("was built for {}, not for Linux", system_of_os_abi(os_abi)));
@@ -94,6 +127,11 @@ private:
     }
 
     void executable() {
+        if (inquiry_.launch.is_macos()) {
+            state(Code::not_loadable, Cause::executable,
+                  fmt::format("is {}, and only a dylib can be linked to", refusal_.detail));
+            return draft_.propose({.summary = "Link it again with this", .flags = "-dynamiclib"});
+        }
         state(Code::not_loadable, Cause::executable, "is a program, and glibc does not load a program as a library");
         draft_.propose({.summary = "Link it again as a library, without -pie", .flags = "-shared -fPIC"});
     }
@@ -187,13 +225,14 @@ private:
     /// The loader stops at the first file of the right name. A good one may lie just behind it.
     void explain_search(const Request& request) {
         draft_.finding.library = request.name;
-        const Attempt& last = request.attempts.back();
-        if (last.via == Via::path) return;
-        draft_.explain(
-            fmt::format("It was found through {}, and the loader looks no further.", describe_rule(inquiry_, last)));
+        const Attempt& found = *request.refused();
+        if (found.via == Via::path) return;
+        draft_.explain(fmt::format("It was found through {}, and {}.", describe_rule(inquiry_, found),
+                                   inquiry_.launch.is_macos() ? "dyld finds no other" : "the loader looks no further"));
         for (const Survey::File& other :
              inquiry_.surroundings.survey(inquiry_, request.requester, Reach::likely).files) {
-            if (base_name(other.path) != request.name || inquiry_.files().is_same_file(other.path, refusal_.path))
+            if (base_name(other.path) != base_name(request.name) ||
+                inquiry_.files().is_same_file(other.path, refusal_.path))
                 continue;
             if (!inquiry_.usable_library(other.path)) continue;
             draft_.explain(fmt::format("There is another copy at {}.", other.path));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "diagnose/dyld_advice.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -36,17 +37,29 @@ Change remove_from(std::string variable, std::string entry) {
     };
 }
 
+Change remove_from_library_path(std::string entry) {
+    return [entry = std::move(entry)](Launch& launch) {
+        remove_from(std::string(launch.library_path_variable()), entry)(launch);
+    };
+}
+
 void propose_library_path(Draft& draft, const std::string& directory, std::string summary) {
-    draft.propose({FixKind::environment, std::move(summary)}, prepend_to("LD_LIBRARY_PATH", directory));
+    draft.propose({FixKind::environment, std::move(summary)}, [directory](Launch& launch) {
+        const size_t framework = (directory + "/").rfind(".framework/");
+        if (launch.is_macos() && framework != std::string::npos)
+            prepend_to("DYLD_FRAMEWORK_PATH", directory_of(directory.substr(0, framework)))(launch);
+        else
+            prepend_to(std::string(launch.library_path_variable()), directory)(launch);
+    });
 }
 
 void propose_preload(Draft& draft, const std::string& library, const std::string& summary) {
-    if (!has_part(library, " "))
-        return draft.propose({FixKind::environment, summary}, prepend_to("LD_PRELOAD", library));
-    // LD_PRELOAD has no way to hold a space, but LD_LIBRARY_PATH has.
     draft.propose({FixKind::environment, summary}, [library](Launch& launch) {
-        prepend_to("LD_LIBRARY_PATH", directory_of(library))(launch);
-        prepend_to("LD_PRELOAD", std::string(base_name(library)))(launch);
+        // LD_PRELOAD has no way to hold a space, but LD_LIBRARY_PATH has.
+        const bool goes_by_name = has_part(library, " ") && !launch.is_macos();
+        if (goes_by_name) prepend_to("LD_LIBRARY_PATH", directory_of(library))(launch);
+        prepend_to(std::string(launch.preload_variable()),
+                   goes_by_name ? std::string(base_name(library)) : library)(launch);
     });
 }
 
@@ -66,9 +79,12 @@ void propose_link(Draft& draft, const Inquiry& inquiry, const std::string& link,
 
 void propose_run_path(Draft& draft, const Inquiry& inquiry, ObjectId requester, const std::string& directory) {
     if (inquiry.process[requester].path.empty()) return;
-    const bool trusts_origin = !inquiry.process.secure || requester != main_program;
+    const bool trusts_origin = !inquiry.process.secure || requester != main_program || inquiry.launch.is_macos();
     const std::string entry =
-        trusts_origin ? run_path_entry(inquiry.files(), inquiry.process[requester].origin, directory) : directory;
+        trusts_origin ? run_path_entry(inquiry.launch, inquiry.process[requester].origin, directory) : directory;
+    if (inquiry.launch.is_macos())
+        advise_install_name_tool(draft, "Or add the directory to its LC_RPATHs", "-add_rpath " + shell_word(entry),
+                                 inquiry.where(requester));
     draft.propose(
         {.kind = FixKind::rebuild,
          .summary = fmt::format("For good, link {} again with that directory recorded in it", inquiry.name(requester)),
@@ -88,7 +104,8 @@ void propose_mending(Draft& draft, const Inquiry& inquiry, Repair repair) {
     draft.repair = std::move(repair);
 }
 
-std::string run_path_entry(const FileTree& files, const std::string& origin, const std::string& directory) {
+std::string run_path_entry(const Launch& launch, const std::string& origin, const std::string& directory) {
+    const FileTree& files = *launch.files;
     constexpr size_t farthest_climb = 3;
     const std::string from = files.resolved(origin);
     const std::string way = relative_path(from, files.resolved(directory));
@@ -96,7 +113,7 @@ std::string run_path_entry(const FileTree& files, const std::string& origin, con
     // Files that share no more than /usr or /opt were installed apart, and will not move together.
     const size_t shared_depth = split_words(from, "/").size() - climb;
     const bool together = climb == 0 || (climb <= farthest_climb && shared_depth >= 2);
-    return together ? join_path("$ORIGIN", way) : directory;
+    return together ? join_path(launch.origin_word(), way) : directory;
 }
 
 }  // namespace libdoctor

@@ -8,6 +8,7 @@ namespace libdoctor {
 /// Puts an entry at the front of a list in the environment.
 Change prepend_to(std::string variable, std::string entry);
 Change remove_from(std::string variable, std::string entry);
+Change remove_from_library_path(std::string entry);
 
 void propose_library_path(Draft& draft, const std::string& directory, std::string summary);
 void propose_preload(Draft& draft, const std::string& library, const std::string& summary);
@@ -25,6 +26,6 @@ void propose_mending(Draft& draft, const Inquiry& inquiry, Repair repair);
 void propose_linking(Draft& draft, const Inquiry& inquiry, ObjectId user, const std::string& library);
 
 /// How a file in `origin` should name `directory`: through $ORIGIN where the two ship together.
-std::string run_path_entry(const FileTree& files, const std::string& origin, const std::string& directory);
+std::string run_path_entry(const Launch& launch, const std::string& origin, const std::string& directory);
 
 }  // namespace libdoctor

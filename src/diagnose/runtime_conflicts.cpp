@@ -12,7 +12,7 @@ namespace libdoctor {
 namespace {
 
 std::string_view true_name(const Object& object) {
-    return object.binary->soname().empty() ? base_name(object.path) : object.binary->soname();
+    return base_name(object.binary->soname().empty() ? object.path : object.binary->soname());
 }
 
 std::vector<std::string> names_of(const Scope& scope, const std::vector<ObjectId>& ids) {
@@ -115,9 +115,11 @@ void check_rivals(Scope& scope, const RuntimeFamily& family, ObjectId first, Obj
         std::ranges::none_of(scope.members, [&](ObjectId user) { return scope.overlap.imports_from(user, second); });
     if ((crossing.empty() && !family.clashes_unbound) || (is_idle && scope.inquiry.is_preloaded(first))) return;
 
-    Draft& draft = scope.warn(
-        Code::runtime_conflict, family.cause, scope.inquiry.target(),
-        fmt::format("There are two {} in the process: {}", family.name, listed(names_of(scope, {first, second}))));
+    Draft& draft = scope.warn(Code::runtime_conflict, family.cause, scope.inquiry.target(),
+                              fmt::format("There are two {} in the process: {}", family.name,
+                                          true_name(scope.process[first]) == true_name(scope.process[second])
+                                              ? listed({scope.inquiry.where(first), scope.inquiry.where(second)})
+                                              : listed(names_of(scope, {first, second}))));
     draft.explain(fmt::format("{} comes first, and {}.", scope.inquiry.name(first),
                               crossing.empty()
                                   ? "wins wherever both would do"
@@ -128,7 +130,7 @@ void check_rivals(Scope& scope, const RuntimeFamily& family, ObjectId first, Obj
     draft.advise(FixKind::rebuild, std::string(family.advice));
     // Only where one is known to serve the other's users as well.
     for (const ObjectId id : {first, second})
-        if (family.clashes_unbound && id != main_program)
+        if (family.clashes_unbound && id != main_program && !scope.inquiry.launch.is_macos())
             propose_preload(draft, scope.inquiry.where(id),
                             fmt::format("Without rebuilding, have {} serve everybody", scope.inquiry.name(id)));
 }

@@ -25,10 +25,18 @@ std::string with_variables(std::string_view entry, const Environment& environmen
     return result.append(entry);
 }
 
-void add_lost_origins(std::string_view entry, std::vector<IntendedEntry>& guesses) {
+void add_lost_origins(std::string_view entry, const Launch& launch, std::vector<IntendedEntry>& guesses) {
     const size_t slash = std::min(entry.find('/'), entry.size());
     const std::string_view head = entry.substr(0, slash);
-    const std::string meant = "$ORIGIN" + std::string(entry.substr(slash));
+    const std::string meant = std::string(launch.origin_word()).append(entry.substr(slash));
+    if (launch.is_macos()) {
+        if (has_part(head, "RIGIN"))
+            guesses.push_back({meant, "$ORIGIN is Linux's word, and plain text to dyld. On macOS it is @loader_path."});
+        if (!is_absolute(entry) && !entry.starts_with('@'))
+            guesses.push_back(
+                {join_path("@loader_path", entry), "A relative entry counts from the working directory."});
+        return;
+    }
     if (head == "RIGIN")
         guesses.push_back(
             {meant, "make took the $O of $ORIGIN for one of its own variables. In a makefile, write '$$ORIGIN'."});
@@ -47,12 +55,13 @@ void add_lost_origins(std::string_view entry, std::vector<IntendedEntry>& guesse
 
 }  // namespace
 
-std::vector<IntendedEntry> intended_entries(std::string_view entry, bool recorded, const Environment& environment) {
+std::vector<IntendedEntry> intended_entries(std::string_view entry, bool recorded, const Launch& launch) {
+    const Environment& environment = launch.environment;
     std::vector<IntendedEntry> guesses;
     if (entry == "~" || entry.starts_with("~/"))
         guesses.push_back({std::string(value_of(environment, "HOME")).append(entry.substr(1)),
                            "Only a shell turns ~ into the home directory, and not inside quotes."});
-    if (recorded) add_lost_origins(entry, guesses);
+    if (recorded) add_lost_origins(entry, launch, guesses);
     if (std::string expanded = with_variables(entry, environment); expanded != entry)
         guesses.push_back({std::move(expanded), "The loader does not replace variables in a search path."});
     if (is_library_name(entry))

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "libdoctor/settings.h"
+#include "loader/launch.h"
 
 namespace libdoctor {
 
@@ -14,6 +14,6 @@ struct IntendedEntry {
 };
 
 /// Only guesses. The caller must see whether the library is there. `recorded` means an RPATH or RUNPATH.
-std::vector<IntendedEntry> intended_entries(std::string_view entry, bool recorded, const Environment& environment);
+std::vector<IntendedEntry> intended_entries(std::string_view entry, bool recorded, const Launch& launch);
 
 }  // namespace libdoctor

@@ -21,15 +21,18 @@ const Attempt* find_attempt(const FailedSearch& search, Condition condition) {
 }
 
 void explain_ignored_environment(const FailedSearch& search, const Attempt& attempt, const std::string& path) {
-    const std::string rule = attempt.via == Via::library_path ? "LD_LIBRARY_PATH" : "its $ORIGIN entry";
+    const bool is_variable =
+        attempt.via == Via::library_path || attempt.via == Via::dyld_path || attempt.via == Via::dyld_fallback;
+    const std::string rule = is_variable ? std::string(name_of(attempt.via)) : "the entry " + attempt.entry;
     search.conclude(Cause::environment_ignored, fmt::format("which is at {}, but {} is ignored", path, rule));
-    search.draft.explain(
-        fmt::format("{} runs with extra rights (setuid, setgid or file capabilities), and so the loader "
-                    "trusts no place that a user could choose.",
-                    search.inquiry.name(main_program)));
+    search.draft.explain(fmt::format(
+        "{} {}, and so the loader trusts no place that a user could choose.", search.inquiry.name(main_program),
+        search.inquiry.launch.is_macos() ? "is restricted (hardened runtime, setuid, or a part of macOS)"
+                                         : "runs with extra rights (setuid, setgid or file capabilities)"));
     search.draft.relate(path, Role::candidate);
     propose_run_path(search.draft, search.inquiry, search.request.requester, directory_of(path));
-    propose_mending(search.draft, search.inquiry, {.needed = search.request.name, .directory = directory_of(path)});
+    propose_mending(search.draft, search.inquiry,
+                    {.needed = search.request.name, .directory = search.directory_for(path)});
     if (search.inquiry.runtime().libc == Libc::glibc)
         search.draft.advise(FixKind::command, "Or list the directory for the whole system",
                             fmt::format("printf '%s\\n' {0} | {1}tee -a /etc/ld.so.conf.d/local.conf && {1}ldconfig",
@@ -122,6 +125,7 @@ bool blame_ignored_place(const FailedSearch& search) {
 }
 
 bool blame_abandoned_list(const FailedSearch& search) {
+    if (search.inquiry.launch.is_macos()) return false;
     const auto& attempts = search.request.attempts;
     for (const Attempt& attempt : attempts) {
         if (attempt.error == 0 || attempt.error == ENOENT || attempt.error == EACCES || attempt.entry.empty()) continue;
@@ -145,12 +149,11 @@ bool blame_abandoned_list(const FailedSearch& search) {
 
 bool blame_mistyped_entry(const FailedSearch& search) {
     for (const Attempt& attempt : search.request.attempts) {
-        const bool recorded = attempt.via == Via::rpath || attempt.via == Via::runpath;
-        if (!recorded && attempt.via != Via::library_path) continue;
+        const bool recorded = attempt.owner != no_object && attempt.via != Via::library_path;
+        if (!recorded && attempt.via != Via::library_path && attempt.via != Via::dyld_path) continue;
         const std::string& origin = search.inquiry.process[recorded ? attempt.owner : main_program].origin;
-        for (const IntendedEntry& guess :
-             intended_entries(attempt.entry, recorded, search.inquiry.launch.environment)) {
-            const std::string path = join_path(with_origin(guess.entry, origin), search.request.name);
+        for (const IntendedEntry& guess : intended_entries(attempt.entry, recorded, search.inquiry.launch)) {
+            const std::string path = join_path(with_origin(search.inquiry.launch, guess.entry, origin), search.tail());
             if (!search.inquiry.usable_library(path)) continue;
             search.conclude(Cause::bad_search_path,
                             fmt::format("but {} holds \"{}\" where {} was meant",
@@ -160,8 +163,8 @@ bool blame_mistyped_entry(const FailedSearch& search) {
                 search.draft.propose(
                     {FixKind::environment, "Correct the entry"},
                     [wrong = attempt.entry, right = directory_of(search.files().tidy(path))](Launch& launch) {
-                        remove_from("LD_LIBRARY_PATH", wrong)(launch);
-                        prepend_to("LD_LIBRARY_PATH", right)(launch);
+                        remove_from_library_path(wrong)(launch);
+                        prepend_to(std::string(launch.library_path_variable()), right)(launch);
                     });
             search.point_to(search.files().tidy(path), attempt.owner == search.inquiry.target() ? attempt.entry : "");
             return true;

@@ -40,10 +40,12 @@ std::string Site::bring_in(const std::string& path, Launch& launch, FileStore& s
 
     const std::string real = disk_->resolved(path);
     const auto tree = std::make_shared<LayeredTree>(launch.files);
-    if (const FilePointer file = store.open(*disk_, real).or_empty(); file && file->elf) {
-        for (const std::string_view entry : split_words(file->elf->search_path(), ":")) {
-            const std::string directory = normalize(with_origin(entry, directory_of(real)));
-            if (entry.starts_with('$') && disk_->is_directory(directory) && !files_->status(directory))
+    if (const FilePointer file = store.open(*disk_, real).or_empty(); file && file->any_binary() != nullptr) {
+        const Launch in_its_words{.architecture = file->any_binary()->architecture()};
+        for (const std::string_view entry : file->any_binary()->search_entries()) {
+            const std::string directory = normalize(with_origin(in_its_words, entry, directory_of(real)));
+            if (!is_absolute(entry) && is_absolute(directory) && disk_->is_directory(directory) &&
+                !files_->status(directory))
                 tree->graft(directory, disk_, directory);
         }
     }

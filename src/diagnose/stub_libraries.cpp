@@ -30,7 +30,7 @@ void report_stub(Scope& scope, const Inquiry& loaded, ObjectId stub, const std::
     draft.explain("It is only for linking. Every call fails, so the program sees no GPU (CUDA error 34).");
     if (attempts.back().via == Via::library_path)
         draft.propose({FixKind::environment, "Take its directory out of LD_LIBRARY_PATH"},
-                      remove_from("LD_LIBRARY_PATH", attempts.back().entry));
+                      remove_from_library_path(attempts.back().entry));
     draft.advise(
         FixKind::install,
         "Keep the stubs off every search path (give them to the linker with -L alone), and run where the NVIDIA driver "
@@ -40,8 +40,8 @@ void report_stub(Scope& scope, const Inquiry& loaded, ObjectId stub, const std::
 /// Rules out nearly every process at the cost of a few failed lookups.
 bool is_stub_in_reach(const Inquiry& inquiry, std::string_view soname, const std::vector<std::string>& directories) {
     const auto is_stub_at = [&](const std::string& path) {
-        const FilePointer file = inquiry.usable_library(path);
-        return file && is_driver_stub(*file->elf);
+        const BinaryPointer library = inquiry.usable_library(path);
+        return library && is_driver_stub(*library);
     };
     return std::ranges::any_of(
                directories, [&](const std::string& directory) { return is_stub_at(join_path(directory, soname)); }) ||
@@ -74,15 +74,18 @@ void follow_dlopen(Scope& scope, const StubbedDriver& driver) {
 }  // namespace
 
 // The real driver has thousands of bytes of code for each function. Words such as "stub" tell nothing: it has them too.
-bool is_driver_stub(const ElfFile& file) {
+bool is_driver_stub(const Binary& file) {
     constexpr uint64_t most_per_function = 100;
     constexpr uint64_t start_up_code = 512;
-    if (std::ranges::count(stubbed_drivers(), file.soname(), &StubbedDriver::soname) == 0) return false;
+    if (file.architecture().is_mach_o ||
+        std::ranges::count(stubbed_drivers(), file.soname(), &StubbedDriver::soname) == 0)
+        return false;
     const auto functions = static_cast<uint64_t>(std::ranges::count(file.exports(), true, &Definition::is_function));
-    return code_size(file.layout()) < start_up_code + (functions * most_per_function);
+    return code_size(dynamic_cast<const ElfFile&>(file).layout()) < start_up_code + (functions * most_per_function);
 }
 
 void find_stubs(Scope& scope) {
+    if (scope.inquiry.launch.is_macos()) return;
     std::vector<std::string> directories = scope.inquiry.runtime().default_directories;
     for (const SearchEntry& entry : search_entries(scope.inquiry)) add_once(directories, entry.directory);
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "format/elf_file.h"
+#include "format/binary.h"
 
 namespace libdoctor {
 
 /// Whether the file bears a driver library's soname, and has next to no code.
-bool is_driver_stub(const ElfFile& file);
+bool is_driver_stub(const Binary& file);
 
 }  // namespace libdoctor

@@ -30,7 +30,10 @@ bool is_crowded(const FileTree& files, const std::string& directory) {
     return matches_any(directory, crowded_directories) || (files.status(directory)->mode & S_ISVTX) != 0;
 }
 
-bool is_worth_listing(std::string_view name) { return is_library_name(name) || name.ends_with(".a"); }
+bool is_worth_listing(std::string_view directory, const std::string& name) {
+    return is_library_name(name) || name.ends_with(".a") ||
+           (has_part(directory, ".framework") && has_part(directory, name + ".framework"));
+}
 
 }  // namespace
 
@@ -54,7 +57,8 @@ std::vector<Surroundings::Area> Surroundings::neighbourhood(const FileTree& file
 std::vector<Surroundings::Area> Surroundings::neighbours(const Inquiry& inquiry, ObjectId needy) {
     std::vector<Area> areas;
     for (const ObjectId id : {needy, inquiry.target(), main_program}) {
-        if (id == no_object || inquiry.process[id].path.empty()) continue;
+        if (id == no_object || inquiry.process[id].path.empty() || inquiry.process[id].via == Via::shared_cache)
+            continue;
         const std::string real = inquiry.files().resolved(inquiry.process[id].path);
         append(areas, neighbourhood(inquiry.files(), directory_of(inquiry.where(id))));
         append(areas, neighbourhood(inquiry.files(), directory_of(real)));
@@ -97,7 +101,8 @@ Surroundings::Listing Surroundings::walk(const FileTree& files, const Area& area
         for (const DirectoryEntry& entry : files.list(here.directory).or_empty()) {
             ++listing.entries_read;
             if (entry.type != FileType::directory) {
-                if (is_worth_listing(entry.name)) listing.paths.push_back(join_path(here.directory, entry.name));
+                if (is_worth_listing(here.directory, entry.name))
+                    listing.paths.push_back(join_path(here.directory, entry.name));
             } else if (here.depth > 0 && !matches_any(entry.name, passed_over)) {
                 queue.push_back({join_path(here.directory, entry.name), here.depth - 1});
             }
@@ -158,8 +163,11 @@ Survey Surroundings::survey(const Inquiry& inquiry, ObjectId needy, Reach reach)
     add_ring(areas_of(named_, 12));
     add_ring(neighbours(inquiry, needy));
     std::vector<std::string> searched;
-    for (const SearchEntry& entry : search_entries(inquiry)) add_once(searched, entry.directory);
+    for (const SearchEntry& entry : search_entries(inquiry))
+        if (!inquiry.launch.is_macos() || !is_system_path(entry.directory + "/") || entry.text.starts_with('@'))
+            add_once(searched, entry.directory);
     add_ring(areas_of(searched, 0));
+    if (inquiry.launch.is_macos()) return survey;  // The rest is about this machine.
     const std::vector<CacheEntry> cached = inquiry.runtime().cache.entries();
     for (const CacheEntry& entry : cached)
         if (!entry.in_subdirectory && !has_part(entry.path, "/stubs/")) add_file(entry.path);

@@ -23,7 +23,7 @@ constexpr size_t most_hosts_tried = 8;
 /// A program or library of the sweep that loads.
 struct Patron {
     std::string path;
-    FilePointer file;
+    BinaryPointer binary;
     Launch launch;
     std::vector<FileId> loaded;
     std::vector<std::string> names;  ///< Of what it loads.
@@ -95,7 +95,8 @@ private:
 
     void remember_patron(size_t i, const Loaded& loaded) {
         const std::vector<ObjectId>& members = loaded.process.stages.back().members;
-        Patron patron{loaded.target.path, loaded.process[members.at(0)].file, loaded.target.launch};
+        const Object& top = loaded.process[members.at(0)];
+        Patron patron{loaded.target.path, BinaryPointer(top.file, top.binary), loaded.target.launch};
         for (const ObjectId id : members) {
             patron.loaded.push_back(loaded.process[id].file->status.id);
             patron.names.push_back(loaded.process[id].name);
@@ -114,14 +115,14 @@ private:
 
         std::vector<std::pair<long, const Patron*>> ranked;
         for (const std::optional<Patron>& patron : patrons_) {
-            if (!patron) continue;
+            if (!patron || !patron->binary->architecture().suits(alone.runtime->architecture)) continue;
             const bool lacks_library = unmet != alone.requests.end();
             // A library vouches only for a search path. What lacks symbols must stand on its own, or have a program.
             if (!patron->is_program() && !lacks_library) continue;
             long merit = contains(patron->loaded, alone[request.object].file->status.id) ? LONG_MAX : 0;
             if (merit == 0 && patron->is_program()) {
                 merit = std::ranges::count_if(
-                    symbols, [&](auto& symbol) { return patron->file->elf->has_export(symbol.reference->name); });
+                    symbols, [&](auto& symbol) { return patron->binary->has_export(symbol.reference->name); });
                 if (merit > 0 && lacks_library && contains(patron->names, unmet->name)) ++merit;
             }
             if (merit > 0) ranked.emplace_back(merit, &*patron);
@@ -149,7 +150,7 @@ private:
     std::optional<Loaded> as_one_of_its_kind(Target target) {
         const HostKind* family = split_family_of(*target.launch.files, target.path);
         if (is_sanitizer(target.path)) {
-            prepend_to("LD_PRELOAD", target.path)(target.launch);
+            prepend_to(std::string(target.launch.preload_variable()), target.path)(target.launch);
             target.remarks.emplace_back(
                 "It is a sanitizer's runtime, so it was judged as the first library of a program.");
         } else if (family == nullptr) {

@@ -7,6 +7,7 @@
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/disk_tree.h"
 
 namespace libdoctor {
 namespace {
@@ -15,13 +16,17 @@ class Resolver {
 public:
     Resolver(const Settings& settings, const Site& site, Loader& loader)
         : settings_(settings), site_(site), loader_(loader), launch_(target_.launch) {
-        launch_ = {.files = site.files(), .in_root = site.is_root(), .environment = settings.environment};
+        launch_ = {
+            .files = site.files(), .in_root = site.is_root(), .environment = settings.environment, .sdk = settings.sdk};
+        if (!settings.sdk.empty() && !open_disk()->is_directory(settings.sdk))
+            throw Error(fmt::format("the SDK {} is not a directory", settings.sdk));
     }
 
     Target resolve(const std::string& word) {
         if (word.empty()) throw Error("a target cannot be empty");
         target_.word = word;
         if (!settings_.host.empty()) launch_.program = find_host();
+        if (!settings_.host.empty() || !settings_.arch.empty()) choose_slices(launch_.program);
         for (const Open& open : settings_.after) launch_.opens.push_back({name_for_dlopen(open.library), open.global});
         if (has_slash(word))
             take_file(bring_in(word));
@@ -57,6 +62,35 @@ private:
         return end.program;
     }
 
+    /// Sets the architectures to judge, if the file is Mach-O. The process is the host's, where there is one.
+    void choose_slices(const std::string& path) {
+        const FilePointer file = open(path);
+        if (file ? !has_macho_magic(file->bytes()) : settings_.arch.empty()) return;
+        std::vector<Architecture> slices;
+        for (const auto& [cpu, is_refined] :
+             {std::pair(Cpu::aarch64, false), {Cpu::aarch64, true}, {Cpu::x86_64, false}, {Cpu::x86_64, true}}) {
+            const Architecture each{.cpu = cpu, .is_mach_o = true, .is_refined = is_refined};
+            const auto is_it = [&](const auto& slice) { return slice->architecture().name() == each.name(); };
+            if (settings_.arch.empty() ? std::ranges::any_of(file->slices, is_it) : settings_.arch == each.name())
+                slices.push_back(each);
+        }
+        if (slices.empty() && !settings_.arch.empty())
+            throw Error("--arch takes arm64, arm64e, x86_64 or x86_64h, not " + settings_.arch);
+        if (slices.empty())
+            slices.push_back({.cpu = Cpu::aarch64, .is_mach_o = true});  // For dyld to say what is wrong with it.
+        launch_.architecture = slices[0];
+        target_.other_slices.assign(slices.begin() + 1, slices.end());
+    }
+
+    /// Of a fat host's slices, only those count that the target has too, unless there is none.
+    void keep_common_slices(const OpenedFile& file) {
+        std::vector<Architecture>& others = target_.other_slices;
+        std::erase_if(others, [&](const Architecture& each) { return file.slice_for(each) == nullptr; });
+        if (others.empty() || file.slice_for(launch_.architecture) != nullptr) return;
+        launch_.architecture = others[0];
+        others.erase(others.begin());
+    }
+
     void take_bare_name(const std::string& name) {
         if (is_here(name)) {
             take_file("./" + name);
@@ -83,7 +117,7 @@ private:
         if (process.stages.empty()) return {};
         const Request& request = process.requests[process.stages.back().request];
         if (request.object != no_object) return process[request.object].path;
-        return request.was_refused() ? request.attempts.back().path : "";
+        return request.refused() != nullptr ? request.refused()->path : "";
     }
 
     void remark_on_loaders_choice(const std::string& name) {
@@ -98,8 +132,15 @@ private:
             throw Error(fmt::format("{} is a directory, and only check and tree take one", path));
         target_.path = files().absolute(path);
         const FilePointer file = open(path);
+        if (launch_.program.empty() && file) {
+            launch_.architecture = {};
+            choose_slices(path);
+        } else if (file) {
+            keep_common_slices(*file);
+        }
         const bool is_opened = !file || !launch_.program.empty() || !launch_.opens.empty() || is_library_name(path);
-        if (is_opened || (file->elf && !file->elf->is_program())) return take_library(path);
+        if (is_opened || (file->any_binary() != nullptr && !file->any_binary()->is_program()))
+            return take_library(path);
 
         const ScriptEnd end = follow_script(loader_, launch_, path);
         target_.kind = file->bytes().starts_with("#!") ? TargetKind::script : TargetKind::program;
@@ -117,14 +158,15 @@ private:
     /// Picks the loader that a program would need to open this library. If the system has none that suits, its own
     /// loader is the one that a user would meet.
     void choose_stand_in(Launch& launch, const FilePointer& library) const {
+        if (launch.is_macos()) return;
         const std::optional<Architecture> architecture = library ? elf_architecture(library->bytes()) : std::nullopt;
         const Libc libc = library && library->elf ? libc_of(*library->elf).value_or(Libc::glibc) : Libc::glibc;
         const auto use = [&](std::string interpreter, const Architecture& its_architecture) {
             launch.stand_in_interpreter = std::move(interpreter);
-            launch.stand_in_architecture = its_architecture;
+            launch.architecture = its_architecture;
         };
         const std::string usual = architecture ? platform_of(*architecture).loader_path(libc) : "";
-        if (const FilePointer file = open(usual); file && file->elf && file->elf->architecture().suits(*architecture))
+        if (const FilePointer file = open(usual); architecture && file && file->binary_for(*architecture) != nullptr)
             return use(usual, *architecture);
 
         const std::vector<InstalledLoader> installed = installed_loaders(files(), loader_.machine().processor);

@@ -13,6 +13,7 @@ struct Target {
     TargetKind kind = TargetKind::library;
     std::string path;  ///< Empty for a library that is still to be searched for.
     Launch launch;
+    std::vector<Architecture> other_slices;  ///< Of a fat file, to be judged after launch.architecture.
     bool is_host_assumed = false;
     std::vector<std::string> remarks;
     std::optional<Finding> failure;  ///< Set if it never gets as far as a loader.

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/dyld_advice.h"
 #include "diagnose/rules.h"
 #include "diagnose/symbol_rules.h"
 #include "format/demangle.h"
@@ -30,7 +31,8 @@ void explain_timing(Draft& draft, const Inquiry& inquiry) {
     const auto waits = [](const SymbolNeed& symbol) { return symbol.when == When::first_call; };
     if (!std::ranges::all_of(draft.finding.symbols, waits) || draft.finding.code != Code::undefined_symbol) return;
     draft.explain(inquiry.launch.opens.empty()
-                      ? "The program starts, and dies at the first such call. With LD_BIND_NOW set, it does not start."
+                      ? "The program starts, and dies at the first such call." +
+                            std::string(inquiry.launch.is_macos() ? "" : " With LD_BIND_NOW set, it does not start.")
                       : "dlopen refuses it with RTLD_NOW. With RTLD_LAZY the program dies at the first "
                         "such call.");
 }
@@ -57,7 +59,7 @@ std::vector<ObjectId> SymbolCase::suspects() const {
     const Process& process = inquiry.process;
     std::vector<ObjectId> order = closure_of(process, id);
     for (const ObjectId other : process.stages[process[id].stage].scope) add_once(order, other);
-    std::rotate(order.begin(), order.begin() + 1, order.end());
+    std::ranges::rotate(order, order.begin() + 1);
     return order;
 }
 
@@ -70,10 +72,10 @@ std::string mention(const OpenSymbols& symbols) {
 Drafts undefined_symbols(const Inquiry& inquiry, ObjectId id, OpenSymbols symbols) {
     // The firmest evidence goes first. Another build of a library that it links to explains more than a stranger that
     // happens to have the name, but a stranger with the very name explains more than a mere resemblance.
-    constexpr std::array rules{blame_host_version,   blame_sanitizer,    blame_local_scope,  blame_losing_copy,
-                               blame_version_tag,    blame_other_build,  blame_missing_link, blame_visibility,
-                               blame_static_archive, blame_missing_rtti, blame_declaration,  blame_missing_definition,
-                               blame_removal,        admit_ignorance};
+    constexpr std::array rules{blame_host_version,       blame_sanitizer,      blame_moved_symbols, blame_local_scope,
+                               blame_losing_copy,        blame_version_tag,    blame_other_build,   blame_missing_link,
+                               blame_visibility,         blame_static_archive, blame_missing_rtti,  blame_declaration,
+                               blame_missing_definition, blame_removal,        admit_ignorance};
     SymbolCase pending{inquiry, id, std::move(symbols), inquiry.surroundings.survey(inquiry, id, Reach::likely)};
     for (const auto rule : rules)
         if (!pending.open.empty()) rule(pending);

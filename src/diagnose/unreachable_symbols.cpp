@@ -69,20 +69,18 @@ void blame_local_scope(SymbolCase& symbols) {
 void blame_losing_copy(SymbolCase& symbols) {
     for (const ObjectId library : symbols.suspects()) {
         if (library == symbols.id) continue;
-        const auto has_some = [&](const OpenedFile& copy) {
-            return std::ranges::any_of(symbols.open,
-                                       [&](auto& symbol) { return symbols.is_met_by(symbol, *copy.elf); });
+        const auto has_some = [&](const Binary& copy) {
+            return std::ranges::any_of(symbols.open, [&](auto& symbol) { return symbols.is_met_by(symbol, copy); });
         };
-        const auto has_all = [&](const OpenedFile& copy) {
-            return std::ranges::all_of(symbols.open,
-                                       [&](auto& symbol) { return symbols.is_met_by(symbol, *copy.elf); });
+        const auto has_all = [&](const Binary& copy) {
+            return std::ranges::all_of(symbols.open, [&](auto& symbol) { return symbols.is_met_by(symbol, copy); });
         };
         auto better = find_better_copy(symbols.inquiry, symbols.survey, library, has_some);
         if (!better) continue;
         if (auto best = find_better_copy(symbols.inquiry, symbols.survey, library, has_all)) better = std::move(best);
 
         const OpenSymbols found =
-            take(symbols.open, [&](auto& symbol) { return symbols.is_met_by(symbol, *better->file->elf); });
+            take(symbols.open, [&](auto& symbol) { return symbols.is_met_by(symbol, *better->binary); });
         Draft& draft = symbols.report(Cause::shadowed, found,
                                       fmt::format("{} uses {}, which {} does not have", symbols.name(), mention(found),
                                                   symbols.inquiry.where(library)));

@@ -54,6 +54,8 @@ Answer::Search describe_search(const Inquiry& inquiry, const Request& request) {
 /// The symbols that the user's word stands for. A C++ name, with or without its parameters, may stand for several.
 std::set<std::string> symbols_meant(const Process& process, std::string_view word) {
     word = word.substr(0, word.find('@'));
+    if (process.runtime && process.runtime->libc == Libc::apple && word.starts_with('_') && !is_mangled(word))
+        word.remove_prefix(1);
     std::set<std::string> names{std::string(word)};
     const std::string_view qualified = word.substr(0, word.find_first_of("(<"));
     const std::string_view last_part = qualified.substr(qualified.find_last_of(": ~") + 1);

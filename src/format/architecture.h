@@ -28,10 +28,12 @@ struct Architecture {
     bool wide = true;  ///< 64 bits rather than 32.
     std::endian order = std::endian::little;
     uint8_t convention = 0;  ///< Parts calling conventions that cannot be mixed. 0 means unstated.
+    bool is_mach_o = false;
+    bool is_refined = false;  ///< Apple's arm64e or x86_64h.
 
     /// Whether code for the two can share a process.
     bool suits(const Architecture& other) const {
-        return cpu == other.cpu && wide == other.wide && order == other.order &&
+        return cpu == other.cpu && is_mach_o == other.is_mach_o && wide == other.wide && order == other.order &&
                (convention == other.convention || convention == 0 || other.convention == 0);
     }
 

@@ -39,7 +39,7 @@ enum class Use : uint8_t { address, call, copy, thread_local_data };
 struct Reference {
     SymbolName name;
     uint32_t index = 0;    ///< In the file's symbol table.
-    uint16_t version = 0;  ///< In the file's version table.
+    uint16_t version = 0;  ///< In the file's version table. For Mach-O, the library ordinal.
     Use use = Use::address;
     bool weak : 1 = false;
     bool defined_here : 1 = false;
@@ -74,6 +74,8 @@ public:
     /// The name that others record when they link to it. May be empty.
     virtual std::string_view soname() const = 0;
     virtual std::vector<std::string_view> needed_names() const = 0;
+    /// The entries of its own search path, as written.
+    virtual std::vector<std::string_view> search_entries() const = 0;
 
     /// Throws Malformed. A file that a loader has accepted no longer does.
     virtual std::span<const Reference> references() const = 0;

@@ -30,7 +30,7 @@ std::string demangle(std::string_view name) {
 }
 
 std::string readable_name(std::string_view name) {
-    std::string demangled = demangle(name);
+    const std::string demangled = demangle(name);
     return demangled.empty() ? std::string(name) : demangled;
 }
 

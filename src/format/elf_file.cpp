@@ -73,6 +73,10 @@ std::vector<std::string_view> ElfFile::needed_names() const {
     return names;
 }
 
+std::vector<std::string_view> ElfFile::search_entries() const {
+    return search_path().empty() ? std::vector<std::string_view>() : split(search_path(), ":");
+}
+
 std::string_view ElfFile::version_of(const Reference& reference) const { return versions_.at(reference.version).name; }
 
 std::string_view ElfFile::library_of(const Reference& reference) const { return versions_.at(reference.version).file; }

@@ -49,6 +49,7 @@ public:
     bool is_program() const override;
     std::string_view soname() const override { return soname_; }
     std::vector<std::string_view> needed_names() const override;
+    std::vector<std::string_view> search_entries() const override;
     std::span<const Reference> references() const override { return relocations().references; }
     std::string_view version_of(const Reference& reference) const override;
     std::string_view library_of(const Reference& reference) const override;

@@ -1,6 +1,7 @@
 #include "format/elf_layout.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -75,9 +76,9 @@ ElfLayout::ElfLayout(std::string_view bytes) {
 }
 
 const Segment* ElfLayout::find(SegmentType type) const {
-    const auto found =
-        std::find_if(segments_.rbegin(), segments_.rend(), [&](auto& each) { return each.type == type; });
-    return found == segments_.rend() ? nullptr : &*found;
+    for (const Segment& segment : std::views::reverse(segments_))
+        if (segment.type == type) return &segment;
+    return nullptr;
 }
 
 Bytes ElfLayout::at_address(uint64_t address, std::string_view what) const {

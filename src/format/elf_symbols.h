@@ -83,7 +83,9 @@ public:
 
     bool may_hold(uint32_t hash) const {
         const auto* word = bytes_ + (size_t{hash >> word_shift_ & word_mask_} << (word_shift_ - 3U));
-        const auto bit = [&](uint32_t number) { return word[(number >> 3U & last_byte_) ^ flip_] >> (number & 7U); };
+        const auto bit = [&](uint32_t number) {
+            return unsigned{word[(number >> 3U & last_byte_) ^ flip_]} >> (number & 7U);
+        };
         return (bit(hash) & bit(hash >> shift_) & 1U) != 0;
     }
 

@@ -4,9 +4,11 @@ namespace libdoctor {
 namespace {
 
 void parse(OpenedFile& file) {
-    if (!has_elf_magic(file.bytes())) return;
     try {
-        file.elf = std::make_unique<const ElfFile>(file.bytes());
+        if (has_elf_magic(file.bytes())) file.elf = std::make_unique<const ElfFile>(file.bytes());
+        if (has_macho_magic(file.bytes()))
+            for (MachoLayout& slice : read_macho_slices(file.bytes()))
+                file.slices.push_back(std::make_unique<const MachoFile>(std::move(slice)));
     } catch (const Truncated& error) {
         file.damage = error.what();
         file.truncated = true;
@@ -16,6 +18,28 @@ void parse(OpenedFile& file) {
 }
 
 }  // namespace
+
+// A plain process takes the refined slice if there is one. An arm64e process takes nothing else.
+const MachoFile* OpenedFile::slice_for(const Architecture& process) const {
+    const MachoFile* best = nullptr;
+    for (const auto& slice : slices) {
+        const Architecture& own = slice->architecture();
+        const bool is_too_plain =
+            process.cpu == Cpu::aarch64 && process.is_refined && !own.is_refined && !slice->is_system();
+        if (own.suits(process) && !is_too_plain && (best == nullptr || own.is_refined)) best = slice.get();
+    }
+    return best;
+}
+
+const Binary* OpenedFile::binary_for(const Architecture& process) const {
+    if (elf) return elf->architecture().suits(process) ? elf.get() : nullptr;
+    return slice_for(process);
+}
+
+const Binary* OpenedFile::any_binary() const {
+    if (elf) return elf.get();
+    return slices.empty() ? nullptr : slices[0].get();
+}
 
 Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) {
     const auto file = peek(files, path);

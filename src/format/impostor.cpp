@@ -27,6 +27,7 @@ constexpr auto signatures = std::to_array<Signature>({
     {"\xfe\xed\xfa", mach_o, for_linux},
     {"\xca\xfe\xba\xbe\0\0\0"sv, "a universal Mach-O file, built for macOS", for_linux},
     {"\xca\xfe\xba\xbe", "a Java class file", ""},
+    {"\177ELF", "an ELF file, built for Linux", "Install or build the macOS version of it"},
     {"MZ", "a Windows DLL or program (PE format)", for_linux},
     {"\0asm"sv, "a WebAssembly module", for_linux},
     {"!<arch>\n", "a static archive", "Link the archive into the program, or build the library with -shared"},

@@ -29,7 +29,7 @@ std::strong_ordering compare_names(std::string_view left, std::string_view right
     while (!left.empty() || !right.empty()) {
         const char a = first(left);
         const char b = first(right);
-        if (is_digit(a) != is_digit(b)) return is_digit(a) <=> is_digit(b);
+        if (is_digit(a) != is_digit(b)) return is_digit(a) ? std::strong_ordering::greater : std::strong_ordering::less;
         const auto order = is_digit(a) ? leading_number(left) <=> leading_number(right) : a <=> b;
         if (order != 0 || left.empty() || right.empty()) return order;
         left.remove_prefix(is_digit(a) ? digits(left) : 1);

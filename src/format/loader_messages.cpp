@@ -224,7 +224,10 @@ std::vector<LoggedFailure> find_failures(std::string_view log) {
     for (const std::string_view line : split_words(text, "\r\n")) {
         const std::string_view before_it = std::exchange(previous, line);
         if (failures.size() >= most_failures || (!has_part(line, ": ") && !has_part(line, "ASan"))) continue;
-        std::optional<LoggedFailure> failure = LineReader(line.substr(0, longest_line)).read(before_it);
+        const std::string_view onwards =
+            std::string_view(text).substr(static_cast<size_t>(line.data() - text.data()), longest_line);
+        std::optional<LoggedFailure> failure = read_dyld_message(line.substr(0, longest_line), onwards);
+        if (!failure) failure = LineReader(line.substr(0, longest_line)).read(before_it);
         if (!failure) continue;
         const auto same = std::ranges::find_if(failures, [&](const LoggedFailure& other) {
             return std::tie(other.code, other.file, other.library) ==

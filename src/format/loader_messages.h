@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,9 +20,13 @@ struct LoggedFailure {
     std::string library;  ///< The file or name that the loader complains of.
     std::string version;
     std::vector<std::string> symbols;
+    bool is_from_dyld = false;
 };
 
-/// Finds glibc's and musl's messages, in whatever wrapping. Repeats, and symbols of one file, are folded.
+/// dyld's messages run over several lines. `with_next_lines` starts with `line`.
+std::optional<LoggedFailure> read_dyld_message(std::string_view line, std::string_view with_next_lines);
+
+/// Finds glibc's, musl's and dyld's messages, in whatever wrapping. Repeats, and symbols of one file, are folded.
 std::vector<LoggedFailure> find_failures(std::string_view log);
 
 /// The site-packages directories that a Python traceback passes through.

@@ -42,7 +42,8 @@ constexpr std::string_view sanitizers = "lib?san libubsan libhwasan libclang_rt.
 constexpr std::string_view interposers =
     "libc_malloc_debug libmemusage libfakeroot* libfaketime* libnvblas libeatmydata vgpreload_* libgp-*";
 constexpr std::string_view parts_of_libc =
-    "libc libm libpthread libdl librt libutil libresolv libmvec libanl ld ld64 ld-linux* ld-musl-* libc.musl-*";
+    "libc libm libpthread libdl librt libutil libresolv libmvec libanl ld ld64 ld-linux* ld-musl-* libc.musl-* "
+    "libSystem.B libsystem_*";
 constexpr std::string_view compiler_runtimes = "libstdc++ libgcc_s libc++ libc++abi libatomic";
 
 struct Toolkit {
@@ -89,7 +90,8 @@ bool is_interposer(std::string_view library) {
 }
 
 bool is_system_runtime(std::string_view library) {
-    return is_part_of_libc(library) || matches_any(library_stem(library), compiler_runtimes);
+    return is_part_of_libc(library) || library.starts_with("/System/") ||
+           matches_any(library_stem(library), compiler_runtimes);
 }
 
 std::string_view toolkit_advice(std::string_view library) {

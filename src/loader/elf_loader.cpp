@@ -48,14 +48,7 @@ RequestId ElfLoader::ask(std::string_view name, ObjectId requester, Purpose purp
     const auto id = static_cast<RequestId>(process_.requests.size());
     Request& request = process_.requests.emplace_back(std::string(name), requester, purpose, process_.stages.size());
     find(request);
-    if (request.object != no_object && request.object != main_program) {
-        Object& object = process_.objects[request.object];
-        if (object.request == no_request) {
-            object.request = id;
-            object.name = name;
-            if (purpose != Purpose::open) object.parent = requester;
-        }
-    }
+    note_answer(process_, id);
     return id;
 }
 

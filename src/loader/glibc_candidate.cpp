@@ -26,7 +26,8 @@ std::optional<Refusal> identity_refusal(const Bytes& header, const Runtime& runt
                        "its header names an unknown version of ELF"};
     const auto os_abi = header.read<uint8_t>(7);
     if (os_abi != system_v_abi && os_abi != gnu_abi) return Refusal{Flaw::other_system, "ELF file OS ABI invalid"};
-    const unsigned newest_abi = runtime.architecture.cpu == Cpu::mips ? 5 : (os_abi == gnu_abi ? 3 : 0);
+    unsigned newest_abi = os_abi == gnu_abi ? 3 : 0;
+    if (runtime.architecture.cpu == Cpu::mips) newest_abi = 5;
     if (header.read<uint8_t>(8) > newest_abi)
         return Refusal{Flaw::corrupt, "ELF file ABI version invalid", "its header names an unknown ABI version"};
     if (header.text().substr(9, 7).find_first_not_of('\0') != std::string_view::npos)

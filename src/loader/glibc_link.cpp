@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "loader/glibc_loader.h"
@@ -131,8 +133,8 @@ std::vector<ObjectId> GlibcLoader::relocation_order(const Stage& stage) const {
         if (!visited[id]) path.emplace_back(id, 0);
         visited[id] = true;
     };
-    for (auto start = stage.members.rbegin(); start != stage.members.rend(); ++start) {
-        for (visit(*start); !path.empty();) {
+    for (const ObjectId start : std::views::reverse(stage.members)) {
+        for (visit(start); !path.empty();) {
             auto& [id, next] = path.back();
             if (next == process_[id].needs.size()) {
                 order.push_back(id);

@@ -19,9 +19,15 @@ struct Launch {
     /// Empty stands for the smallest possible program: one that has libc and calls dlopen.
     std::string program;
     std::string stand_in_interpreter;  ///< That program's loader.
-    Architecture stand_in_architecture;
+    Architecture architecture;         ///< Its architecture. On macOS also a real program's, as that may have several.
 
     std::vector<Open> opens;
+    std::string sdk;  ///< A directory on this machine with stubs for macOS's own libraries.
+
+    bool is_macos() const { return architecture.is_mach_o; }
+    std::string_view library_path_variable() const { return is_macos() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH"; }
+    std::string_view preload_variable() const { return is_macos() ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD"; }
+    std::string_view origin_word() const { return is_macos() ? "@loader_path" : "$ORIGIN"; }
 };
 
 }  // namespace libdoctor

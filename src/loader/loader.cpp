@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "loader/dyld.h"
 #include "loader/glibc_loader.h"
 #include "loader/kernel.h"
 #include "loader/musl_loader.h"
@@ -20,6 +21,10 @@ void refuse_start(Process& process, Refusal refusal, std::string path) {
 
 Process Loader::load(const Launch& launch) {
     Process process;
+    if (launch.is_macos()) {
+        Dyld(launch, store_, system_libraries_, process).run();
+        return process;
+    }
     if (launch.program.empty())
         start_stand_in(launch, process);
     else
@@ -37,9 +42,9 @@ void Loader::start_stand_in(const Launch& launch, Process& process) {
     const FilePointer file = empty_elf_file();
     process.objects.push_back({.file = file, .binary = file->elf.get()});
     if (launch.files->status(launch.stand_in_interpreter))
-        start_interpreter(launch, launch.stand_in_interpreter, launch.stand_in_architecture, process);
+        start_interpreter(launch, launch.stand_in_interpreter, launch.architecture, process);
     else
-        process.runtime = assume_runtime(*launch.files, launch.stand_in_interpreter, launch.stand_in_architecture);
+        process.runtime = assume_runtime(*launch.files, launch.stand_in_interpreter, launch.architecture);
 }
 
 void Loader::start_program(const Launch& launch, Process& process) {

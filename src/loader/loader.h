@@ -5,6 +5,7 @@
 
 #include "loader/launch.h"
 #include "loader/process.h"
+#include "loader/system_libraries.h"
 #include "system/machine.h"
 
 namespace libdoctor {
@@ -28,6 +29,7 @@ private:
 
     Machine machine_;
     FileStore store_;
+    SystemLibraries system_libraries_;
     std::mutex mutex_;
     std::map<std::pair<std::string, FileId>, std::shared_ptr<const Runtime>> runtimes_;
 };

@@ -35,7 +35,7 @@ constexpr Platform unknown_platform{.processors = "", .cache_flags = {3, 1}};
 
 }  // namespace
 
-std::string_view name_of(Libc libc) { return libc == Libc::glibc ? "glibc" : "musl"; }
+std::string_view name_of(Libc libc) { return std::array{"glibc", "musl", "dyld"}.at(static_cast<size_t>(libc)); }
 
 std::string Platform::loader_path(Libc libc) const {
     return libc == Libc::glibc ? std::string(glibc_loader) : fmt::format("/lib/ld-musl-{}.so.1", musl_name);

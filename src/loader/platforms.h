@@ -9,7 +9,7 @@
 
 namespace libdoctor {
 
-enum class Libc : uint8_t { glibc, musl };
+enum class Libc : uint8_t { glibc, musl, apple };
 
 std::string_view name_of(Libc libc);
 

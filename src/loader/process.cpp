@@ -4,6 +4,21 @@
 
 namespace libdoctor {
 
+const Attempt* Request::refused() const {
+    const auto found = std::ranges::find(attempts, Outcome::refused, &Attempt::outcome);
+    return object != no_object || found == attempts.end() ? nullptr : &*found;
+}
+
+void note_answer(Process& process, RequestId id) {
+    const Request& request = process.requests[id];
+    if (request.object == no_object || request.object == main_program || process[request.object].request != no_request)
+        return;
+    Object& object = process.objects[request.object];
+    object.request = id;
+    object.name = request.name;
+    if (request.purpose != Purpose::open) object.parent = request.requester;
+}
+
 std::vector<ObjectId> direct_dependencies(const Process& process, ObjectId id) {
     std::vector<ObjectId> dependencies;
     for (const RequestId need : process[id].needs)

@@ -19,7 +19,20 @@ constexpr RequestId no_request = UINT32_MAX;
 constexpr ObjectId main_program = 0;
 
 /// The rule that led the loader to a place.
-enum class Via : uint8_t { path, interpreter, rpath, library_path, runpath, cache, default_directory, path_file };
+enum class Via : uint8_t {
+    path,
+    interpreter,
+    rpath,
+    library_path,
+    runpath,
+    cache,
+    default_directory,
+    path_file,
+    lc_rpath,
+    dyld_path,
+    dyld_fallback,
+    shared_cache
+};
 
 enum class Outcome : uint8_t {
     taken,
@@ -41,7 +54,8 @@ struct Attempt {
     int error = 0;
 };
 
-enum class Purpose : uint8_t { needed, auxiliary, preload, open, stand_in };
+/// `auxiliary` is any need that may go unmet. `insert` is dyld's preload, which may not.
+enum class Purpose : uint8_t { needed, auxiliary, preload, insert, open, stand_in };
 
 /// One asking for a library by name.
 struct Request {
@@ -52,8 +66,11 @@ struct Request {
     std::vector<Attempt> attempts;  ///< None if a loaded object answered to the name.
     ObjectId object = no_object;
 
-    bool is_optional() const { return purpose != Purpose::needed && purpose != Purpose::open; }
-    bool was_refused() const { return !attempts.empty() && attempts.back().outcome == Outcome::refused; }
+    bool is_optional() const {
+        return purpose != Purpose::needed && purpose != Purpose::insert && purpose != Purpose::open;
+    }
+    /// The file that was found and turned down, if the search ended without a better one.
+    const Attempt* refused() const;
 };
 
 enum class Flaw : uint8_t {
@@ -75,6 +92,10 @@ enum class Flaw : uint8_t {
     copied_protected_symbol,
     unsupported_feature,
     sanitizer_not_first,
+    missing_signature,
+    stale_signature,
+    duplicate_rpath,
+    strict_structure,
 };
 
 /// A file was found, and the loader will not have it.
@@ -107,7 +128,9 @@ struct Object {
     std::vector<RequestId> needs;   ///< In the file's order.
     std::vector<Binding> bindings;  ///< One for each of binary->references().
 
+    /// Whichever the process is made of.
     const ElfFile& elf() const { return *file->elf; }
+    const MachoFile& macho() const { return static_cast<const MachoFile&>(*binary); }
 };
 
 struct VersionMiss {
@@ -142,6 +165,9 @@ struct Process {
 
     const Object& operator[](ObjectId id) const { return objects[id]; }
 };
+
+/// For loaders: if the request is the first that its object answers, gives the object its name and parent.
+void note_answer(Process& process, RequestId id);
 
 /// The libraries that an object's own needs led to.
 std::vector<ObjectId> direct_dependencies(const Process& process, ObjectId id);

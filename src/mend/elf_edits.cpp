@@ -1,11 +1,12 @@
-#include "mend/elf_edits.h"
-
 #include <set>
 #include <sstream>
 
 #include <LIEF/ELF.hpp>
 #include <LIEF/logging.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "mend/edits.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -59,7 +60,7 @@ auto interface_of(const ElfFile& file) {
     return std::pair(file.soname(), symbols);
 }
 
-void require_faithful(const ElfFile& original, const ElfEdits& edits, std::string_view bytes) {
+void require_faithful(const ElfFile& original, const Edits& edits, std::string_view bytes) {
     try {
         const ElfFile copy(bytes);
         std::vector<std::string_view> needed = original.needed_names();
@@ -76,7 +77,7 @@ void require_faithful(const ElfFile& original, const ElfEdits& edits, std::strin
 
 }  // namespace
 
-std::string rewrite_elf(const ElfFile& original, const ElfEdits& edits) {
+std::string rewrite_elf(const ElfFile& original, const Edits& edits) {
     if (original.layout().sections().empty()) throw RewriteError("it has no section headers, which rewriting needs");
     LIEF::logging::disable();
     const std::string_view bytes = original.layout().file().text();
@@ -85,7 +86,7 @@ std::string rewrite_elf(const ElfFile& original, const ElfEdits& edits) {
 
     for (const auto& [old_name, new_name] : edits.renamed_needs) rename_need(*binary, old_name, new_name);
     for (const std::string& name : edits.added_needs) append_need(*binary, name);
-    if (edits.search_path) set_search_path(*binary, *edits.search_path);
+    if (edits.search_path) set_search_path(*binary, fmt::to_string(fmt::join(*edits.search_path, ":")));
     if (edits.clear_executable_stack) clear_executable_stack(*binary);
 
     std::ostringstream output;

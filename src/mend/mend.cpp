@@ -28,8 +28,9 @@ public:
     TargetReport run() {
         path_ = last_.report.path;
         original_ = examiner_.loader().store().open(files(), path_).or_empty();
-        if (!original_ || !original_->elf || original_->elf->dynamic().entries().empty()) {
-            mending_.obstacle = "only a dynamically linked ELF file that is whole can be edited";
+        if (!original_ || original_->any_binary() == nullptr ||
+            (original_->elf && original_->elf->dynamic().entries().empty())) {
+            mending_.obstacle = "only a program or library that is whole and dynamically linked can be edited";
         } else {
             choose_destination();
             edit_until_it_loads();
@@ -65,28 +66,31 @@ private:
     }
 
     std::string origin_at(const std::string& path) const {
-        return directory_of(target_.kind == TargetKind::program ? files().resolved(path) : path);
+        return directory_of(target_.kind == TargetKind::program || target_.launch.is_macos() ? files().resolved(path)
+                                                                                             : path);
     }
 
     void edit_until_it_loads() {
         const bool is_privileged = (original_->status.mode & 06000U) != 0 || files().has_capabilities(path_);
-        Plan plan(*original_->elf, files(), origin_at(judged_at_), !is_privileged);
+        Plan plan(*original_, target_.launch, origin_at(judged_at_), !is_privileged);
         plan.move_from(origin_at(path_));
         for (const std::string& entry : options_.added_paths) plan.add_entry(entry);
         bytes_ = original_->contents;
 
-        ElfEdits applied;
+        Edits applied;
         try {
             for (unsigned round = 0; round < most_rounds; ++round) {
                 for (const Repair& repair : last_.repairs) plan.add(repair);
                 if (plan.edits() == applied && (round > 0 || judged_at_ == path_)) break;
-                if (plan.edits() != applied) bytes_ = MappedFile::holding(rewrite_elf(*original_->elf, plan.edits()));
+                if (plan.edits() != applied)
+                    bytes_ = MappedFile::holding(original_->elf ? rewrite_elf(*original_->elf, plan.edits())
+                                                                : rewrite_macho(*original_, plan.edits()));
                 applied = plan.edits();
                 last_ = examiner_.judge(examiner_.load(target_with_copy()));
             }
             if (last_.report.verdict == Verdict::fails)
                 mending_.obstacle =
-                    applied == ElfEdits() ? "no edit of this file would cure it" : "the copy would still fail";
+                    applied == Edits() ? "no edit of this file would cure it" : "the copy would still fail";
         } catch (const RewriteError& error) {
             mending_.obstacle = error.what();
         }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/draft.h"
-#include "mend/elf_edits.h"
+#include "mend/edits.h"
 
 namespace libdoctor {
 
@@ -9,7 +9,7 @@ namespace libdoctor {
 class Plan {
 public:
     /// `origin` is the directory in which the copy will lie. A privileged program may not use $ORIGIN.
-    Plan(const ElfFile& original, const FileTree& files, std::string origin, bool may_use_origin);
+    Plan(const OpenedFile& original, const Launch& launch, std::string origin, bool may_use_origin);
 
     void add(const Repair& repair);
     void add_entry(const std::string& entry);
@@ -17,19 +17,21 @@ public:
     /// Keeps what the original reaches through $ORIGIN in reach of a copy in another directory.
     void move_from(const std::string& old_origin);
 
-    const ElfEdits& edits() const { return edits_; }
+    const Edits& edits() const { return edits_; }
     std::vector<std::string> in_words() const;
 
 private:
     void add_directory(const std::string& directory, bool first);
     void record_search_path();
 
-    const ElfFile& original_;
+    const ElfFile* elf_;  ///< Null for Mach-O.
+    const Binary& original_;
+    const Launch& launch_;
     const FileTree& files_;
     std::string origin_;
     bool may_use_origin_;
     std::vector<std::string> entries_;
-    ElfEdits edits_;
+    Edits edits_;
 };
 
 }  // namespace libdoctor

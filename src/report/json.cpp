@@ -66,6 +66,7 @@ Json finding_json(const Finding& finding) {
     json["related"] = array_of(finding.related, related_json);
     json["fixes"] = array_of(finding.fixes, fix_json);
     set_unless_empty(json, "searched", finding.searched);
+    set_unless_empty(json, "architectures", finding.architectures);
     return json;
 }
 
@@ -125,6 +126,7 @@ Json target_json(const TargetReport& target) {
               {"path", or_null(target.path)},
               {"kind", name_of(target.kind)},
               {"verdict", name_of(target.verdict)}};
+    set_unless_empty(json, "architectures", target.architectures);
     set_unless_empty(json, "host", target.host);
     set_unless_empty(json, "remarks", target.remarks);
     json["objects"] = array_of(target.objects, object_json);

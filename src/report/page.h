@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -32,13 +33,16 @@ public:
     /// Makes sure that one empty line comes before whatever follows.
     void new_paragraph();
 
-    size_t column() const { return column_; }
+    /// True the first time that it is asked of a text, so that a remark on many targets is made once.
+    bool is_news(const std::string& text) { return said_.insert(text).second; }
+
     std::string take() { return std::move(text_); }
 
 private:
     TextOptions options_;
     std::string text_;
     size_t column_ = 0;
+    std::set<std::string> said_;
 };
 
 }  // namespace libdoctor

@@ -34,7 +34,7 @@ std::string how_it_came(const TargetReport& target, const std::string& file) {
     const auto object = std::ranges::find(target.objects, file, &LoadedObject::path);
     if (object == target.objects.end()) return {};
     std::string story = object->needed_by.empty() ? "" : fmt::format("needed by {}", base_name(object->needed_by));
-    if (object->via != "path" && object->via != "interpreter") {
+    if (object->via != "path" && object->via != "interpreter" && object->via != "system") {
         std::string_view rule = object->via;
         if (rule == "cache") rule = "the loader's cache";
         if (rule == "default" || rule == "path-file") rule = "the system's directories";
@@ -76,8 +76,8 @@ void write_packages(Page& page, const Finding& finding) {
 
 void write_fix(Page& page, const Fix& fix, size_t number, Severity severity) {
     const std::string& to_paste = fix.command.empty() ? fix.flags : fix.command;
-    label(page, fmt::format("fix {}", number))
-        .flow(fix.summary + (fix.verified ? "" : (to_paste.empty() ? "." : ":")), body_column);
+    const char* ending = to_paste.empty() ? "." : ":";
+    label(page, fmt::format("fix {}", number)).flow(fix.summary + (fix.verified ? "" : ending), body_column);
     if (fix.verified)
         page.flow(severity == Severity::error ? "(checked: it then loads):" : "(checked: this then goes away):",
                   body_column, Ink::good);
@@ -157,7 +157,8 @@ void write_findings(Page& page, const TargetReport& target) {
 }
 
 void write_remarks(Page& page, const TargetReport& target) {
-    for (const std::string& remark : target.remarks) page.flow(remark, 2).end_line();
+    for (const std::string& remark : target.remarks)
+        if (page.is_news(remark)) page.flow(remark, 2).end_line();
 }
 
 void write_summary(Page& page, const Report& report) {

@@ -52,6 +52,7 @@ std::string_view library_stem(std::string_view name) {
     std::string_view stem = base_name(name);
     if (const size_t suffix = stem.rfind(".so."); suffix != std::string_view::npos) stem = stem.substr(0, suffix);
     if (stem.ends_with(".so")) stem.remove_suffix(3);
+    if (stem.ends_with(".dylib")) stem.remove_suffix(6);
     // auditwheel renames what it bundles: libgomp-a34b3233.so.1.
     while (stem.size() > 12 && stem[stem.size() - 9] == '-' &&
            stem.find_first_not_of("0123456789abcdef", stem.size() - 8) == std::string_view::npos)
@@ -64,7 +65,8 @@ std::string_view library_stem(std::string_view name) {
 }
 
 bool is_library_name(std::string_view name) {
-    return name.ends_with(".so") || name.ends_with(".node") || has_part(base_name(name), ".so.");
+    return name.ends_with(".so") || name.ends_with(".node") || name.ends_with(".dylib") ||
+           has_part(base_name(name), ".so.");
 }
 
 }  // namespace libdoctor

@@ -96,7 +96,7 @@ public:
             std::string name = entry->d_name;
             if (name == "." || name == "..") continue;
             const FileType type = entry->d_type == DT_UNKNOWN ? link_status(join_path(directory, name))->type
-                                                              : type_of(DTTOIF(entry->d_type));
+                                                              : type_of(DTTOIF(mode_t{entry->d_type}));
             entries.push_back({std::move(name), type});
         }
         std::ranges::sort(entries, {}, &DirectoryEntry::name);

@@ -37,7 +37,7 @@ def app(shop):
 def test_something_else_under_the_librarys_name(shop, app, content, cause, says):
     shop.write("libpart.so", content)
     shop.starts(app).has_only(f"bad-file/{cause}", file="libpart.so", says=says)
-    shop.opens("./libpart.so").has_only(f"bad-file/{cause}", file="libpart.so")
+    shop.opens("./libpart.so", host=shop.opener).has_only(f"bad-file/{cause}", file="libpart.so")
 
 
 def test_a_flattened_link_is_made_again(shop, app):

@@ -5,17 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "format/elf_file.h"
+#include "format/file_store.h"
 
 namespace libdoctor {
 
-struct ElfEdits {
+struct Edits {
     std::vector<std::string> added_needs;
     std::map<std::string, std::string> renamed_needs;
-    std::optional<std::string> search_path;  ///< The whole new list.
+    std::optional<std::vector<std::string>> search_path;  ///< The whole new list.
     bool clear_executable_stack = false;
+    bool sign_again = false;
 
-    bool operator==(const ElfEdits&) const = default;
+    bool operator==(const Edits&) const = default;
 };
 
 /// A file cannot be rewritten safely.
@@ -25,7 +26,10 @@ public:
 };
 
 /// The edited file. Throws RewriteError unless it has the same symbols as the original, and the edits.
-std::string rewrite_elf(const ElfFile& original, const ElfEdits& edits);
+std::string rewrite_elf(const ElfFile& original, const Edits& edits);
+
+/// The edited file, with every slice's ad hoc signature renewed. Throws RewriteError.
+std::string rewrite_macho(const OpenedFile& original, const Edits& edits);
 
 /// Whether the code shows signs of building GCC's trampolines, which run on the stack.
 bool uses_trampolines(const ElfFile& file);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace libdoctor {
+
+// Library ordinals that name no library.
+constexpr int own_image = 0;
+constexpr int main_executable = -1;
+constexpr int flat_lookup = -2;
+constexpr int weak_coalescing = -3;
+
+struct MachoImport {
+    std::string name;
+    int ordinal = 0;
+    bool weak = false;
+    bool lazy = false;
+};
+
+struct MachoExport {
+    std::string name;
+    bool weak = false;
+    int ordinal = 0;    ///< For a re-export: the library to go on in,
+    std::string alias;  ///< and the name there, if that is another.
+};
+
+struct MachoSymbols {
+    std::vector<MachoImport> imports;
+    std::vector<MachoExport> exports;
+};
+
+/// Reads a slice's bind opcodes or chained fixups, and its export trie. Throws Malformed.
+MachoSymbols read_macho_symbols(std::string_view slice);
+
+}  // namespace libdoctor

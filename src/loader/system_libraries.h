@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "format/file_store.h"
+
+namespace libdoctor {
+
+/// Whether dyld would look for this path in its shared cache, where libraries have no file.
+bool is_system_path(std::string_view path);
+
+/// macOS's own libraries, as far as an SDK's stubs show them. Safe from several threads.
+class SystemLibraries {
+public:
+    /// Without an SDK, a library that is asked for by its very path is taken to be there. One that a search merely
+    /// comes past must be well known. Null if it is not there. Throws Error for a stub that cannot be read.
+    FilePointer find(const std::string& sdk, const std::string& path, const Architecture& architecture,
+                     bool is_asked_for);
+
+private:
+    using Key = std::tuple<std::string, Cpu, std::string>;
+
+    FilePointer add(const std::string& sdk, TextStub stub, const Architecture& architecture);
+
+    std::mutex mutex_;
+    std::map<Key, FilePointer> known_;
+};
+
+}  // namespace libdoctor
