@@ -11,7 +11,7 @@ dependencies:
   - cli11=2.7
   - fmt=12.2
   - nlohmann_json=3.12
-  - mbedtls=3.6
+  - openssl=3
   - yaml=0.2
   # Tests
   - gtest=1.18

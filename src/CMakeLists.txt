@@ -10,11 +10,23 @@ set_target_properties(libdoctor_core PROPERTIES OUTPUT_NAME doctor)
 target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}")
 # The demangler's bounded entry point is in libsupc++ only.
-target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads PRIVATE LIEF::LIEF MbedTLS::mbedcrypto ${YAML_LIBRARY} nlohmann_json::nlohmann_json stdc++ supc++)
+target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads
+    PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json stdc++ supc++)
 
 target_include_directories(libdoctor_core SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 # Nearly every file uses these, and they take most of the time to compile.
 target_precompile_headers(libdoctor_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
+
+file(GLOB lief_sources CONFIGURE_DEPENDS lief/*.cpp)
+add_library(libdoctor_lief MODULE ${lief_sources})
+set_target_properties(libdoctor_lief PROPERTIES
+    OUTPUT_NAME doctor-lief-${PROJECT_VERSION} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib CXX_VISIBILITY_PRESET hidden)
+target_include_directories(libdoctor_lief PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(libdoctor_lief PRIVATE LIEF::LIEF OpenSSL::Crypto fmt::fmt)
+add_dependencies(libdoctor_core libdoctor_lief)
+set_source_files_properties(format/lief_module.cpp PROPERTIES
+    COMPILE_DEFINITIONS LIBDOCTOR_LIEF_MODULE="libdoctor-lief-${PROJECT_VERSION}.so" SKIP_PRECOMPILE_HEADERS ON)
+target_link_options(libdoctor_core INTERFACE $<BUILD_INTERFACE:LINKER:-rpath,${PROJECT_BINARY_DIR}/lib>)
 
 # `libdoctor explain CODE` prints from the same page that the docs show.
 set(manual ${PROJECT_SOURCE_DIR}/docs/findings.md)

@@ -25,7 +25,7 @@ void explain_rpaths(const FailedSearch& search) {
     for (const Attempt& attempt : request.attempts) add_once(tried, attempt.path);
     if (request.name.starts_with("@rpath/") && std::ranges::count(request.attempts, Via::lc_rpath, &Attempt::via) == 0)
         search.draft.explain("Neither it nor anything that loads it has an LC_RPATH, so @rpath stands for nothing.");
-    if (!tried.empty()) search.draft.explain(fmt::format("dyld tries {}.", listed(tried, 30)));
+    for (const std::string& path : tried) search.draft.explain("Tried: " + path);
 }
 
 void blame_install_name(const FailedSearch& search, const std::string& found) {

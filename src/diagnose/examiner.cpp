@@ -52,10 +52,10 @@ void add_remarks(TargetReport& report, const Inquiry& inquiry, const Diagnosis& 
         report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
                                              process.runtime->architecture.name()));
     if (diagnosis.left_to_host > 0)
-        report.remarks.push_back(
-            fmt::format("All that it lacks is to come from {}, and none was found. To check that too, name the program "
-                        "with --host.",
-                        inquiry.plugin_of == nullptr ? "the program that it was linked for" : inquiry.plugin_of->name));
+        report.remarks.push_back(fmt::format(
+            "It leaves part of what it needs to {}, and no such host was found. To check that too, name the program "
+            "with --host.",
+            inquiry.plugin_of == nullptr ? "the program that it was linked for" : inquiry.plugin_of->name));
 }
 
 Verdict verdict_of(const Process& process, const Diagnosis& diagnosis) {

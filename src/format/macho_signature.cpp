@@ -1,9 +1,8 @@
 #include "format/macho_signature.h"
 
-#include <mbedtls/md.h>
-
 #include <array>
 
+#include "format/lief_module.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -34,37 +33,28 @@ Blobs read_blobs(const MachoLayout& layout) {
     return blobs;
 }
 
-const mbedtls_md_info_t* hash_of_kind(uint8_t kind) {
-    constexpr std::array kinds{MBEDTLS_MD_NONE, MBEDTLS_MD_SHA1, MBEDTLS_MD_SHA256, MBEDTLS_MD_SHA256,
-                               MBEDTLS_MD_SHA384};
-    const mbedtls_md_info_t* hash = kind < kinds.size() ? mbedtls_md_info_from_type(kinds.at(kind)) : nullptr;
-    if (hash == nullptr) throw Malformed("its signature uses an unknown hash");
-    return hash;
-}
+struct PageHashes {
+    std::string_view stored;
+    std::string fresh;
+};
 
-/// Calls `visit(stored, fresh)` with the two hashes of each page, until it returns false.
-template <class Visit>
-bool all_pages(const MachoLayout& layout, const Bytes& directory, std::string_view code, Visit visit) {
+PageHashes page_hashes(const MachoLayout& layout, const Bytes& directory, std::string_view code) {
+    constexpr auto kinds = std::to_array<std::pair<const char*, uint64_t>>(
+        {{"", 0}, {"SHA1", 20}, {"SHA256", 32}, {"SHA256", 20}, {"SHA384", 48}});
+    const auto kind = directory.read<uint8_t>(37);
+    if (kind == 0 || kind >= kinds.size() || directory.read<uint8_t>(36) != kinds.at(kind).second)
+        throw Malformed("its signature uses an unknown hash");
+    const auto [algorithm, hash_size] = kinds.at(kind);
+
     const uint64_t limit = directory.read<uint32_t>(32);
-    const uint64_t hash_size = directory.read<uint8_t>(36);
+    const uint64_t pages = directory.read<uint32_t>(28);
     const unsigned page_bits = directory.read<uint8_t>(39);
     const uint64_t page_size = page_bits == 0 ? limit : uint64_t{1} << std::min(page_bits, 32U);
-    const mbedtls_md_info_t* hash = hash_of_kind(directory.read<uint8_t>(37));
     const auto signature_offset = static_cast<uint64_t>(layout.signature.text().data() - layout.bytes.text().data());
-    if (limit != signature_offset || page_size < 4096 || hash_size == 0 || hash_size > mbedtls_md_get_size(hash) ||
-        directory.read<uint32_t>(28) != (limit + page_size - 1) / page_size)
+    if (limit != signature_offset || page_size < 4096 || pages != (limit + page_size - 1) / page_size)
         throw Malformed("its signature does not cover the file");
-
-    std::array<unsigned char, MBEDTLS_MD_MAX_SIZE> fresh{};
-    for (uint64_t page = 0; page * page_size < limit; ++page) {
-        const std::string_view bytes = code.substr(0, limit).substr(page * page_size, page_size);
-        mbedtls_md(hash, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), fresh.data());
-        const Bytes stored =
-            directory.slice(directory.read<uint32_t>(16) + (page * hash_size), hash_size, "a page's hash");
-        if (!visit(stored.text(), std::string_view(reinterpret_cast<const char*>(fresh.data()), hash_size)))
-            return false;
-    }
-    return true;
+    return {directory.slice(directory.read<uint32_t>(16), pages * hash_size, "the pages' hashes").text(),
+            lief_module().hash_pages(algorithm, code.substr(0, limit), page_size, hash_size)};
 }
 
 }  // namespace
@@ -77,9 +67,9 @@ MachoSignature read_signature(const MachoLayout& layout) {
         const auto flags = directory.read<uint32_t>(12);
         const bool allows_variables =
             has_part(blobs.entitlements, "com.apple.security.cs.allow-dyld-environment-variables");
+        const PageHashes hashes = page_hashes(layout, directory, layout.bytes.text());
         return {
-            .state = all_pages(layout, directory, layout.bytes.text(), std::equal_to()) ? MachoSignature::State::valid
-                                                                                        : MachoSignature::State::stale,
+            .state = hashes.stored == hashes.fresh ? MachoSignature::State::valid : MachoSignature::State::stale,
             .is_ad_hoc = (flags & ad_hoc_flag) != 0,
             .ignores_environment = (flags & restrict_flag) != 0 || ((flags & hardened_flag) != 0 && !allows_variables)};
     } catch (const Malformed&) {
@@ -88,11 +78,11 @@ MachoSignature read_signature(const MachoLayout& layout) {
 }
 
 void renew_page_hashes(const MachoLayout& layout, std::string& slice) {
-    for (const Bytes& directory : read_blobs(layout).directories)
-        all_pages(layout, directory, slice, [&](std::string_view stored, std::string_view fresh) {
-            fresh.copy(&slice[static_cast<size_t>(stored.data() - layout.bytes.text().data())], fresh.size());
-            return true;
-        });
+    for (const Bytes& directory : read_blobs(layout).directories) {
+        const PageHashes hashes = page_hashes(layout, directory, slice);
+        slice.replace(static_cast<size_t>(hashes.stored.data() - layout.bytes.text().data()), hashes.stored.size(),
+                      hashes.fresh);
+    }
 }
 
 }  // namespace libdoctor

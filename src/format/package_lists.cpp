@@ -73,7 +73,17 @@ using Spellings = std::multimap<std::string, std::string, std::less<>>;
 
 void add_dpkg_owners(const FileTree& files, const Spellings& spellings, Owners& owners) {
     const std::string records = "/var/lib/dpkg/info";
-    for (const DirectoryEntry& entry : files.list(records).or_empty()) {
+    std::vector<DirectoryEntry> lists = files.list(records).or_empty();
+    // There are thousands. Those named like one of the files go first, and mostly end the search.
+    std::ranges::stable_partition(lists, [&](const DirectoryEntry& entry) {
+        return std::ranges::any_of(spellings, [&](const auto& spelling) {
+            const std::string_view stem = library_stem(spelling.first);
+            return entry.name.starts_with(stem) || entry.name.starts_with(stem.substr(stem.starts_with("lib") ? 3 : 0));
+        });
+    });
+    for (const DirectoryEntry& entry : lists) {
+        if (std::ranges::all_of(spellings, [&](const auto& spelling) { return owners.contains(spelling.second); }))
+            return;
         if (!entry.name.ends_with(".list") || entry.type != FileType::regular) continue;
         const MappedFile list = files.map(join_path(records, entry.name)).or_empty();
         for (const auto& [spelling, path] : spellings) {
@@ -109,6 +119,7 @@ Owners find_owners(const FileTree& files, const std::vector<std::string>& paths)
             owners[path] = *package;
             continue;
         }
+        if (!matches_any(real, "/usr/* /lib* /bin/* /sbin/* /opt/* /etc/* /var/* /srv/* /app/*")) continue;
         // Where /lib is a link to /usr/lib, a package may still list its files under /lib.
         spellings.emplace(real, path);
         if (real.starts_with("/usr/") && files.is_same_file(real, real.substr(4)))

@@ -1,6 +1,6 @@
 // As install_name_tool does, this uses only the padding after the load commands. Making room would move the code, and
 // there is no dyld at hand to witness that.
-#include "mend/edits.h"
+#include "mend/rewrite.h"
 
 namespace libdoctor {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/draft.h"
-#include "mend/edits.h"
+#include "mend/rewrite.h"
 
 namespace libdoctor {
 

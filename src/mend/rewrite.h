@@ -1,23 +1,11 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string>
-#include <vector>
 
+#include "format/edits.h"
 #include "format/file_store.h"
 
 namespace libdoctor {
-
-struct Edits {
-    std::vector<std::string> added_needs;
-    std::map<std::string, std::string> renamed_needs;
-    std::optional<std::vector<std::string>> search_path;  ///< The whole new list.
-    bool clear_executable_stack = false;
-    bool sign_again = false;
-
-    bool operator==(const Edits&) const = default;
-};
 
 /// A file cannot be rewritten safely.
 class RewriteError : public std::runtime_error {

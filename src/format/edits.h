@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace libdoctor {
+
+/// Changes to what a file asks of the loader.
+struct Edits {
+    std::vector<std::string> added_needs;
+    std::map<std::string, std::string> renamed_needs;
+    std::optional<std::vector<std::string>> search_path;  ///< The whole new list.
+    bool clear_executable_stack = false;
+    bool sign_again = false;
+
+    bool operator==(const Edits&) const = default;
+};
+
+}  // namespace libdoctor
