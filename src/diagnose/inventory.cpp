@@ -28,7 +28,8 @@ std::vector<std::string> files_under(const FileTree& files, const std::string& t
         if (!entries) regular.push_back(directory);  // To be reported as unreadable.
         for (const DirectoryEntry& entry : *entries) {
             if (entry.type == FileType::regular) regular.push_back(join_path(directory, entry.name));
-            if (entry.type == FileType::link) links.push_back(join_path(directory, entry.name));
+            if (entry.type == FileType::link && files.is_file(join_path(directory, entry.name)))
+                links.push_back(join_path(directory, entry.name));
             if (entry.type == FileType::directory &&
                 !matches_any(join_path(directory, entry.name), "/proc /sys /dev */.git"))
                 pending.push_back(join_path(directory, entry.name));

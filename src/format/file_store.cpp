@@ -3,12 +3,12 @@
 namespace libdoctor {
 namespace {
 
-void parse(OpenedFile& file) {
+void parse(OpenedFile& file, const std::shared_ptr<const MachoSymbolReader>& macho_reader) {
     try {
         if (has_elf_magic(file.bytes())) file.elf = std::make_unique<const ElfFile>(file.bytes());
         if (has_macho_magic(file.bytes()))
             for (MachoLayout& slice : read_macho_slices(file.bytes()))
-                file.slices.push_back(std::make_unique<const MachoFile>(std::move(slice)));
+                file.slices.push_back(std::make_unique<const MachoFile>(std::move(slice), macho_reader));
     } catch (const Truncated& error) {
         file.damage = error.what();
         file.truncated = true;
@@ -62,7 +62,7 @@ Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& pa
         auto mapped = files.map(path);
         if (!mapped) return mapped.failure();
         file->contents = std::move(*mapped);
-        parse(*file);
+        parse(*file, macho_reader_);
     }
     return FilePointer(file);
 }

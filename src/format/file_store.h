@@ -42,6 +42,7 @@ public:
 private:
     std::mutex mutex_;
     std::map<FileId, FilePointer> opened_;
+    std::shared_ptr<const MachoSymbolReader> macho_reader_ = std::make_shared<MachoSymbolReader>();
 };
 
 }  // namespace libdoctor

@@ -8,7 +8,7 @@
 namespace libdoctor {
 
 /// All that is done with LIEF. It lives in a module that is opened on first use, as merely starting a program that is
-/// linked to LIEF takes longer than most checks. LIEF trusts its input, so call it through run_isolated.
+/// linked to LIEF takes longer than most checks. LIEF trusts its input, so call it through Isolated.
 struct LiefModule {
     /// Records of five NUL-ended fields: kind (E for an export, I for an import, L for a lazy one), name, library
     /// ordinal, weak (0 or 1), and the name that a re-export has in its library.

@@ -23,8 +23,7 @@ const MachoFile::Tables& MachoFile::tables() const {
 MachoFile::Tables MachoFile::read_tables() const {
     Tables read;
     try {
-        read.symbols = layout_.commands.empty() ? MachoSymbols{.exports = stub_.exports}
-                                                : read_macho_symbols(layout_.bytes.text());
+        read.symbols = layout_.commands.empty() ? MachoSymbols{.exports = stub_.exports} : reader_->read(layout_);
     } catch (const Malformed& error) {
         read.damage = error.what();
     }

@@ -14,7 +14,9 @@ namespace libdoctor {
 /// Names are given without the underscore that Mach-O puts before them, so that they read as in ELF.
 class MachoFile final : public Binary {
 public:
-    explicit MachoFile(MachoLayout layout) : layout_(std::move(layout)) {}
+    /// A layout without load commands needs no reader.
+    MachoFile(MachoLayout layout, std::shared_ptr<const MachoSymbolReader> reader)
+        : layout_(std::move(layout)), reader_(std::move(reader)) {}
     MachoFile(TextStub stub, const Architecture& architecture);
 
     const MachoLayout& layout() const { return layout_; }
@@ -60,6 +62,7 @@ private:
 
     TextStub stub_;
     MachoLayout layout_;
+    std::shared_ptr<const MachoSymbolReader> reader_;
     Lazy<Tables> tables_;
     Lazy<MachoSignature> signature_;
 };

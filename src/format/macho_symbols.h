@@ -4,6 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include "format/macho_layout.h"
+#include "support/lazy.h"
+#include "system/isolated.h"
+
 namespace libdoctor {
 
 // Library ordinals that name no library.
@@ -31,7 +35,14 @@ struct MachoSymbols {
     std::vector<MachoExport> exports;
 };
 
-/// Reads a slice's bind opcodes or chained fixups, and its export trie. Throws Malformed.
-MachoSymbols read_macho_symbols(std::string_view slice);
+/// Reads bind opcodes or chained fixups, and export tries, with LIEF in a child process.
+class MachoSymbolReader {
+public:
+    /// Throws Malformed.
+    MachoSymbols read(const MachoLayout& layout) const;
+
+private:
+    Lazy<std::unique_ptr<Isolated>> lief_;
+};
 
 }  // namespace libdoctor

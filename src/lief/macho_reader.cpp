@@ -74,7 +74,7 @@ std::string read_macho(std::string_view slice) {
     auto file = macho::Parser::parse(
         std::make_unique<LIEF::SpanStream>(reinterpret_cast<const uint8_t*>(slice.data()), slice.size()), config);
     if (!file || file->empty()) throw std::runtime_error("LIEF gave up");
-    const macho::Binary& binary = *file.release()->at(0);  // The child ends in a moment, and freeing takes a while.
+    const macho::Binary& binary = *file->at(0);
     std::string records;
     add_imports(records, binary);
     add_exports(records, binary);

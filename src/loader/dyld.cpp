@@ -41,7 +41,7 @@ bool Dyld::start_program() {
     if (launch_.program.empty()) {
         const auto file = std::make_shared<OpenedFile>();
         file->slices.push_back(std::make_unique<const MachoFile>(
-            MachoLayout{.architecture = architecture, .type = MachoType::program, .sdk = apple_version(14)}));
+            MachoLayout{.architecture = architecture, .type = MachoType::program, .sdk = apple_version(14)}, nullptr));
         process_.objects.push_back({.file = file, .binary = file->slices[0].get()});
         return true;
     }

@@ -38,7 +38,8 @@ std::string rewrite_elf(const ElfFile& original, const Edits& edits) {
     if (original.layout().sections().empty()) throw RewriteError("it has no section headers, which rewriting needs");
     const std::string_view bytes = original.layout().file().text();
     const LiefModule& lief = lief_module();
-    std::optional<std::string> result = run_isolated(bytes.size(), [&] { return lief.rewrite_elf(bytes, edits); });
+    std::optional<std::string> result =
+        Isolated([&](std::string_view file) { return lief.rewrite_elf(file, edits); }).call(bytes);
     if (!result) throw RewriteError("its layout is not one that can be rewritten");
     require_faithful(original, edits, *result);
     return std::move(*result);

@@ -76,9 +76,6 @@ public:
     Result<MappedFile> map(const std::string& path) const override { return MappedFile::open(path); }
 
     Result<std::string> read_start(const std::string& path, size_t size) const override {
-        const auto found = status(path);
-        if (!found || (found->type != FileType::regular && found->type != FileType::directory))
-            return Failure{found ? ENODEV : found.error()};
         const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
         std::string start(size, '\0');
         const ssize_t length = file ? ::read(file.number(), start.data(), size) : -1;

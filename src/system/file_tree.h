@@ -52,7 +52,8 @@ public:
     virtual Result<std::string> read_link(const std::string& path) const = 0;
     virtual Result<std::string> real_path(const std::string& path) const = 0;
     virtual Result<MappedFile> map(const std::string& path) const = 0;
-    /// The first bytes of a regular file. For a glance at thousands, this is far cheaper than mapping them.
+    /// The first bytes of what the caller knows to be a regular file. For a glance at thousands, this is far cheaper
+    /// than mapping them.
     virtual Result<std::string> read_start(const std::string& path, size_t size) const;
     /// Sorted by name, so that no result depends on the file system's order.
     virtual Result<std::vector<DirectoryEntry>> list(const std::string& directory) const = 0;

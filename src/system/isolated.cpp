@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <bit>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "support/text.h"
@@ -16,73 +18,126 @@
 namespace libdoctor {
 namespace {
 
-void lower_limit(int resource, rlim_t value) {
-    rlimit limit{};
-    ::getrlimit(resource, &limit);
-    limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, value);
-    ::setrlimit(resource, &limit);
-}
+using Length = std::array<char, sizeof(size_t)>;
 
-void limit_self(size_t input_size) {
-    constexpr size_t megabyte = 1U << 20U;
-    std::array<char, 32> pages{};
-    const Descriptor statistics(::open("/proc/self/statm", O_RDONLY | O_CLOEXEC));
-    if (statistics && ::read(statistics.number(), pages.data(), pages.size() - 1) > 0)
-        lower_limit(RLIMIT_AS, (leading_number(pages.data()) * static_cast<size_t>(::getpagesize())) +
-                                   (512 * megabyte) + (30 * input_size));
-    lower_limit(RLIMIT_CORE, 0);
-    lower_limit(RLIMIT_CPU, 3 + (input_size / (2 * megabyte)));
-    ::alarm(
-        static_cast<unsigned>(60 + (input_size / megabyte)));  // In case it waits on a lock that another thread held.
-    ::close(STDERR_FILENO);
-}
-
-bool transfer(int pipe, char* bytes, size_t size, bool is_writing) {
-    while (size > 0) {
-        const ssize_t done = is_writing ? ::write(pipe, bytes, size) : ::read(pipe, bytes, size);
-        if (done < 0 && errno == EINTR) continue;
-        if (done <= 0) return false;
-        bytes += done;
-        size -= static_cast<size_t>(done);
+bool send_all(int socket, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t sent = ::send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) return false;
+        if (sent > 0) bytes.remove_prefix(static_cast<size_t>(sent));
     }
     return true;
 }
 
-[[noreturn]] void be_the_child(int pipe, size_t input_size, const std::function<std::string()>& work) {
+bool receive_all(int socket, char* bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t received = ::recv(socket, bytes + done, size - done, 0);
+        if (received == 0 || (received < 0 && errno != EINTR)) return false;
+        if (received > 0) done += static_cast<size_t>(received);
+    }
+    return true;
+}
+
+bool send_message(int socket, std::string_view message) {
+    const auto length = std::bit_cast<Length>(message.size());
+    return send_all(socket, {length.data(), length.size()}) && send_all(socket, message);
+}
+
+std::optional<std::string> receive_message(int socket) {
+    Length length{};
+    if (!receive_all(socket, length.data(), length.size())) return std::nullopt;
+    std::string message(std::bit_cast<size_t>(length), '\0');
+    if (!receive_all(socket, message.data(), message.size())) return std::nullopt;
+    return message;
+}
+
+void set_limit(int resource, rlim_t value) {
+    rlimit limit{};
+    ::getrlimit(resource, &limit);
+    limit.rlim_cur = std::min(limit.rlim_max, value);
+    ::setrlimit(resource, &limit);
+}
+
+void set_limits_for(size_t input_size) {
+    constexpr size_t megabyte = 1U << 20U;
+    std::array<char, 32> pages{};
+    const Descriptor statistics(::open("/proc/self/statm", O_RDONLY | O_CLOEXEC));
+    if (statistics && ::read(statistics.number(), pages.data(), pages.size() - 1) > 0)
+        set_limit(RLIMIT_AS, (leading_number(pages.data()) * static_cast<size_t>(::getpagesize())) + (1024 * megabyte) +
+                                 (40 * input_size));
+    rusage usage{};
+    ::getrusage(RUSAGE_SELF, &usage);
+    set_limit(RLIMIT_CPU,
+              static_cast<size_t>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) + 4 + (input_size / megabyte));
+    ::alarm(
+        static_cast<unsigned>(60 + (input_size / megabyte)));  // In case it waits on a lock that another thread held.
+}
+
+[[noreturn]] void serve(int socket, const Isolated::Work& work) {
+    set_limit(RLIMIT_CORE, 0);
+    ::close(STDOUT_FILENO);
+    ::close(STDERR_FILENO);
     try {
-        limit_self(input_size);
-        std::string result = work();
-        auto size = std::bit_cast<std::array<char, sizeof(size_t)>>(result.size());
-        ::_exit(transfer(pipe, size.data(), size.size(), true) && transfer(pipe, result.data(), result.size(), true)
-                    ? 0
-                    : 1);
+        while (const std::optional<std::string> input = receive_message(socket)) {
+            set_limits_for(input->size());
+            if (!send_message(socket, work(*input))) break;
+            ::alarm(0);
+        }
     } catch (...) {
         ::_exit(1);
     }
+    ::_exit(0);
+}
+
+std::array<int, 2> connected_sockets() {
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw std::system_error(errno, std::generic_category(), "cannot make a socket");
+    return ends;
 }
 
 }  // namespace
 
-// The result comes with its length, since another thread's child may hold the pipe open after this one has ended.
-std::optional<std::string> run_isolated(size_t input_size, const std::function<std::string()>& work) {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-    const Descriptor reading(ends[0]);
-    pid_t child = 0;
-    {
-        const Descriptor writing(ends[1]);
-        child = ::fork();
-        if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-        if (child == 0) be_the_child(writing.number(), input_size, work);
+class Isolated::Child {
+public:
+    Child(const Work& work, std::array<int, 2> ends) : socket_(ends[0]), process_(::fork()) {
+        const Descriptor its_end(ends[1]);
+        if (process_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+        if (process_ > 0) return;
+        ::close(ends[0]);
+        serve(ends[1], work);
     }
-    std::array<char, sizeof(size_t)> size{};
-    std::optional<std::string> result;
-    if (transfer(reading.number(), size.data(), size.size(), false)) {
-        result.emplace(std::bit_cast<size_t>(size), '\0');
-        if (!transfer(reading.number(), result->data(), result->size(), false)) result.reset();
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+    ~Child() {
+        ::kill(process_, SIGKILL);
+        while (::waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+        }
     }
-    while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+
+    std::optional<std::string> call(std::string_view input) const {
+        return send_message(socket_.number(), input) ? receive_message(socket_.number()) : std::nullopt;
+    }
+
+private:
+    Descriptor socket_;
+    pid_t process_;
+};
+
+Isolated::Isolated(Work work) : work_(std::move(work)) {}
+Isolated::~Isolated() = default;
+
+std::optional<std::string> Isolated::call(std::string_view input) {
+    std::unique_lock lock(mutex_);
+    // Starting under the lock keeps one child from inheriting another's end, and so hiding its death.
+    if (idle_.empty()) idle_.push_back(std::make_unique<Child>(work_, connected_sockets()));
+    std::unique_ptr<Child> child = std::move(idle_.back());
+    idle_.pop_back();
+    lock.unlock();
+
+    std::optional<std::string> result = child->call(input);
+    lock.lock();
+    if (result) idle_.push_back(std::move(child));
     return result;
 }
 

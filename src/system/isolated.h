@@ -1,13 +1,34 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace libdoctor {
 
-/// Runs `work` in a child process with limits on time and memory that grow with `input_size`, and returns its result.
-/// Nothing if it crashes, throws or exceeds a limit. This is for code that trusts its input more than it should.
-std::optional<std::string> run_isolated(size_t input_size, const std::function<std::string()>& work);
+/// Runs a function in child processes, with limits on time and memory. This is for code that trusts its input more than
+/// it should. A child is started when none is idle, and serves until it fails. Safe from several threads.
+class Isolated {
+public:
+    using Work = std::function<std::string(std::string_view)>;
+
+    explicit Isolated(Work work);
+    Isolated(const Isolated&) = delete;
+    Isolated& operator=(const Isolated&) = delete;
+    ~Isolated();
+
+    /// Nothing if the work crashes, throws or exceeds a limit. The limits grow with the input.
+    std::optional<std::string> call(std::string_view input);
+
+private:
+    class Child;
+
+    Work work_;
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<Child>> idle_;
+};
 
 }  // namespace libdoctor

@@ -20,7 +20,9 @@ class Mac:
     def __init__(self, shop):
         needs("clang", "ld64.lld-19", "llvm-objdump-19")
         self.shop = shop
-        self.system = shop.write(".link/libSystem.tbd", stub_v4("/usr/lib/libSystem.B.dylib", ["dyld_stub_binder", "_puts", "_newcall"]))
+        self.system = shop.write(
+            ".link/libSystem.tbd", stub_v4("/usr/lib/libSystem.B.dylib", ["dyld_stub_binder", "_puts", "_newcall"])
+        )
 
     def program(self, path, source, *flags, arch="arm64", system="macos", minimum="12.0", sdk="14.0", language="c"):
         compiler = ["clang", "-w", "-target", f"{arch}-apple-{system}{minimum}", "-x", language, "-c", "-"]
@@ -30,7 +32,9 @@ class Mac:
         return self.shop / path
 
     def dylib(self, path, source, *flags, name=None, **options):
-        return self.program(path, source, "-dylib", "-install_name", name or f"@rpath/{Path(path).name}", *flags, **options)
+        return self.program(
+            path, source, "-dylib", "-install_name", name or f"@rpath/{Path(path).name}", *flags, **options
+        )
 
     def fat(self, path, *slices):
         self.shop.must("llvm-lipo-19", "-create", *slices, "-output", self.shop.place(path))

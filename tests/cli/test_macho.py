@@ -22,7 +22,11 @@ def mac(shop):
 
 
 def providers(target, user):
-    return {each["symbol"]: each["to"] and each["to"].rsplit("/", 1)[1] for each in target["bindings"] if each["from"].endswith(user)}
+    return {
+        each["symbol"]: each["to"] and each["to"].rsplit("/", 1)[1]
+        for each in target["bindings"]
+        if each["from"].endswith(user)
+    }
 
 
 def has_valid_signature(path):
@@ -36,10 +40,17 @@ def has_valid_signature(path):
 
 @pytest.mark.parametrize("fixups", FIXUPS)
 def test_imports_and_exports_are_llvm_objdumps(shop, mac, fixups):
-    library = mac.dylib("libkit.dylib", defines("kit_a", "kit_b") + "int kit_level; __attribute__((weak)) int kit_weak(void) { return 0; } static int own;", fixups)
+    library = mac.dylib(
+        "libkit.dylib",
+        defines("kit_a", "kit_b")
+        + "int kit_level; __attribute__((weak)) int kit_weak(void) { return 0; } static int own;",
+        fixups,
+    )
     source = "extern int kit_level; int kit_a(void), kit_b(void), kit_weak(void), puts(char *); void *p = kit_b; int main(void) { return kit_a() + kit_weak() + kit_level + puts(0); }"
     app = mac.program("app", source, library, *HERE, fixups)
-    listing = mac.objdump(app, *(["--dyld-info"] if fixups == "-fixup_chains" else ["--bind", "--lazy-bind", "--weak-bind"]))
+    listing = mac.objdump(
+        app, *(["--dyld-info"] if fixups == "-fixup_chains" else ["--bind", "--lazy-bind", "--weak-bind"])
+    )
     bound = providers(shop.check(app, "--bindings").is_healthy(), "app")
     assert set(bound) == set(re.findall(r"^__DATA.*\s(\w+)$", listing, re.MULTILINE))
     exported = re.findall(r"^0x\w+\s+(\w+)", mac.objdump(library, "--exports-trie"), re.MULTILINE)
@@ -55,21 +66,37 @@ def test_rpaths_are_inherited_along_the_way_down(shop, mac):
     names = [each["name"].rsplit("/")[-1] for each in shop.check(app).is_healthy()["objects"]]
     assert names == ["app", "libSystem.B.dylib", "libfirst.dylib", "libmiddle.dylib", "libinner.dylib"]
     mac.program("bin/app", calls("main", "first", "middle"), middle, first, "-rpath", "@executable_path/../lib")
-    shop.check(app).has_only("library-not-found/off-path", file="libmiddle.dylib", says="-add_rpath @loader_path/../deep", cured=True)
+    shop.check(app).has_only(
+        "library-not-found/off-path", file="libmiddle.dylib", says="-add_rpath @loader_path/../deep", cured=True
+    )
 
 
 def test_no_rpath_and_a_linux_habit(shop, mac):
     library = mac.dylib("lib/libf.dylib", defines("f"))
-    shop.check(mac.program("bin/app", calls("main", "f"), library)).has_only("library-not-found/off-path", says=["LC_RPATH", "DYLD_LIBRARY_PATH"])
+    shop.check(mac.program("bin/app", calls("main", "f"), library)).has_only(
+        "library-not-found/off-path", says=["LC_RPATH", "DYLD_LIBRARY_PATH"]
+    )
     habit = mac.program("bin/app", calls("main", "f"), library, "-rpath", "$ORIGIN/../lib")
     shop.check(habit).has_only("library-not-found/bad-search-path", says="@loader_path/../lib")
     assert "@rpath/libf.dylib => not found" in shop.doctor("tree", habit).stdout
 
 
 def test_an_absent_library_lists_every_place_tried(shop, mac):
-    app = mac.program("app", calls("main", "f"), mac.dylib("libf.dylib", defines("f")), "-rpath", "/one", "-rpath", "@loader_path/two", sdk="13.0")
+    app = mac.program(
+        "app",
+        calls("main", "f"),
+        mac.dylib("libf.dylib", defines("f")),
+        "-rpath",
+        "/one",
+        "-rpath",
+        "@loader_path/two",
+        sdk="13.0",
+    )
     shop.remove("libf.dylib")
-    shop.check(app).has_only("library-not-found/absent", says=["/one/libf.dylib", "two/libf.dylib", "/usr/local/lib/libf.dylib", "/usr/lib/libf.dylib"])
+    shop.check(app).has_only(
+        "library-not-found/absent",
+        says=["/one/libf.dylib", "two/libf.dylib", "/usr/local/lib/libf.dylib", "/usr/lib/libf.dylib"],
+    )
 
 
 @pytest.mark.parametrize(("sdk", "verdict"), [("13.3", "loads"), ("14.0", "fails")])
@@ -88,7 +115,9 @@ def test_this_machines_usr_lib_is_never_used(shop, mac):
 
 def test_frameworks_have_variables_of_their_own(shop, mac):
     name = "Kit.framework/Versions/A/Kit"
-    app = mac.program("App/app", calls("main", "f"), mac.dylib(f"App/Frameworks/{name}", defines("f"), name=f"@rpath/{name}"))
+    app = mac.program(
+        "App/app", calls("main", "f"), mac.dylib(f"App/Frameworks/{name}", defines("f"), name=f"@rpath/{name}")
+    )
     finding = shop.check(app).has_only("library-not-found/off-path", says="-add_rpath @loader_path/Frameworks ")
     assert finding.cures[0]["env"] == {"DYLD_FRAMEWORK_PATH": str(shop / "App/Frameworks")}
     assert shop.check(app, "--env", f"DYLD_LIBRARY_PATH={shop / 'App/Frameworks'}")["verdict"] == "fails"
@@ -98,12 +127,22 @@ def test_a_restricted_program_ignores_the_environment(shop, mac):
     library = mac.dylib("lib/libf.dylib", defines("f"))
     shop.env["DYLD_LIBRARY_PATH"] = library.parent
     shop.check(mac.program("app", calls("main", "f"), library)).is_healthy()
-    restricted = mac.program("app", calls("main", "f"), library, "-sectcreate", "__RESTRICT", "__restrict", shop.write("byte", "x"))
+    restricted = mac.program(
+        "app", calls("main", "f"), library, "-sectcreate", "__RESTRICT", "__restrict", shop.write("byte", "x")
+    )
     shop.check(restricted).has_only("library-not-found/environment-ignored", says="DYLD_LIBRARY_PATH")
 
 
 def test_a_bad_candidate_does_not_end_the_search(shop, mac):
-    app = mac.program("app", calls("main", "f"), mac.dylib("good/libf.dylib", defines("f")), "-rpath", "@loader_path/bad", "-rpath", "@loader_path/good")
+    app = mac.program(
+        "app",
+        calls("main", "f"),
+        mac.dylib("good/libf.dylib", defines("f")),
+        "-rpath",
+        "@loader_path/bad",
+        "-rpath",
+        "@loader_path/good",
+    )
     shop.library("bad/libf.dylib", defines("f"))
     shop.check(app).is_healthy()
     shop.remove("good")
@@ -111,8 +150,14 @@ def test_a_bad_candidate_does_not_end_the_search(shop, mac):
 
 
 def test_homebrews_install_name(shop, mac):
-    app = mac.program("dist/app", calls("main", "f"), mac.dylib("dist/libf.dylib", defines("f"), name="/opt/homebrew/lib/libf.dylib"))
-    shop.check(app).has_only("library-not-found/build-path", says=["Homebrew", "-change /opt/homebrew/lib/libf.dylib @rpath/libf.dylib"], cured=True)
+    app = mac.program(
+        "dist/app", calls("main", "f"), mac.dylib("dist/libf.dylib", defines("f"), name="/opt/homebrew/lib/libf.dylib")
+    )
+    shop.check(app).has_only(
+        "library-not-found/build-path",
+        says=["Homebrew", "-change /opt/homebrew/lib/libf.dylib @rpath/libf.dylib"],
+        cured=True,
+    )
 
 
 def test_a_weak_library_may_be_absent(shop, mac):
@@ -125,7 +170,13 @@ def test_a_weak_library_may_be_absent(shop, mac):
 
 def test_slices(shop, mac):
     arm, intel = (mac.dylib(f".link/{arch}/libf.dylib", defines("f"), arch=arch) for arch in ("arm64", "x86_64"))
-    app = mac.fat("app", *(mac.program(f".link/app-{arch}", calls("main", "f"), library, *HERE, arch=arch) for arch, library in (("arm64", arm), ("x86_64", intel))))
+    app = mac.fat(
+        "app",
+        *(
+            mac.program(f".link/app-{arch}", calls("main", "f"), library, *HERE, arch=arch)
+            for arch, library in (("arm64", arm), ("x86_64", intel))
+        ),
+    )
     shop.remove(".link/arm64")
     shop.copy(intel, "libf.dylib")
     finding = shop.check(app).has_only("library-not-found/wrong-architecture", says="only for arm64")
@@ -151,7 +202,9 @@ def test_a_newer_minimum_is_only_a_remark(shop, mac):
 
 def test_signatures_count_on_arm64_only(shop, mac):
     shop.check(mac.dylib("libf.dylib", defines("f"), arch="x86_64")).is_healthy()
-    shop.check(mac.dylib("libf.dylib", defines("f"), "-no_adhoc_codesign")).has_only("not-loadable/signature", says="no code signature")
+    shop.check(mac.dylib("libf.dylib", defines("f"), "-no_adhoc_codesign")).has_only(
+        "not-loadable/signature", says="no code signature"
+    )
     library = mac.dylib("libf.dylib", 'const char *text = "before";')
     library.write_bytes(library.read_bytes().replace(b"before", b"after!"))
     shop.check(library).has_only("not-loadable/signature", says="codesign --force")
@@ -172,7 +225,9 @@ def test_only_the_recorded_library_is_asked(shop, mac, fixups, when):
     app = mac.program("app", calls("main", "moved", "stays"), old, new, *HERE, fixups)
     mac.dylib("libnew.dylib", defines("stays", "moved"))
     mac.dylib("libold.dylib", defines("other"))
-    assert shop.check(app).has_only("undefined-symbol/removed", related="libnew.dylib")["symbols"] == [{"name": "_moved", "when": when}]
+    assert shop.check(app).has_only("undefined-symbol/removed", related="libnew.dylib")["symbols"] == [
+        {"name": "_moved", "when": when}
+    ]
     mac.dylib("libold.dylib", defines("other"), "-reexport_library", new, "-rpath", "@loader_path/")
     assert providers(shop.check(app, "--bindings").is_healthy(), "app")["_moved"] == "libnew.dylib"
 
@@ -181,21 +236,30 @@ def test_only_the_recorded_library_is_asked(shop, mac, fixups, when):
 def test_weak_definitions_coalesce(shop, mac, fixups):
     source = "__attribute__((weak)) int shared(void) { return 0; } int %s(void) { return shared(); }"
     first, second = (mac.dylib(f"lib{name}.dylib", source % name, fixups) for name in ("first", "second"))
-    target = shop.check(mac.program("app", calls("main", "first", "second"), first, second, *HERE), "--bindings").is_healthy()
+    target = shop.check(
+        mac.program("app", calls("main", "first", "second"), first, second, *HERE), "--bindings"
+    ).is_healthy()
     assert providers(target, "libsecond.dylib")["_shared"] == "libfirst.dylib"
 
 
 def test_flat_lookup(shop, mac):
     library = mac.dylib("libcomm.dylib", calls("run", "rt_start"), *LOOKUP)
     host = mac.program("host", MAIN)
-    assert (shop.check(library)["verdict"], shop.check(library, "--host", host).kinds) == ("unknown", ["undefined-symbol/unknown"])
+    assert (shop.check(library)["verdict"], shop.check(library, "--host", host).kinds) == (
+        "unknown",
+        ["undefined-symbol/unknown"],
+    )
     mac.dylib("rt/librt9.dylib", defines("rt_start"))
-    assert list(shop.check(library).has_only("undefined-symbol/missing-link").cures[0]["env"]) == ["DYLD_INSERT_LIBRARIES"]
+    assert list(shop.check(library).has_only("undefined-symbol/missing-link").cures[0]["env"]) == [
+        "DYLD_INSERT_LIBRARIES"
+    ]
     shop.check(library, "--after", "rt/librt9.dylib").has_only("undefined-symbol/local-scope")
 
 
 def test_plugins_find_their_hosts(shop, mac):
-    module = mac.program("env/lib/python3.9/m.cpython-39-darwin.so", calls("PyInit_m", "PyList_New"), "-bundle", *LOOKUP)
+    module = mac.program(
+        "env/lib/python3.9/m.cpython-39-darwin.so", calls("PyInit_m", "PyList_New"), "-bundle", *LOOKUP
+    )
     assert shop.check(module)["verdict"] == "needs-host"
     python = mac.program("env/bin/python3.9", defines("PyList_New") + MAIN)
     assert shop.check(module).is_healthy()["host"] == str(python)
@@ -205,13 +269,27 @@ def test_plugins_find_their_hosts(shop, mac):
 
 
 def test_cxx_causes_and_conflicts_are_the_same_rules(shop, mac):
-    app = mac.program("app", "void put(int); int main() { put(1); }", mac.dylib("libkit.dylib", "void put(int) {}", language="c++"), *HERE, language="c++")
+    app = mac.program(
+        "app",
+        "void put(int); int main() { put(1); }",
+        mac.dylib("libkit.dylib", "void put(int) {}", language="c++"),
+        *HERE,
+        language="c++",
+    )
     mac.dylib("libkit.dylib", "void put(long) {}", language="c++")
     assert shop.check(app).has_only("undefined-symbol/signature", says="There: put(long)").symbols == ["__Z3puti"]
 
-    copies = [mac.dylib(f"{place}/libomp.dylib", defines("__kmpc_fork_call"), name=f"@loader_path/{place}/libomp.dylib") for place in "ab"]
-    users = [mac.dylib(f"lib{place}.dylib", calls(place, "__kmpc_fork_call"), copy) for place, copy in zip("ab", copies, strict=True)]
-    shop.check(mac.program("app", calls("main", "a", "b"), *users, *HERE)).has_only("runtime-conflict/openmp", says="b/libomp.dylib")
+    copies = [
+        mac.dylib(f"{place}/libomp.dylib", defines("__kmpc_fork_call"), name=f"@loader_path/{place}/libomp.dylib")
+        for place in "ab"
+    ]
+    users = [
+        mac.dylib(f"lib{place}.dylib", calls(place, "__kmpc_fork_call"), copy)
+        for place, copy in zip("ab", copies, strict=True)
+    ]
+    shop.check(mac.program("app", calls("main", "a", "b"), *users, *HERE)).has_only(
+        "runtime-conflict/openmp", says="b/libomp.dylib"
+    )
 
 
 def write_sdk(shop, version, symbols):
@@ -221,7 +299,14 @@ def write_sdk(shop, version, symbols):
     else:
 
         def library(name, names, **more):
-            return {"install_names": [{"name": name}], "exported_symbols": [{"text": {"global": names}}, {"targets": ["x86_64-macos"], "data": {"global": ["_newcall"]}}], **more}
+            return {
+                "install_names": [{"name": name}],
+                "exported_symbols": [
+                    {"text": {"global": names}},
+                    {"targets": ["x86_64-macos"], "data": {"global": ["_newcall"]}},
+                ],
+                **more,
+            }
 
         main = library(system, ["dyld_stub_binder"], reexported_libraries=[{"names": [inner]}])
         text = json.dumps({"tapi_tbd_version": 5, "main_library": main, "libraries": [library(inner, symbols)]})
@@ -232,8 +317,12 @@ def write_sdk(shop, version, symbols):
 def test_an_sdk_checks_the_systems_symbols(shop, mac, version):
     app = mac.program("app", calls("main", "puts", "newcall"))
     assert "remarks" not in shop.check(app, "--sdk", write_sdk(shop, version, ["_puts", "_newcall"])).is_healthy()
-    assert shop.check(app, "--sdk", write_sdk(shop, version, ["_puts"])).has_only("undefined-symbol/removed").symbols == ["_newcall"]
-    other = mac.program("other", calls("main", "f"), mac.dylib("libssl.dylib", defines("f"), name="/usr/lib/libssl.1.1.dylib"))
+    assert shop.check(app, "--sdk", write_sdk(shop, version, ["_puts"])).has_only(
+        "undefined-symbol/removed"
+    ).symbols == ["_newcall"]
+    other = mac.program(
+        "other", calls("main", "f"), mac.dylib("libssl.dylib", defines("f"), name="/usr/lib/libssl.1.1.dylib")
+    )
     shop.check(other, "--sdk", "sdk").has_only("library-not-found/absent")
     shop.write("sdk/usr/lib/libSystem.B.tbd", "{ not: [ yaml")
     assert shop.doctor(app, "--sdk", "sdk").returncode == 2
@@ -241,10 +330,20 @@ def test_an_sdk_checks_the_systems_symbols(shop, mac, version):
 
 def test_fix_edits_names_and_rpaths_and_signs_again(shop, mac):
     built = mac.dylib("dist/lib/liba.dylib", defines("a"), name="/build/liba.dylib")
-    app = mac.program("dist/bin/app", calls("main", "a", "b"), built, mac.dylib("dist/lib/libb.dylib", defines("b")), "-rpath", "$ORIGIN/../lib")
+    app = mac.program(
+        "dist/bin/app",
+        calls("main", "a", "b"),
+        built,
+        mac.dylib("dist/lib/libb.dylib", defines("b")),
+        "-rpath",
+        "$ORIGIN/../lib",
+    )
     assert shop.doctor("fix", app, "--in-place").returncode == 0
     shop.check(app).is_healthy()
-    assert (mac.objdump(app, "--rpaths").split()[1:], "@rpath/liba.dylib" in mac.objdump(app, "--dylibs-used")) == (["@loader_path/../lib"], True)
+    assert (mac.objdump(app, "--rpaths").split()[1:], "@rpath/liba.dylib" in mac.objdump(app, "--dylibs-used")) == (
+        ["@loader_path/../lib"],
+        True,
+    )
     assert has_valid_signature(app)
 
 
@@ -274,9 +373,21 @@ def test_explain_knows_dylds_messages(shop, mac, text):
 @pytest.mark.parametrize(
     ("text", "kind", "says"),
     [
-        ("ImportError: dlopen(/far/m.so, 0x0002): symbol not found in flat namespace '__ZN2ui4showEi'", "undefined-symbol/unknown", "ui::show(int)"),
-        ("dyld[7]: Symbol not found: _moved\n  Referenced from: <AB> /far/app\n  Expected in:     <CD> /far/libold.dylib", "undefined-symbol/unknown", "/far/app"),
-        ("dlopen(/far/m.so, 0x0002): tried: '/far/m.so' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))", "library-not-found/wrong-architecture", "x86_64"),
+        (
+            "ImportError: dlopen(/far/m.so, 0x0002): symbol not found in flat namespace '__ZN2ui4showEi'",
+            "undefined-symbol/unknown",
+            "ui::show(int)",
+        ),
+        (
+            "dyld[7]: Symbol not found: _moved\n  Referenced from: <AB> /far/app\n  Expected in:     <CD> /far/libold.dylib",
+            "undefined-symbol/unknown",
+            "/far/app",
+        ),
+        (
+            "dlopen(/far/m.so, 0x0002): tried: '/far/m.so' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))",
+            "library-not-found/wrong-architecture",
+            "x86_64",
+        ),
     ],
 )
 def test_what_dylds_text_alone_proves(shop, text, kind, says):
@@ -292,7 +403,9 @@ def test_damaged_files(shop, mac, fixups):
     for number in range(150):
         data = bytearray(whole)
         for _ in range(rng.choice([1, 4])):
-            data[rng.choice([rng.randrange(4, 1000), rng.randrange(-300, 0)])] = rng.choice([0, 0x7F, 0xFF, rng.randrange(256)])
+            data[rng.choice([rng.randrange(4, 1000), rng.randrange(-300, 0)])] = rng.choice(
+                [0, 0x7F, 0xFF, rng.randrange(256)]
+            )
         shop.write(f"bad/{number}.dylib", bytes(data))
     done = shop.doctor("check", "bad/", "--json")
     assert (done.returncode, len(parse_report(done.stdout)["targets"]) > 140) == (1, True)
