@@ -18,10 +18,12 @@ add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
 
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(LibArchive 3.6 REQUIRED)
 find_package(LIEF 0.17 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus 3 REQUIRED)
 # libyaml has no CMake package. The archive goes first, since each shared library slows every start.
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)

@@ -13,6 +13,8 @@ dependencies:
   - nlohmann_json=3.12
   - openssl=3
   - yaml=0.2
+  - libarchive=3.8
+  - tomlplusplus=3
   # Tests
   - gtest=1.18
   - python=3.12

@@ -1,5 +1,5 @@
 # A source file needs no listing: put it into its folder.
-set(folders support system format loader knowledge diagnose report mend)
+set(folders support system format loader knowledge diagnose report mend gate)
 list(TRANSFORM folders APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
 file(GLOB core_sources CONFIGURE_DEPENDS ${patterns})
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -11,21 +11,26 @@ target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include $
 target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}")
 # The demangler's bounded entry point is in libsupc++ only.
 target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads
-    PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json stdc++ supc++)
+    PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus stdc++ supc++)
 
 target_include_directories(libdoctor_core SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 # Nearly every file uses these, and they take most of the time to compile.
 target_precompile_headers(libdoctor_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
 
-file(GLOB lief_sources CONFIGURE_DEPENDS lief/*.cpp)
-add_library(libdoctor_lief MODULE ${lief_sources})
-set_target_properties(libdoctor_lief PROPERTIES
-    OUTPUT_NAME doctor-lief-${PROJECT_VERSION} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib CXX_VISIBILITY_PRESET hidden)
-target_include_directories(libdoctor_lief PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(libdoctor_lief PRIVATE LIEF::LIEF OpenSSL::Crypto fmt::fmt)
-add_dependencies(libdoctor_core libdoctor_lief)
-set_source_files_properties(format/lief_module.cpp PROPERTIES
-    COMPILE_DEFINITIONS LIBDOCTOR_LIEF_MODULE="libdoctor-lief-${PROJECT_VERSION}.so" SKIP_PRECOMPILE_HEADERS ON)
+# What is slow to load lives in modules, which are opened on first use.
+function(add_libdoctor_module name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    add_library(libdoctor_${name} MODULE ${sources})
+    set_target_properties(libdoctor_${name} PROPERTIES
+        OUTPUT_NAME doctor-${name}-${PROJECT_VERSION}
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        CXX_VISIBILITY_PRESET hidden)
+    target_include_directories(libdoctor_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(libdoctor_${name} PRIVATE ${ARGN})
+    add_dependencies(libdoctor_core libdoctor_${name})
+endfunction()
+add_libdoctor_module(lief LIEF::LIEF OpenSSL::Crypto fmt::fmt)
+add_libdoctor_module(archive LibArchive::LibArchive)
 target_link_options(libdoctor_core INTERFACE $<BUILD_INTERFACE:LINKER:-rpath,${PROJECT_BINARY_DIR}/lib>)
 
 # `libdoctor explain CODE` prints from the same page that the docs show.

@@ -25,6 +25,7 @@ enum class Code : std::uint8_t {
     underlinked,
     unsafe_search_path,
     unused_library,
+    policy_violation,
 };
 
 enum class Cause : std::uint8_t {
@@ -90,6 +91,9 @@ enum class Cause : std::uint8_t {
     borrowed,
     relative,
     world_writable,
+    symbol_version,
+    external_library,
+    minimum_os,
 };
 
 /// Why a file other than the one at fault matters to a finding.

@@ -123,7 +123,7 @@ struct Mending {
 };
 
 /// `logged` is a file that only a log speaks of.
-enum class TargetKind : std::uint8_t { library, program, static_program, script, missing, logged };
+enum class TargetKind : std::uint8_t { library, program, static_program, script, missing, logged, archive };
 
 struct TargetReport {
     std::string target;  ///< As it was given.
@@ -138,10 +138,15 @@ struct TargetReport {
     std::optional<Answer> why;
     std::optional<Mending> mending;
     std::vector<std::string> architectures;  ///< Mach-O: the slices that were judged.
+    std::size_t known_findings = 0;          ///< How many were left out for a baseline or an ignore rule.
 };
 
 struct Report {
     std::vector<TargetReport> targets;
+    // The command line fills these in.
+    std::vector<std::string> stale_baseline_entries;
+    std::optional<Severity> fail_on = Severity::error;
+    std::string working_directory;
 };
 
 std::string_view name_of(TargetKind kind);

@@ -19,14 +19,18 @@ struct Open {
 /// The circumstances under which a target is judged. The calling process's own environment plays no part.
 struct Settings {
     Environment environment;
-    std::string root;                 ///< Judge inside this file tree. Empty means this machine.
-    std::string host;                 ///< The program that will open the target.
-    std::vector<Open> after;          ///< What the host has opened already, in order.
-    std::vector<std::string> search;  ///< More places to look for a cure. They never change what loads.
-    bool bindings = false;            ///< Fill TargetReport::bindings.
-    unsigned jobs = 0;                ///< How many threads judge a directory. 0 means one for each processor.
-    std::string arch;                 ///< Mach-O: the one slice to judge. Empty means each.
-    std::string sdk;                  ///< Mach-O: a directory with .tbd stubs for the system's libraries.
+    std::string root;                       ///< Judge inside this file tree or image. Empty means this machine.
+    std::string host;                       ///< The program that will open the target.
+    std::vector<Open> after;                ///< What the host has opened already, in order.
+    std::vector<std::string> search;        ///< More places to look for a cure. They never change what loads.
+    bool bindings = false;                  ///< Fill TargetReport::bindings.
+    unsigned jobs = 0;                      ///< How many threads judge a directory. 0 means one for each processor.
+    std::string arch;                       ///< Mach-O: the one slice to judge. Empty means each.
+    std::string sdk;                        ///< Mach-O: a directory with .tbd stubs for the system's libraries.
+    std::string policy;                     ///< Such as "manylinux_2_28". A wheel has its own by default.
+    std::vector<std::string> max_versions;  ///< Such as "GLIBC_2.17" or "macOS_11.0".
+    std::vector<std::string> provided;      ///< Patterns for libraries that something else supplies at run time.
+    std::string scratch;                    ///< Where archives are unpacked. Empty means /tmp.
 };
 
 }  // namespace libdoctor

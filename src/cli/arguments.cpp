@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "libdoctor/check.h"
 #include "support/text.h"
+#include "system/disk_tree.h"
 #include "system/machine.h"
 
 namespace libdoctor {
@@ -29,7 +30,8 @@ Examples:
   libdoctor check libnccl.so
   libdoctor check ./plugin.so --host /usr/bin/python3
   libdoctor check ./app --env LD_LIBRARY_PATH=/opt/lib --json
-  libdoctor check /usr/bin/server --root ./image)";
+  libdoctor check /usr/bin/server --root image.tar
+  libdoctor check build/ dist/*.whl --fail-on warning --format github)";
 
 constexpr const char* tree_examples = R"(Examples:
   libdoctor tree /usr/bin/gdb
@@ -65,10 +67,8 @@ public:
 
         CLI::App& check =
             add_command(Command::check, "check", "Say whether it will load, and if not, why", check_examples);
-        add_operands(check, "TARGET", "A library, a program, a script or a directory")->required();
-        check.add_option("-j,--jobs", arguments_.settings.jobs, "How many threads judge a directory")
-            ->type_name("N")
-            ->check(CLI::Range(1, 1024));
+        add_operands(check, "TARGET", "A library, a program, a script, a directory or an archive")->required();
+
         check.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
 
         CLI::App& tree =
@@ -128,6 +128,7 @@ private:
             arguments_.command = command;
             add_circumstances(app);
             add_output(app);
+            if (command == Command::check || command == Command::tree) add_gate(app);
         });
         return app;
     }
@@ -156,7 +157,8 @@ private:
             "Judge with this variable set (repeatable)")
             ->type_name("NAME=VALUE");
         app.add_flag("--clean-env", clean_environment_, "Start from an empty environment");
-        app.add_option("--root", settings.root, "Judge inside another file tree")->type_name("DIR");
+        app.add_option("--root", settings.root, "Judge inside another file tree, or a saved image")
+            ->type_name("DIR|IMAGE");
         app.add_option("--arch", settings.arch, "Mach-O: the one slice to judge")->type_name("NAME");
         app.add_option("--sdk", settings.sdk, "Mach-O: check system libraries against these .tbd stubs")
             ->type_name("DIR");
@@ -175,9 +177,48 @@ private:
             ->type_name("DIR");
     }
 
+    void add_gate(CLI::App& app) {
+        Settings& settings = arguments_.settings;
+        app.option_defaults()->group("Gate");
+        app.add_option("--policy", settings.policy, "Such as manylinux_2_28, musllinux_1_2 or macosx_11_0")
+            ->type_name("NAME");
+        add_each(
+            app, "--max-version", [&settings](auto& tag) { settings.max_versions.push_back(tag); },
+            "Such as GLIBC_2.17 or macOS_11.0 (repeatable)")
+            ->type_name("TAG");
+        app.add_option("--baseline", arguments_.baseline, "Leave out the findings that this file lists")
+            ->type_name("FILE");
+        app.add_option("--write-baseline", arguments_.new_baseline, "Accept what is found, and list it in this file")
+            ->type_name("FILE");
+        app.add_option("--config", config_path_, "The default is ./libdoctor.toml, if there is one")->type_name("FILE");
+    }
+
+    /// The command line wins over the file, and lists add up.
+    void apply(Config config) {
+        Settings& settings = arguments_.settings;
+        for (const auto text : {&Settings::policy, &Settings::root, &Settings::host, &Settings::arch, &Settings::sdk})
+            if ((settings.*text).empty()) settings.*text = config.settings.*text;
+        for (const auto list : {&Settings::max_versions, &Settings::search, &Settings::provided})
+            append(settings.*list, config.settings.*list);
+        for (const auto& [name, value] : config.settings.environment) settings.environment[name] = value;
+        if (arguments_.baseline.empty() && arguments_.new_baseline.empty()) arguments_.baseline = config.baseline;
+        arguments_.ignores = std::move(config.ignores);
+        if (config.fail_on.empty() || app_.get_subcommands()[0]->count("--fail-on") > 0) return;
+        arguments_.fail_on = config.fail_on == "warning" ? Severity::warning : Severity::error;
+        if (config.fail_on == "never") arguments_.fail_on.reset();
+    }
+
     void add_output(CLI::App& app) {
         app.option_defaults()->group("Output");
-        add_choice(app, "--format", arguments_.format, {{"text", Format::text}, {"json", Format::json}},
+        add_choice(app, "--format", arguments_.format,
+                   {{"text", Format::text},
+                    {"json", Format::json},
+                    {"jsonl", Format::jsonl},
+                    {"sarif", Format::sarif},
+                    {"junit", Format::junit},
+                    {"github", Format::github},
+                    {"html", Format::html},
+                    {"dot", Format::dot}},
                    "The default is text");
         app.add_flag_callback("--json", [this] { arguments_.format = Format::json; }, "The same as --format json");
         add_choice(app, "--fail-on", arguments_.fail_on,
@@ -185,6 +226,9 @@ private:
                    "What gives exit status 1. The default is error");
         add_choice(app, "--color", color_, {{"auto", std::nullopt}, {"always", true}, {"never", false}},
                    "The default is auto, which honours NO_COLOR");
+        app.add_option("-j,--jobs", arguments_.settings.jobs, "How many threads judge a directory")
+            ->type_name("N")
+            ->check(CLI::Range(1, 1024));
         app.add_flag("-v,--verbose", arguments_.text.verbose, "Show notes, and cut no list short");
         app.add_flag("-q,--quiet", arguments_.text.quiet, "Say nothing of what is healthy");
     }
@@ -209,6 +253,10 @@ private:
         const Environment own = this_environment();
         Environment& environment = arguments_.settings.environment;
         if (!clean_environment_) environment = own;
+        arguments_.settings.scratch = value_of(own, "TMPDIR");
+        const bool is_gate = arguments_.command == Command::check || arguments_.command == Command::tree;
+        if (is_gate && config_path_.empty() && open_disk()->is_file("libdoctor.toml")) config_path_ = "libdoctor.toml";
+        if (!config_path_.empty()) apply(read_config(config_path_));
         for (const std::string& assignment : assignments_) {
             const size_t equals = assignment.find('=');
             if (equals == 0 || equals == std::string::npos) throw Error("--env takes NAME=VALUE, not " + assignment);
@@ -221,6 +269,7 @@ private:
     CLI::App app_{"Says why a shared library or program will not load, and how to mend it.", "libdoctor"};
     Arguments arguments_;
     std::vector<std::string> assignments_;
+    std::string config_path_;
     bool clean_environment_ = false;
     std::optional<bool> color_;
 };

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "gate/config.h"
 #include "libdoctor/codes.h"
 #include "libdoctor/settings.h"
 #include "mend/mend.h"
@@ -14,7 +15,7 @@
 namespace libdoctor {
 
 enum class Command : uint8_t { check, tree, why, explain, fix };
-enum class Format : uint8_t { text, json };
+enum class Format : uint8_t { text, json, jsonl, sarif, junit, github, html, dot };
 
 struct Arguments {
     Command command = Command::check;
@@ -22,6 +23,9 @@ struct Arguments {
     std::string name;  ///< What `why` is asked about.
     Settings settings;
     MendOptions mend;
+    std::string baseline;
+    std::string new_baseline;
+    std::vector<IgnoreRule> ignores;
     Format format = Format::text;
     TextOptions text;
     std::optional<Severity> fail_on = Severity::error;  ///< Nothing means never.

@@ -1,16 +1,42 @@
 #include "libdoctor/check.h"
 
 #include "cli/commands.h"
+#include "cli/terminal.h"
+#include "gate/gate.h"
+#include "report/json.h"
 #include "report/text.h"
+#include "system/replace_file.h"
 
 namespace libdoctor {
+namespace {
 
-int run_check(const Arguments& arguments) {
-    return deliver(check(arguments.targets, arguments.settings), arguments, render_text);
+int check_and_deliver(const Arguments& arguments, TextRenderer as_text) {
+    Gate gate(arguments.targets, arguments.settings, arguments.ignores, arguments.baseline);
+    Report report;
+    Progress progress;
+    const auto take = [&](TargetReport target) {
+        gate.filter(target);
+        if (arguments.format == Format::jsonl) print(render_json_line(target));
+        report.targets.push_back(std::move(target));
+    };
+    check(arguments.targets, arguments.settings,
+          {take, [&](size_t done, size_t total) { progress.show(done, total); }});
+    progress.clear();
+    report.stale_baseline_entries = gate.stale_entries();
+
+    if (!arguments.new_baseline.empty()) Replacement(arguments.new_baseline, gate.new_baseline()).commit();
+    if (arguments.format == Format::jsonl)
+        for (const std::string& entry : report.stale_baseline_entries) complain("no longer occurs: " + entry);
+    const int status = arguments.format == Format::jsonl ? status_of(report, arguments)
+                                                         : deliver(std::move(report), arguments, as_text);
+    if (arguments.new_baseline.empty()) return status;
+    complain("wrote the baseline " + arguments.new_baseline);
+    return status_clean;
 }
 
-int run_tree(const Arguments& arguments) {
-    return deliver(check(arguments.targets, arguments.settings), arguments, render_tree);
-}
+}  // namespace
+
+int run_check(const Arguments& arguments) { return check_and_deliver(arguments, render_text); }
+int run_tree(const Arguments& arguments) { return check_and_deliver(arguments, render_tree); }
 
 }  // namespace libdoctor

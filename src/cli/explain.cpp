@@ -29,10 +29,10 @@ int run_explain(const Arguments& arguments) {
         return status_clean;
     }
     if (const auto disk = open_disk(); disk->is_file(text)) text = disk->read_text(text);
-    const Report report = explain_log(text, arguments.settings);
+    Report report = explain_log(text, arguments.settings);
     if (report.targets.empty())
         throw Error("that is no code or cause, and holds no message of a loader. For the codes: libdoctor explain");
-    return deliver(report, arguments, render_text);
+    return deliver(std::move(report), arguments, render_text);
 }
 
 }  // namespace libdoctor

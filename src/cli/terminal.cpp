@@ -26,6 +26,18 @@ std::optional<size_t> terminal_width() {
     return size.ws_col - 1U;
 }
 
+void Progress::show(size_t done, size_t total) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_ || total < 2 || ::isatty(STDERR_FILENO) == 0) return;
+    next_ = now + std::chrono::milliseconds(100);
+    is_shown_ = std::fprintf(stderr, "checked %zu of %zu\r", done, total) > 0;
+}
+
+void Progress::clear() {
+    if (is_shown_) static_cast<void>(std::fputs("\x1b[K", stderr));
+    is_shown_ = false;
+}
+
 bool has_piped_input() { return ::isatty(STDIN_FILENO) == 0; }
 
 std::string read_input() {

@@ -1,12 +1,23 @@
 #include "cli/commands.h"
-#include "diagnose/examiner.h"
+#include "diagnose/sweep.h"
 #include "report/text.h"
 
 namespace libdoctor {
 
 int run_why(const Arguments& arguments) {
     Examiner examiner(arguments.settings);
-    return deliver({{examiner.examine(arguments.targets.at(0), arguments.name)}}, arguments, render_why);
+    std::vector<Item> items = take_inventory(arguments.targets, examiner);
+    const bool is_directory = items.at(0).from_directory;
+    Report report;
+    const auto take = [&](TargetReport target) {
+        // Of a directory the question is who uses the name, and not what else is wrong.
+        if (is_directory) target.findings.clear();
+        const bool is_user = target.why && (!target.why->searches.empty() || !target.why->uses.empty() ||
+                                            !target.why->providers.empty());
+        if (!is_directory || is_user) report.targets.push_back(std::move(target));
+    };
+    sweep(examiner, std::move(items), {take}, arguments.name);
+    return deliver(std::move(report), arguments, is_directory ? render_users : render_why);
 }
 
 }  // namespace libdoctor

@@ -66,6 +66,10 @@ private:
             if (request.object != no_object) continue;
             if (request.purpose == Purpose::preload) add_ignored_preload(id);
             if (request.is_optional() || of_missing_name_.contains(request.name)) continue;
+            if (inquiry_.is_provided(request.name)) {
+                add_once(result_.provided, request.name);
+                continue;
+            }
             const bool needs_programs_place =
                 inquiry_.launch.is_macos() &&
                 std::ranges::count(request.attempts, Outcome::ignored_for_token, &Attempt::outcome) > 0;
@@ -129,6 +133,13 @@ private:
         return recorded.empty() || inquiry_.launch.is_macos() ? first_missing_ : std::nullopt;
     }
 
+    bool needs_provided(ObjectId id) const {
+        return std::ranges::any_of(closure_of(process_, id), [&](ObjectId member) {
+            return std::ranges::any_of(process_[member].binary->needed_names(),
+                                       [&](std::string_view name) { return contains(result_.provided, name); });
+        });
+    }
+
     bool is_left_to_host(const Binary& binary, const Reference& reference) const {
         if (!inquiry_.launch.program.empty()) return false;
         if (inquiry_.launch.is_macos() && MachoFile::ordinal_of(reference) == main_executable) return true;
@@ -152,6 +163,11 @@ private:
             const auto cause = root_cause_of(id, *symbol.reference);
             if (cause) append(result_.drafts[*cause].finding.symbols, describe_symbols(binary, {symbol}));
             return cause.has_value();
+        });
+        take(open, [&](const OpenSymbol& symbol) {
+            const std::string_view recorded = binary.library_of(*symbol.reference);
+            return recorded.empty() ? !result_.provided.empty() && needs_provided(id)
+                                    : contains(result_.provided, recorded);
         });
         if (open.empty()) return;
         const bool may_be_unseen =

@@ -10,6 +10,8 @@ struct Diagnosis {
 
     std::vector<std::string> unseen;  ///< Open symbols that something which cannot be seen from here may have.
 
+    std::vector<std::string> provided;  ///< Missing libraries that the user has excused.
+
     bool has_error() const;
 };
 

@@ -8,6 +8,7 @@
 #include "diagnose/listing.h"
 #include "diagnose/packages.h"
 #include "diagnose/plugins.h"
+#include "diagnose/policy.h"
 #include "diagnose/slices.h"
 #include "diagnose/trial.h"
 #include "libdoctor/check.h"
@@ -42,6 +43,10 @@ void add_remarks(TargetReport& report, const Inquiry& inquiry, const Diagnosis& 
         report.remarks.push_back(
             fmt::format("There is no loader here, so {}'s usual rules were assumed.", name_of(process.runtime->libc)));
     if (process.start == Start::dynamic) append(report.remarks, dyld_remarks(inquiry));
+    if (!diagnosis.provided.empty())
+        report.remarks.push_back(
+            fmt::format("{} is to be supplied at run time, and what comes from there was not checked.",
+                        listed(diagnosis.provided)));
     if (!diagnosis.unseen.empty())
         report.remarks.push_back(
             fmt::format("It leaves {} to whatever else is in the process, and nothing that can be seen has that. "
@@ -60,17 +65,20 @@ void add_remarks(TargetReport& report, const Inquiry& inquiry, const Diagnosis& 
 
 Verdict verdict_of(const Process& process, const Diagnosis& diagnosis) {
     if (diagnosis.has_error()) return Verdict::fails;
-    if (process.start == Start::unknown_interpreter || !diagnosis.unseen.empty()) return Verdict::unknown;
+    if (process.start == Start::unknown_interpreter || !diagnosis.unseen.empty() || !diagnosis.provided.empty())
+        return Verdict::unknown;
     return diagnosis.left_to_host > 0 ? Verdict::needs_host : Verdict::loads;
 }
 
 }  // namespace
 
-Examiner::Examiner(Settings settings)
+Examiner::Examiner(Settings settings, Site site)
     : settings_(std::move(settings)),
-      site_(settings_.root),
+      site_(std::move(site)),
       loader_(this_machine()),
-      surroundings_(search_directories()) {}
+      surroundings_(search_directories()) {
+    validate_policy(settings_);
+}
 
 std::vector<std::string> Examiner::search_directories() const {
     std::vector<std::string> directories;
@@ -168,6 +176,9 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     locate(report, inquiry);
     add_remarks(report, inquiry, diagnosis);
     report.verdict = verdict_of(process, diagnosis);
+    append(diagnosis.drafts, policy_violations(inquiry, settings_));
+    std::ranges::stable_sort(diagnosis.drafts, std::greater(),
+                             [](const Draft& draft) { return draft.finding.severity; });
     for (const Draft& draft : diagnosis.drafts)
         if (draft.repair && draft.finding.severity == Severity::error) result.repairs.push_back(*draft.repair);
     report.findings = try_fixes(inquiry, std::move(diagnosis.drafts));

@@ -22,7 +22,8 @@ struct Loaded {
 class Examiner {
 public:
     /// Throws Error if the settings make no sense.
-    explicit Examiner(Settings settings);
+    explicit Examiner(const Settings& settings) : Examiner(settings, Site(settings)) {}
+    Examiner(Settings settings, Site site);
 
     /// With a `question`, the report also says what there is to know about that symbol or library.
     TargetReport examine(const std::string& word, const std::string& question = {}) {

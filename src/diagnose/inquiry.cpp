@@ -20,6 +20,12 @@ bool Inquiry::is_preloaded(ObjectId id) const {
            contains(std::array{Purpose::preload, Purpose::insert}, process.requests[process[id].request].purpose);
 }
 
+bool Inquiry::is_provided(std::string_view library) const {
+    return std::ranges::any_of(launch.provided, [&](const std::string& pattern) {
+        return matches(base_name(library), pattern) || library_stem(library) == pattern;
+    });
+}
+
 std::string Inquiry::name(ObjectId id) const {
     return process[id].path.empty() ? "the program" : std::string(base_name(process[id].path));
 }

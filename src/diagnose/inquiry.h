@@ -29,6 +29,9 @@ struct Inquiry {
     /// Whether the user has put an object before all others on purpose.
     bool is_preloaded(ObjectId id) const;
 
+    /// Whether the user has said that something else supplies this library at run time.
+    bool is_provided(std::string_view library) const;
+
     /// For sentences: an object's file name, and its path without "..".
     std::string name(ObjectId id) const;
     std::string where(ObjectId id) const { return files().tidy(process[id].path); }

@@ -11,6 +11,7 @@
 #include "support/parallel.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/disk_tree.h"
 
 namespace libdoctor {
 namespace {
@@ -51,6 +52,8 @@ bool is_for_a_loader(const OpenedFile& file) {
     return refusal->flaw != Flaw::debug_only && refusal->flaw != Flaw::object_file;
 }
 
+}  // namespace
+
 bool is_worth_judging(const FileTree& files, FileStore& store, const std::string& path) {
     const auto start = files.read_start(path, 8);
     if (!start)
@@ -61,8 +64,6 @@ bool is_worth_judging(const FileTree& files, FileStore& store, const std::string
     return !file || is_for_a_loader(*file);
 }
 
-}  // namespace
-
 std::vector<Item> take_inventory(const std::vector<std::string>& words, Examiner& examiner) {
     const FileTree& files = *examiner.site().files();
     std::vector<Item> items;
@@ -70,6 +71,9 @@ std::vector<Item> take_inventory(const std::vector<std::string>& words, Examiner
     for (const std::string& word : words) {
         const std::string directory = examiner.site().inside(word).value_or("");
         if (!files.is_directory(directory)) {
+            if (examiner.site().is_root() && open_disk()->is_directory(word))
+                throw Error(
+                    fmt::format("the directory {} is not in the root. Pack it as a tar file to judge it there", word));
             items.push_back({word});
             continue;
         }
@@ -78,7 +82,9 @@ std::vector<Item> take_inventory(const std::vector<std::string>& words, Examiner
         for_each_in_parallel(paths.size(), examiner.settings().jobs, [&](size_t i) {
             is_wanted[i] = is_worth_judging(files, examiner.loader().store(), paths[i]) ? 1 : 0;
         });
-        if (!contains(is_wanted, 1)) throw Error(fmt::format("{} holds no program or shared library", word));
+        if (!contains(is_wanted, 1))
+            throw Error(
+                fmt::format("{} holds no program or shared library. An archive in it must be named itself", word));
         for (size_t i = 0; i < paths.size(); ++i)
             if (is_wanted[i] != 0 && seen.insert(files.status(paths[i])->id).second) items.push_back({paths[i], true});
     }

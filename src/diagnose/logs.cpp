@@ -109,7 +109,9 @@ TargetReport from_text_alone(const LoggedFailure& failure, const FileTree& files
 
 class LogExaminer {
 public:
-    LogExaminer(std::string_view log, Settings settings) : settings_(std::move(settings)), site_(settings_.root) {
+    LogExaminer(std::string_view log, Settings settings) : settings_(std::move(settings)), site_(settings_) {
+        const Examiner validated(settings_,
+                                 site_);  // The user's own mistakes must not pass for files that are not here.
         for (std::string& directory : find_package_directories(log))
             if (site_.files()->is_directory(directory)) settings_.search.push_back(std::move(directory));
     }
@@ -146,7 +148,7 @@ private:
         Settings settings = settings_;
         if (settings.host.empty()) settings.host = host;
         try {
-            TargetReport report = Examiner(settings).examine(target);
+            TargetReport report = Examiner(settings, site_).examine(target);
             const bool is_absent = report.kind == TargetKind::missing && report.findings.at(0).cause == Cause::absent;
             if (is_absent && (has_slash(target) || !is_library_name(target))) return std::nullopt;
             return report;
@@ -162,7 +164,6 @@ private:
 }  // namespace
 
 Report explain_log(std::string_view log, const Settings& settings) {
-    const Examiner validated(settings);  // The user's own mistakes must not pass for files that are not here.
     LogExaminer examiner(log, settings);
     Report report;
     for (const LoggedFailure& failure : find_failures(log)) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "format/containers.h"
 #include "libdoctor/check.h"
 #include "loader/search_list.h"
 #include "support/paths.h"
@@ -11,12 +12,44 @@
 
 namespace libdoctor {
 
-Site::Site(const std::string& root) : disk_(open_disk()), files_(disk_) {
-    if (root.empty()) return;
-    if (!disk_->is_directory(root)) throw Error(fmt::format("the root {} is not a directory", root));
-    root_ = disk_->tidy(root);
-    files_ = std::make_shared<LayeredTree>(disk_, disk_->resolved(root), "/");
+namespace {
+
+/// A saved image, or else an archive of a whole file tree.
+std::shared_ptr<const FileTree> unpack_root(const FileTree& disk, const std::string& root, const std::string& scratch) {
+    if (disk.is_directory(root)) return unpack_image(disk, root, scratch);
+    const MappedFile file = disk.map(root).or_empty();
+    const auto contents = std::make_shared<PackedTree>(scratch);
+    contents->unpack(file.bytes(), "/", PackedTree::Mode::wrapper);
+    const LayeredTree view(contents, "/", "/");
+    return is_image(view, "/") ? unpack_image(view, "/", scratch) : contents;
 }
+
+}  // namespace
+
+Site::Site(const Settings& settings) : disk_(open_disk()), files_(disk_) {
+    const std::string& root = settings.root;
+    if (root.empty()) return;
+    root_ = disk_->tidy(root);
+    if (disk_->is_directory(root) && !is_image(*disk_, root)) {
+        files_ = std::make_shared<LayeredTree>(disk_, disk_->resolved(root), "/");
+        return;
+    }
+    if (!disk_->is_directory(root) && !disk_->is_file(root))
+        throw Error(fmt::format("the root {} is neither a directory nor an image", root));
+    try {
+        files_ = std::make_shared<LayeredTree>(unpack_root(*disk_, root, scratch_directory(settings)), "/", "/");
+    } catch (const Malformed& error) {
+        throw Error(fmt::format("cannot read the image {}: {}", root, error.what()));
+    }
+}
+
+Site Site::with_files(std::shared_ptr<const FileTree> files) const {
+    Site other = *this;
+    other.files_ = std::move(files);
+    return other;
+}
+
+std::string scratch_directory(const Settings& settings) { return settings.scratch.empty() ? "/tmp" : settings.scratch; }
 
 std::optional<std::string> Site::inside(const std::string& path) const {
     if (files_->link_status(path) || !is_root()) return path;

@@ -11,8 +11,11 @@ namespace libdoctor {
 /// The system in which targets are judged: this machine, or a root. It turns the user's paths into that system's.
 class Site {
 public:
-    /// Throws Error if the root is no directory.
-    explicit Site(const std::string& root);
+    /// Throws Error if the root is neither a directory nor an image.
+    explicit Site(const Settings& settings);
+
+    /// The same system with other files, such as after a package is installed.
+    Site with_files(std::shared_ptr<const FileTree> files) const;
 
     const std::shared_ptr<const FileTree>& files() const { return files_; }
     bool is_root() const { return !root_.empty(); }
@@ -37,6 +40,8 @@ private:
     std::shared_ptr<const FileTree> files_;
     std::string root_;  ///< As given, made absolute.
 };
+
+std::string scratch_directory(const Settings& settings);
 
 /// What a shell would start for this name. Empty if there is nothing.
 std::string find_on_path(const FileTree& files, const Environment& environment, std::string_view name);

@@ -1,6 +1,8 @@
-// Checks many files together. A library that cannot be opened by itself may then be excused by a program among them.
+#include "diagnose/sweep.h"
+
 #include <climits>
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -33,29 +35,37 @@ struct Patron {
 
 class Sweep {
 public:
-    Sweep(const std::vector<std::string>& words, const Settings& settings)
-        : examiner_(settings),
-          items_(take_inventory(words, examiner_)),
+    Sweep(Examiner& examiner, std::vector<Item> items, const Listener& listener, const std::string& question)
+        : examiner_(examiner),
+          items_(std::move(items)),
+          listener_(listener),
+          question_(question),
           patrons_(items_.size()),
-          waiting_(items_.size()) {
-        report_.targets.resize(items_.size());
-    }
+          waiting_(items_.size()),
+          reports_(items_.size()) {}
 
-    Report run() {
+    void run() {
         const unsigned jobs = examiner_.settings().jobs;
         for_each_in_parallel(items_.size(), jobs, [&](size_t i) { first_look(i); });
         for_each_in_parallel(items_.size(), jobs, [&](size_t i) {
-            if (waiting_[i]) second_look(i, *waiting_[i]);
+            if (const std::optional<Target>& target = waiting_[i]) second_look(i, *target);
         });
-        const auto is_foreign = [](const TargetReport& target) {
-            return target.verdict == Verdict::unknown && target.objects.empty();
-        };
-        if (!items_.empty() && std::ranges::all_of(report_.targets, is_foreign))
+        if (!items_.empty() && foreign_ == items_.size())
             throw Error("all that is there is for another system. Name that system's files with --root");
-        return std::move(report_);
     }
 
 private:
+    void hand_over(size_t i, TargetReport report) {
+        const std::scoped_lock lock(mutex_);
+        reports_[i] = std::move(report);
+        if (listener_.on_progress) listener_.on_progress(++done_, items_.size());
+        for (; next_ < reports_.size(); ++next_) {
+            std::optional<TargetReport> ready = std::exchange(reports_[next_], std::nullopt);
+            if (!ready) return;
+            listener_.on_target(std::move(*ready));
+        }
+    }
+
     void first_look(size_t i) {
         Target target = examiner_.resolve(items_[i].word);
         if (items_[i].from_directory && pass_over_foreign(i, target)) return;
@@ -65,7 +75,7 @@ private:
         if (items_.size() > 1 && !is_whole && target.kind == TargetKind::library && examiner_.settings().host.empty())
             waiting_[i] = std::move(target);
         else
-            report_.targets[i] = examiner_.judge(loaded).report;
+            hand_over(i, examiner_.judge(loaded, question_).report);
     }
 
     /// Packages carry files for many systems, and cross compilers have libraries of their own. Those are not broken.
@@ -83,13 +93,13 @@ private:
                    (elf.is_program() || libc_of(elf).value_or(loader.libc) == loader.libc || loader.libc == Libc::musl);
         };
         if (is_linux && (installed.empty() || std::ranges::any_of(installed, suits))) return false;
-        report_.targets[i] = {
-            .target = target.word,
-            .path = target.path,
-            .kind = target.kind,
-            .verdict = Verdict::unknown,
-            .remarks = {fmt::format("It is for another system ({}), and there is no loader for that here.",
-                                    elf.architecture().name())}};
+        ++foreign_;
+        hand_over(i, {.target = target.word,
+                      .path = target.path,
+                      .kind = target.kind,
+                      .verdict = Verdict::unknown,
+                      .remarks = {fmt::format("It is for another system ({}), and there is no loader for that here.",
+                                              elf.architecture().name())}});
         return true;
     }
 
@@ -164,22 +174,28 @@ private:
         const Loaded alone = examiner_.load(target);
         std::optional<Loaded> excused = with_a_patron(target, alone);
         if (!excused && items_[i].from_directory) excused = as_one_of_its_kind(target);
-        report_.targets[i] = examiner_.judge(excused ? *excused : alone).report;
+        hand_over(i, examiner_.judge(excused ? *excused : alone, question_).report);
     }
 
-    Examiner examiner_;
+    Examiner& examiner_;
     std::vector<Item> items_;
+    const Listener& listener_;
+    const std::string& question_;
     // By item, so that the result does not depend on which thread comes first.
     std::vector<std::optional<Patron>> patrons_;
     std::vector<std::optional<Target>> waiting_;
+    std::vector<std::optional<TargetReport>> reports_;
     Lazy<std::vector<InstalledLoader>> installed_;
-    Report report_;
+    std::atomic<size_t> foreign_ = 0;
+    std::mutex mutex_;
+    size_t done_ = 0;
+    size_t next_ = 0;
 };
 
 }  // namespace
 
-Report check(const std::vector<std::string>& targets, const Settings& settings) {
-    return Sweep(targets, settings).run();
+void sweep(Examiner& examiner, std::vector<Item> items, const Listener& listener, const std::string& question) {
+    Sweep(examiner, std::move(items), listener, question).run();
 }
 
 }  // namespace libdoctor

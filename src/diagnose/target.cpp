@@ -16,8 +16,11 @@ class Resolver {
 public:
     Resolver(const Settings& settings, const Site& site, Loader& loader)
         : settings_(settings), site_(site), loader_(loader), launch_(target_.launch) {
-        launch_ = {
-            .files = site.files(), .in_root = site.is_root(), .environment = settings.environment, .sdk = settings.sdk};
+        launch_ = {.files = site.files(),
+                   .in_root = site.is_root(),
+                   .environment = settings.environment,
+                   .sdk = settings.sdk,
+                   .provided = settings.provided};
         if (!settings.sdk.empty() && !open_disk()->is_directory(settings.sdk))
             throw Error(fmt::format("the SDK {} is not a directory", settings.sdk));
     }

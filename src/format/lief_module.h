@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "format/edits.h"
+#include "system/module.h"
 
 namespace libdoctor {
 
@@ -20,6 +21,8 @@ struct LiefModule {
 };
 
 /// Throws Error if the module is not installed.
-const LiefModule& lief_module();
+inline const LiefModule& lief_module() {
+    return *static_cast<const LiefModule*>(open_module("lief", "reading Mach-O or rewriting ELF"));
+}
 
 }  // namespace libdoctor

@@ -19,7 +19,7 @@ std::string_view name_of(FixKind kind) { return pick(kind, "environment", "comma
 std::string_view name_of(When when) { return pick(when, "load", "first-call"); }
 
 std::string_view name_of(TargetKind kind) {
-    return pick(kind, "library", "program", "static-program", "script", "missing", "logged");
+    return pick(kind, "library", "program", "static-program", "script", "missing", "logged", "archive");
 }
 
 std::string_view name_of(Code code) {
@@ -37,6 +37,7 @@ std::string_view name_of(Code code) {
         case Code::underlinked: return "underlinked";
         case Code::unsafe_search_path: return "unsafe-search-path";
         case Code::unused_library: return "unused-library";
+        case Code::policy_violation: return "policy-violation";
     }
     return {};
 }
@@ -105,6 +106,9 @@ std::string_view name_of(Cause cause) {
         case Cause::borrowed: return "borrowed";
         case Cause::relative: return "relative";
         case Cause::world_writable: return "world-writable";
+        case Cause::symbol_version: return "symbol-version";
+        case Cause::external_library: return "external-library";
+        case Cause::minimum_os: return "minimum-os";
     }
     return {};
 }

@@ -24,6 +24,8 @@ struct Launch {
     std::vector<Open> opens;
     std::string sdk;  ///< A directory on this machine with stubs for macOS's own libraries.
 
+    std::vector<std::string> provided;  ///< The loader makes nothing of these patterns; they excuse what it misses.
+
     bool is_macos() const { return architecture.is_mach_o; }
     std::string_view library_path_variable() const { return is_macos() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH"; }
     std::string_view preload_variable() const { return is_macos() ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD"; }

@@ -47,6 +47,8 @@ private:
         const Site& site = examiner_.site();
         judged_at_ = path_;
         if (options_.output.empty()) {
+            if (options_.in_place && !open_disk()->is_file(site.on_disk(files().resolved(path_))))
+                throw Error("a file inside an image cannot be replaced. Use --output");
             destination_ = site.on_disk(files().resolved(path_));
             return;
         }

@@ -131,6 +131,7 @@ Json target_json(const TargetReport& target) {
     set_unless_empty(json, "remarks", target.remarks);
     json["objects"] = array_of(target.objects, object_json);
     json["findings"] = array_of(target.findings, finding_json);
+    if (target.known_findings > 0) json["known_findings"] = target.known_findings;
     if (target.bindings) json["bindings"] = array_of(*target.bindings, binding_json);
     if (target.why) json["why"] = answer_json(*target.why);
     if (const auto& mending = target.mending)
@@ -146,15 +147,25 @@ Json report_json(const Report& report) {
                        {"errors", count_findings(report, Severity::error)},
                        {"warnings", count_findings(report, Severity::warning)},
                        {"notes", count_findings(report, Severity::note)}};
-    return {{"schema", schema_version}, {"targets", array_of(report.targets, target_json)}, {"summary", summary}};
+    Json json{{"schema", schema_version}, {"targets", array_of(report.targets, target_json)}, {"summary", summary}};
+    set_unless_empty(json, "stale_baseline_entries", report.stale_baseline_entries);
+    return json;
 }
 
 /// ASCII only, since JSON may hold raw control codes above 0x7f that a terminal would obey.
-std::string dump(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n"; }
+std::string dump(const Json& json, int indent = 2) {
+    return json.dump(indent, ' ', true, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace
 
 std::string render_json(const Report& report) { return dump(report_json(report)); }
+
+std::string render_json_line(const TargetReport& target) {
+    Json json{{"schema", schema_version}};
+    json.update(target_json(target));
+    return dump(json, -1);
+}
 
 std::string render_json(const std::vector<ManualEntry>& entries) {
     Json json = report_json({});

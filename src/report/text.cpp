@@ -1,7 +1,11 @@
 #include "report/text.h"
 
+#include <array>
+#include <map>
+
 #include <fmt/format.h>
 
+#include "report/formats.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -18,6 +22,8 @@ Ink ink_of(Severity severity) {
 }
 
 std::string headline(const TargetReport& target, const Finding& finding) {
+    if (finding.code == Code::policy_violation) return target.target + " asks too much of other systems";
+    if (target.kind == TargetKind::archive) return target.target + " is damaged";
     if (finding.severity != Severity::error)
         return target.target + (finding.severity == Severity::warning ? " may misbehave" : " could be tidier");
     if (target.kind == TargetKind::logged) return target.target + " did not load";
@@ -86,7 +92,9 @@ void write_fix(Page& page, const Fix& fix, size_t number, Severity severity) {
     for (const std::string& detail : fix.details) page.flow(detail, body_column).end_line();
 }
 
-void write_finding(Page& page, const TargetReport& target, const Finding& finding) {
+void write_finding(Page& page, const SharedFinding& shared) {
+    const Finding& finding = *shared.finding;
+    const TargetReport& target = *shared.targets[0];
     constexpr size_t places_by_default = 8;
     page.new_paragraph();
     page.write(fmt::format("{}: ", name_of(finding.severity)), ink_of(finding.severity))
@@ -100,13 +108,22 @@ void write_finding(Page& page, const TargetReport& target, const Finding& findin
         .end_line()
         .end_line();
 
-    if (has_slash(finding.file))
+    if (!finding.file.empty() && (target.kind != TargetKind::missing || has_slash(finding.file)))
         label(page, "file").write(finding.file).write(how_it_came(target, finding.file), Ink::faint).end_line();
     write_symbols(page, finding);
     label(page, "why").flow(finding.message + ".", body_column).end_line();
     for (const std::string& sentence : finding.explanation) page.flow(sentence, body_column).end_line();
     if (!finding.loader_says.empty())
         page.flow(fmt::format("The loader's words: \"{}\"", finding.loader_says), body_column, Ink::faint).end_line();
+    if (shared.targets.size() > 1) {
+        std::vector<std::string> names;
+        for (const TargetReport* each : shared.targets) names.push_back(each->target);
+        label(page, "hits")
+            .flow(fmt::format("{}: {}", counted(names.size(), "target"),
+                              listed(names, page.options().verbose ? names.size() : 3)),
+                  body_column)
+            .end_line();
+    }
     write_packages(page, finding);
     if (!finding.searched.empty()) {
         // A search that was cut short must always say so.
@@ -128,6 +145,10 @@ bool is_shown(const Finding& finding, const TextOptions& options) {
 }
 
 void write_verdict(Page& page, const TargetReport& target) {
+    if (target.verdict == Verdict::fails) {
+        page.write("known: ", Ink::caution).write(target.target + " fails, for reasons that were accepted").end_line();
+        return;
+    }
     const bool is_sure = target.verdict == Verdict::loads;
     page.write(target.verdict == Verdict::unknown ? "unknown: " : "ok: ", is_sure ? Ink::good : Ink::caution)
         .write(target.target);
@@ -153,7 +174,7 @@ std::string display_name(const SymbolNeed& symbol) {
 
 void write_findings(Page& page, const TargetReport& target) {
     for (const Finding& finding : target.findings)
-        if (is_shown(finding, page.options())) write_finding(page, target, finding);
+        if (is_shown(finding, page.options())) write_finding(page, {&finding, {&target}});
 }
 
 void write_remarks(Page& page, const TargetReport& target) {
@@ -167,6 +188,8 @@ void write_summary(Page& page, const Report& report) {
         if (const size_t count = count_findings(report, severity);
             count > 0 && (severity != Severity::note || page.options().verbose))
             counts.push_back(counted(count, name_of(severity)));
+    for (const std::string& entry : report.stale_baseline_entries)
+        page.write("No longer occurs, and can leave the baseline: ", Ink::good).write(entry).end_line();
     if (counts.empty()) return;
     page.new_paragraph();
     page.write(listed(counts), Ink::strong);
@@ -184,20 +207,45 @@ void write_summary(Page& page, const Report& report) {
     page.end_line();
 }
 
+std::string finding_as_text(const SharedFinding& shared) {
+    Page page({});
+    write_finding(page, shared);
+    return page.take();
+}
+
 std::string render_text(const Report& report, const TextOptions& options) {
+    constexpr size_t most_listed = 20;
+    const bool lists_all = options.verbose || report.targets.size() <= most_listed;
+    const std::vector<SharedFinding> folded = fold_findings(report);
+    auto next = folded.begin();
+    std::map<Verdict, size_t> unlisted;
     Page page(options);
     for (const TargetReport& target : report.targets) {
         const bool is_loud =
             std::ranges::any_of(target.findings, [](auto& finding) { return finding.severity != Severity::note; });
-        if (!is_loud && options.quiet) continue;
-        if (!is_loud) write_verdict(page, target);
-        write_findings(page, target);
-        write_remarks(page, target);
+        const bool is_listed = is_loud || (lists_all && !options.quiet);
+        if (!is_loud && is_listed) write_verdict(page, target);
+        for (; next != folded.end() && next->targets[0] == &target; ++next)
+            if (is_listed && is_shown(*next->finding, options)) write_finding(page, *next);
+        if (is_listed)
+            write_remarks(page, target);
+        else
+            ++unlisted[target.verdict];
         if (target.bindings)
             for (const SymbolBinding& binding : *target.bindings)
                 page.write(fmt::format("  {}: {} -> {}", binding.from, display_name({binding.symbol, binding.version}),
                                        binding.to.empty() ? "unbound" : binding.to))
                     .end_line();
+    }
+    if (!options.quiet && !unlisted.empty()) {
+        std::vector<std::string> parts;
+        for (const auto& [verdict, count] : unlisted)
+            parts.push_back(
+                fmt::format("{} {}", count,
+                            std::array{"load", "are known to fail", "need a host", "cannot be judged here"}.at(
+                                static_cast<size_t>(verdict))));
+        page.new_paragraph();
+        page.write("ok: ", Ink::good).write(listed(parts, 4) + ". -v lists them.").end_line();
     }
     write_summary(page, report);
     return page.take();

@@ -12,6 +12,8 @@ std::string render_text(const Report& report, const TextOptions& options);
 std::string render_tree(const Report& report, const TextOptions& options);
 std::string render_why(const Report& report, const TextOptions& options);
 
+/// For `why` on a directory: a line for each file that uses the name.
+std::string render_users(const Report& report, const TextOptions& options);
 std::string render_mending(const Report& report, const TextOptions& options);
 std::string render_manual(const std::vector<ManualEntry>& entries, const TextOptions& options);
 std::string render_manual_index(const std::vector<ManualEntry>& entries, const TextOptions& options);

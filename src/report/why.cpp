@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "report/text.h"
@@ -82,6 +84,33 @@ void write_providers(Page& page, const Answer& answer) {
 }
 
 }  // namespace
+
+std::string render_users(const Report& report, const TextOptions& options) {
+    Page page(options);
+    for (const TargetReport& target : report.targets) {
+        const Answer answer = target.why.value_or(Answer());
+        const auto line = [&](std::string_view verb) -> Page& {
+            return page.write(target.target, Ink::strong).write(verb);
+        };
+        const auto is_need = [](const Answer::Search& search) { return !search.chain.empty(); };
+        if (const auto need = std::ranges::find_if(answer.searches, is_need); need != answer.searches.end()) {
+            const Answer::Search& search = *need;
+            line(" needs ").write(search.library).write(search.chain.size() > 1 ? " through " : "");
+            if (search.chain.size() > 1) write_chain(page, {search.chain.begin() + 1, search.chain.end()});
+            page.write(": " + (search.path.empty() ? "not found" : search.path), Ink::faint).end_line();
+        }
+        for (const Answer::Use& use : answer.uses)
+            if (use.from == target.path)
+                line(" uses ")
+                    .write(display_name(use.symbol))
+                    .write(": " + (use.to.empty() ? "undefined" : use.to), Ink::faint)
+                    .end_line();
+        for (const Answer::Provider& provider : answer.providers)
+            if (provider.path == target.path) line(" defines ").write(display_name(provider.symbol)).end_line();
+    }
+    const std::string text = page.take();
+    return text.empty() ? "Nothing there needs or defines that.\n" : text;
+}
 
 std::string render_why(const Report& report, const TextOptions& options) {
     Page page(options);

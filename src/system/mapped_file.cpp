@@ -17,10 +17,13 @@ Result<MappedFile> MappedFile::open(const std::string& path) {
     if (!file || ::fstat(file.number(), &status) != 0) return Failure{errno};
     if (!S_ISREG(status.st_mode)) return Failure{S_ISDIR(status.st_mode) ? EISDIR : ENODEV};
 
+    return of(file.number(), 0, static_cast<uint64_t>(status.st_size));
+}
+
+Result<MappedFile> MappedFile::of(int descriptor, uint64_t offset, uint64_t size) {
     MappedFile mapped;
-    const auto size = static_cast<size_t>(status.st_size);
     if (size == 0) return mapped;
-    void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+    void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, static_cast<off_t>(offset));
     if (start == MAP_FAILED) return Failure{errno};
     mapped.owner_ = std::shared_ptr<void>(start, [size](void* address) { ::munmap(address, size); });
     mapped.bytes_ = {static_cast<const char*>(start), size};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@ public:
 
     /// Fails for anything but a regular file.
     static Result<MappedFile> open(const std::string& path);
+
+    /// Part of an open file. The offset must be a multiple of the page size.
+    static Result<MappedFile> of(int descriptor, uint64_t offset, uint64_t size);
 
     /// Bytes that exist in memory only.
     static MappedFile holding(std::string bytes);

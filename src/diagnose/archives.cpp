@@ -1,0 +1,113 @@
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "diagnose/sweep.h"
+#include "format/containers.h"
+#include "knowledge/policies.h"
+#include "support/paths.h"
+#include "support/text.h"
+#include "system/disk_tree.h"
+#include "system/layered_tree.h"
+
+namespace libdoctor {
+namespace {
+
+/// Names files by their paths inside the archive. A fix that needs such a path on disk is of no use.
+void rename_for_archive(TargetReport& report, const std::string& word, const std::string& top) {
+    const std::string prefix = top == "/" ? "" : top + "/";
+    const auto shorten = [&](std::string& text) {
+        if (!prefix.empty()) text = replace_all(replace_all(text, prefix, ""), top, ".");
+    };
+    for (std::string* text : {&report.path, &report.host}) shorten(*text);
+    report.target = fmt::format("{}!{}", word, join_path("/", report.path));
+    std::ranges::for_each(report.remarks, shorten);
+    for (LoadedObject& object : report.objects) {
+        for (std::string* text : {&object.path, &object.needed_by}) shorten(*text);
+        for (Dependency& need : object.needs) shorten(need.path);
+    }
+    for (Finding& finding : report.findings) {
+        for (std::string* text : {&finding.file, &finding.message}) shorten(*text);
+        std::ranges::for_each(finding.explanation, shorten);
+        std::ranges::for_each(finding.searched, shorten);
+        for (RelatedFile& related : finding.related) shorten(related.path);
+        std::erase_if(finding.fixes, [&](const Fix& fix) {
+            return fix.command.starts_with("libdoctor fix") || (!prefix.empty() && has_part(fix.command, top));
+        });
+        for (Fix& fix : finding.fixes)
+            for (std::string* text : {&fix.summary, &fix.flags}) shorten(*text);
+    }
+    if (!report.bindings) return;
+    for (SymbolBinding& binding : *report.bindings)
+        for (std::string* text : {&binding.from, &binding.to}) shorten(*text);
+}
+
+TargetReport damaged_archive(const std::string& word, const std::string& path, const std::string& fault) {
+    const bool is_cut = matches_any(lowercase(fault), "*truncat* *too?early* *premature*");
+    return {.target = word,
+            .path = path,
+            .kind = TargetKind::archive,
+            .verdict = Verdict::fails,
+            .findings = {{.code = Code::bad_file,
+                          .cause = is_cut ? Cause::truncated : Cause::corrupt,
+                          .file = path,
+                          .message = fmt::format("{} cannot be unpacked: {}", base_name(path), fault),
+                          .fixes = {{FixKind::install, "Make or download it again"}}}}};
+}
+
+/// The system with the package's files laid over it. Returns those that are worth judging.
+std::vector<Item> install(const std::shared_ptr<const PackedTree>& package, LayeredTree& system) {
+    std::vector<Item> items;
+    std::set<FileId> seen;
+    FileStore store;
+    for (const std::string& path : package->paths()) {
+        if (const auto link = package->read_link(path)) {
+            system.add_link(path, *link);
+            continue;
+        }
+        const bool is_binary = is_worth_judging(*package, store, path);
+        if (is_binary || is_library_name(path)) system.graft(path, package, path);
+        if (is_binary && seen.insert(package->status(path)->id).second) items.push_back({path, true});
+    }
+    return items;
+}
+
+}  // namespace
+
+bool sweep_archive(const std::string& word, const Examiner& outer, const Listener& listener) {
+    const auto disk = open_disk();
+    // A compressed file under a library's name is a broken library.
+    if (is_library_name(word) || !disk->is_file(word) || !looks_like_archive(disk->read_start(word, 512).or_empty()))
+        return false;
+    const MappedFile file = disk->map(word).or_empty();
+    Settings settings = outer.settings();
+    Site site = outer.site();
+    if (settings.policy.empty()) settings.policy = policy_of_wheel(base_name(word));
+
+    // A relocatable package gets a directory of its own, so that it finds nothing by luck. A conda package goes into a
+    // root that is a conda prefix, which in turn needs this machine's libc.
+    const PackageKind kind = kind_of_package(base_name(word), file.bytes());
+    std::string top = kind == PackageKind::system ? "/" : fmt::format("/{}!", base_name(word));
+    if (kind == PackageKind::conda && !settings.root.empty() && disk->is_directory(settings.root + "/conda-meta")) {
+        top = disk->resolved(std::exchange(settings.root, ""));
+        site = Site(settings);
+    }
+    try {
+        const auto system = std::make_shared<LayeredTree>(site.files());
+        std::vector<Item> items =
+            install(unpack_package(base_name(word), file.bytes(), top, scratch_directory(settings)), *system);
+        if (items.empty()) throw Error(fmt::format("{} holds no program or shared library", word));
+        Examiner examiner(settings, site.with_files(system));
+        const auto renamed = [&](TargetReport report) {
+            rename_for_archive(report, word, top);
+            listener.on_target(std::move(report));
+        };
+        sweep(examiner, std::move(items), {renamed, listener.on_progress});
+    } catch (const Malformed& error) {
+        listener.on_target(damaged_archive(word, disk->absolute(word), error.what()));
+    }
+    return true;
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "libdoctor/report.h"
+
+// Reports for other programs, a file to each.
+namespace libdoctor {
+
+std::string render_sarif(const Report& report);
+std::string render_junit(const Report& report);
+std::string render_github(const Report& report);
+std::string render_dot(const Report& report);
+std::string render_html(const Report& report);
+
+/// One finding with all the targets that have it.
+struct SharedFinding {
+    const Finding* finding;
+    std::vector<const TargetReport*> targets;
+};
+
+/// A library that many files lack counts as one fault.
+std::vector<SharedFinding> fold_findings(const Report& report);
+
+/// A finding as the text report shows it, without colour.
+std::string finding_as_text(const SharedFinding& shared);
+
+/// Safe within XML's or HTML's elements and quoted attributes. Line breaks are kept.
+std::string escape_markup(std::string_view text);
+
+/// Relative to the working directory if it lies below that, as a CI system's pages want it.
+std::string path_for_ci(const Report& report, const std::string& path);
+
+}  // namespace libdoctor

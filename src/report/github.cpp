@@ -1,0 +1,31 @@
+#include <fmt/format.h>
+
+#include "report/formats.h"
+#include "support/escape.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+std::string as_message(std::string_view text) { return replace_all(replace_all(text, "%", "%25"), "\n", "%0A"); }
+std::string as_property(std::string_view text) {
+    return replace_all(replace_all(as_message(printable(text)), ":", "%3A"), ",", "%2C");
+}
+
+}  // namespace
+
+std::string render_github(const Report& report) {
+    std::string commands;
+    for (const SharedFinding& shared : fold_findings(report)) {
+        const Finding& finding = *shared.finding;
+        if (finding.severity == Severity::note) continue;
+        commands += fmt::format("::{} file={},title={}::{}\n", name_of(finding.severity),
+                                as_property(path_for_ci(report, finding.file)), as_property(finding.message),
+                                as_message(trim(finding_as_text(shared))));
+    }
+    for (const std::string& entry : report.stale_baseline_entries)
+        commands += fmt::format("::notice::No longer occurs: {}\n", as_message(printable(entry)));
+    return commands;
+}
+
+}  // namespace libdoctor

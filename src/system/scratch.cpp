@@ -1,0 +1,40 @@
+#include "system/scratch.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace libdoctor {
+namespace {
+
+int nameless_file(const std::string& directory) {
+    std::string name = directory + "/libdoctor-XXXXXX";
+    const int file = ::mkostemp(name.data(), O_CLOEXEC);
+    if (file < 0) throw std::system_error(errno, std::generic_category(), "cannot make a scratch file in " + directory);
+    ::unlink(name.c_str());
+    return file;
+}
+
+}  // namespace
+
+Scratch::Scratch(const std::string& directory) : file_(nameless_file(directory)) {}
+
+uint64_t Scratch::begin() {
+    const auto page = static_cast<uint64_t>(::getpagesize());
+    return end_ = (end_ + page - 1) / page * page;
+}
+
+void Scratch::append(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::pwrite(file_.number(), bytes.data(), bytes.size(), static_cast<off_t>(end_));
+        if (written < 0 && errno == EINTR) continue;
+        if (written < 0) throw std::system_error(errno, std::generic_category(), "cannot unpack to TMPDIR");
+        bytes.remove_prefix(static_cast<size_t>(written));
+        end_ += static_cast<uint64_t>(written);
+    }
+}
+
+}  // namespace libdoctor

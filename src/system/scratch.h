@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "system/descriptor.h"
+#include "system/mapped_file.h"
+
+namespace libdoctor {
+
+/// Room on disk for what is unpacked. It is one file without a name, so nothing can be written outside it, and nothing
+/// is left however the process ends. Throws std::system_error.
+class Scratch {
+public:
+    explicit Scratch(const std::string& directory);
+
+    /// Begins a new piece, and returns where it starts.
+    uint64_t begin();
+    void append(std::string_view bytes);
+    Result<MappedFile> map(uint64_t offset, uint64_t size) const {
+        return MappedFile::of(file_.number(), offset, size);
+    }
+
+private:
+    Descriptor file_;
+    uint64_t end_ = 0;
+};
+
+}  // namespace libdoctor

@@ -1,0 +1,167 @@
+"""Packages and container images."""
+
+import gzip
+import hashlib
+import io
+import json
+import os
+import tarfile
+import zipfile
+
+import pytest
+from reports import Target, parse_report
+from workshop import GLIBC_LOADER, calls, defines, runpath
+
+
+def tar_of(files, compression=""):
+    """A string stands for a symlink."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.mode = 0o755
+            if isinstance(content, str):
+                entry.type, entry.linkname, content = tarfile.SYMTYPE, content, b""
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def zip_of(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def deb_of(files):
+    members = {"debian-binary": b"2.0\n", "control.tar.gz": tar_of({}, "gz"), "data.tar.xz": tar_of(files, "xz")}
+    return b"!<arch>\n" + b"".join(
+        f"{name:16}{0:<12}{0:<6}{0:<6}{644:<8}{len(data):<10}`\n".encode() + data + b"\n" * (len(data) % 2)
+        for name, data in members.items()
+    )
+
+
+PACKERS = {
+    "p-1-py3-none-linux_x86_64.whl": zip_of,
+    "p-1-0.conda": lambda files: zip_of({"info-p.tar.zst": b"", "pkg-p.tar.zst": tar_of(files, "gz")}),
+    "p-1-0.tar.bz2": lambda files: tar_of(files, "bz2"),
+    "p.tgz": lambda files: tar_of(files, "gz"),
+    "p.jar": lambda files: zip_of({"BOOT-INF/inner.jar": zip_of(files)}),
+    "p.deb": deb_of,
+    "no-suffix": tar_of,
+}
+
+
+@pytest.fixture
+def files(shop):
+    library = shop.library(".make/libcore.so", defines("core"))
+    user = shop.library(".make/ext.so", calls("run", "core"), library, runpath("$ORIGIN/../libs"))
+    contents = {"pkg/ext.so": user.read_bytes(), "libs/libcore.so": library.read_bytes(), "README": b"text"}
+    shop.remove(".make")
+    return contents
+
+
+def targets_in(shop, *words):
+    return [Target(target) for target in parse_report(shop.doctor("check", *words, "--json").stdout)["targets"]]
+
+
+@pytest.mark.parametrize("name", PACKERS)
+def test_a_package_is_clean_until_a_library_is_taken_out(shop, files, name):
+    assert [
+        target.is_healthy()["path"].split("/")[-1]
+        for target in targets_in(shop, shop.write(name, PACKERS[name](files)))
+    ] == ["libcore.so", "ext.so"]
+    del files["libs/libcore.so"]
+    finding = shop.check(shop.write(name, PACKERS[name](files))).has_only("library-not-found/absent")
+    assert finding["file"] in ("pkg/ext.so", "/pkg/ext.so", "BOOT-INF/inner.jar!/pkg/ext.so")
+
+
+def test_a_deb_is_installed_into_the_system(shop):
+    library = shop.library(".make/libcore.so.1", defines("core"))
+    contents = {
+        "./usr/bin/app": shop.program(".make/app", calls("main", "core"), library).read_bytes(),
+        "./usr/lib/libcore.so.1.2": library.read_bytes(),
+        "./usr/lib/libcore.so.1": "libcore.so.1.2",
+    }
+    assert [target["verdict"] for target in targets_in(shop, shop.write("p.deb", deb_of(contents)))] == [
+        "loads",
+        "loads",
+    ]
+    assert targets_in(shop, shop.write("p.tar", tar_of(contents)))[0]["verdict"] == "fails"
+
+
+def test_a_conda_package_goes_into_its_prefix(shop, files):
+    shop.write("env/libs/libcore.so", files.pop("libs/libcore.so"))
+    (shop / "env/conda-meta").mkdir()
+    shop.check(shop.write("p-1-0.tar.bz2", tar_of(files, "bz2")), "--root", "env").is_healthy()
+
+
+def test_a_wheel_is_held_to_its_own_tag(shop):
+    wheel = zip_of({"p/ext.so": shop.library("ext.so", calls("use", "gettid")).read_bytes()})
+    shop.check(shop.write("p-1-cp39-abi3-manylinux_2_31_x86_64.whl", wheel)).is_healthy()
+    shop.report("check", shop.write("p-1-cp39-abi3-manylinux_2_17_x86_64.manylinux2014_x86_64.whl", wheel)).has_only(
+        "policy-violation/symbol-version"
+    )
+
+
+def image_of(form, layers):
+    if form == "docker":
+        named = {f"{number}/layer.tar": tar_of(layer) for number, layer in enumerate(layers)}
+        return tar_of({**named, "manifest.json": json.dumps([{"Layers": list(named)}]).encode()})
+    blobs = {}
+
+    def add(data):
+        blobs[f"blobs/sha256/{hashlib.sha256(data).hexdigest()}"] = data
+        return {"digest": f"sha256:{hashlib.sha256(data).hexdigest()}"}
+
+    manifest = add(json.dumps({"layers": [add(tar_of(layer, "gz")) for layer in layers]}).encode())
+    return tar_of({**blobs, "oci-layout": b"{}", "index.json": json.dumps({"manifests": [manifest]}).encode()})
+
+
+@pytest.mark.parametrize("form", ["docker", "oci"])
+@pytest.mark.parametrize("whiteout", ["usr/lib/.wh.libcore.so", "usr/lib/.wh..wh..opq", "usr/.wh.lib"])
+def test_an_image_with_layers_and_whiteouts(shop, form, whiteout):
+    library = shop.library(".make/libcore.so", defines("core"))
+    system = {path[1:]: (shop / path).read_bytes() for path in (GLIBC_LOADER, "/lib/x86_64-linux-gnu/libc.so.6")}
+    layers = [
+        {**system, "usr/lib/libcore.so": library.read_bytes(), "usr/bin/.keep": b"", "bin": "/usr/bin"},
+        {"bin/app": shop.program(".make/app", calls("main", "core"), library).read_bytes()},
+    ]
+    shop.check("/usr/bin/app", "--root", shop.write("image.tar", image_of(form, layers))).is_healthy()
+    shop.check("/usr/bin", "--root", shop.write("image.tar", image_of(form, [*layers, {whiteout: b""}]))).has_only(
+        "library-not-found/absent"
+    )
+
+
+def test_nothing_is_written_outside_or_left_behind(shop, files):
+    outside = shop.place("outside/x").parent
+    shop.env["TMPDIR"] = shop.place("scratch/x").parent
+    library = files["libs/libcore.so"]
+    hostile = tar_of(
+        {"../../outside/a.so": library, f"{outside}/b.so": library, "door": str(outside), "door/c.so": library}
+    )
+    assert len(targets_in(shop, shop.write("hostile.tar", hostile))) == 3
+    assert (os.listdir(outside), os.listdir(shop / "scratch")) == ([], [])
+
+
+def test_limits_give_a_quick_refusal(shop, files):
+    huge = tarfile.TarInfo("huge")
+    huge.size = 5 << 30
+    nested = zip_of(files)
+    for _ in range(5):
+        nested = zip_of({"inner.zip": nested})
+    for content, says in (
+        (gzip.compress(huge.tobuf() + bytes(99999)), "limit"),
+        (nested, "nested"),
+        (zip_of({"a.txt": "text"}), "holds no"),
+    ):
+        done = shop.doctor(shop.write("bad", content))
+        assert (done.returncode, says in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize("name", ["p.tgz", "p.deb", "p-1-0.conda"])
+def test_a_damaged_archive_is_a_finding(shop, files, name):
+    whole = PACKERS[name](files)
+    assert shop.check(shop.write(name, whole[: len(whole) // 2])).findings[0]["code"] == "bad-file"
