@@ -219,7 +219,8 @@ bool blame_foreign_copy(const FailedSearch& search, const Namesakes& namesakes) 
 }
 
 bool blame_version(const FailedSearch& search, const Namesakes& namesakes) {
-    if (namesakes.other_soname.empty()) return false;
+    // No release of the library has a bundled copy's name.
+    if (namesakes.other_soname.empty() || is_bundled_name(search.request.name)) return false;
     std::vector<std::string> sonames;
     for (const std::string& path : namesakes.other_soname) {
         const BinaryPointer file = search.inquiry.usable_library(path);
@@ -263,6 +264,10 @@ void conclude_absent(const FailedSearch& search, const Namesakes& namesakes) {
             fmt::format("{} is damaged, so the loader does without it.", search.inquiry.runtime().cache_path));
     if (const std::string_view advice = toolkit_advice(search.request.name); !advice.empty())
         search.draft.explain(std::string(advice));
+    if (is_bundled_name(search.request.name)) {
+        search.draft.explain("The hash in its name marks a copy that auditwheel bundled with a wheel.");
+        return search.draft.advise(FixKind::install, "Install the wheel again, or repair it again if you built it");
+    }
     advise_package(search, fmt::format("Install the package that has {}", search.tail()));
     search.draft.advise(FixKind::command, "If it is on this machine after all, name its directory with --search");
 }

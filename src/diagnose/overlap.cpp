@@ -21,6 +21,12 @@ std::optional<Definition> definition_for(const Binary& library, const Reference&
     return std::nullopt;
 }
 
+/// Whether the copies of this definition are meant to become one, as those of an inline function are.
+bool is_coalesced(const Binary& file, const Reference& reference) {
+    if (file.architecture().is_mach_o) return MachoFile::ordinal_of(reference) == weak_coalescing;
+    return reference.weak && is_mangled(reference.name.text());
+}
+
 }  // namespace
 
 Overlap::Overlap(const Inquiry& inquiry, const std::vector<ObjectId>& members)
@@ -47,10 +53,8 @@ void Overlap::sort_out(ObjectId user) {
         if (winner == user || winner == no_object) continue;
         const Reference& reference = references[i];
         if (reference.defined_here && reference.use != Use::copy) {
-            const bool is_coalesced = object.binary->architecture().is_mach_o
-                                          ? MachoFile::ordinal_of(reference) == weak_coalescing
-                                          : reference.weak && is_mangled(reference.name.text());
-            if (!is_coalesced) note_capture(user, winner, user, reference, object.binary->definition(reference.index));
+            if (!is_coalesced(*object.binary, reference))
+                note_capture(user, winner, user, reference, object.binary->definition(reference.index));
             continue;
         }
         if (winner != std::exchange(last_import, winner)) add_once(imports_[user], winner);

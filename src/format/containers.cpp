@@ -99,7 +99,7 @@ std::shared_ptr<const PackedTree> unpack_image(const FileTree& files, const std:
     auto tree = std::make_shared<PackedTree>(scratch);
     try {
         for (const std::string& layer : layers_of(files, directory)) {
-            const std::string path = directory + normalize("/" + layer);
+            const std::string path = fmt::format("{}{}", directory, normalize("/" + layer));
             if (!files.is_file(path)) throw Malformed(fmt::format("its layer {} is missing", layer));
             tree->unpack(files.map(path)->bytes(), "/", PackedTree::Mode::layer);
         }

@@ -67,7 +67,7 @@ PackedTree::Node PackedTree::new_node(FileType type, uint32_t mode) {
 /// Makes the directories above an entry. ".." cannot climb above `top`, and a symlink leads only to this tree's own
 /// nodes.
 std::string PackedTree::place_of(const std::string& top, std::string_view path) {
-    const std::string wanted = normalize(top + normalize("/" + std::string(path)));
+    std::string wanted = normalize(top + normalize("/" + std::string(path)));
     if (const auto known = nodes_.find(directory_of(wanted));
         known != nodes_.end() && known->second.status.type == FileType::directory)
         return wanted;

@@ -72,7 +72,7 @@ private:
         if (contains(known, word)) return;
         const std::string_view nearest =
             std::ranges::min(known, {}, [&](std::string_view each) { return edit_distance(lowercase(word), each); });
-        fail(where, fmt::format("\"{}\" is unknown here. Did you mean \"{}\"?", word, nearest));
+        fail(where, fmt::format(R"("{}" is unknown here. Did you mean "{}"?)", word, nearest));
     }
 
     void require_known_keys(const toml::table& table, std::string_view keys) const {

@@ -64,12 +64,13 @@ Gate::Gate(const std::vector<std::string>& targets, const Settings& settings, st
         const std::string path = normalize(disk->absolute(target));
         add_once(tops_, disk->is_directory(path) ? path : directory_of(path));
     }
-    for (size_t i = 0, given = tops_.size(); i < given; ++i) add_once(tops_, disk->resolved(tops_[i]));
+    const std::vector<std::string> given = tops_;
+    for (const std::string& top : given) add_once(tops_, disk->resolved(top));
 }
 
 std::string Gate::portable(const std::string& path) const {
     if (!is_absolute(path)) return path;
-    const std::string plain = normalize(path);
+    std::string plain = normalize(path);
     for (const std::string& top : tops_)
         if (is_within(plain, top)) return relative_path(top, plain);
     // A program's libraries often lie beside its directory.

@@ -57,6 +57,7 @@ constexpr auto kinds = std::to_array<HostKind>({
 
 constexpr auto families = std::to_array<SplitFamily>({
     {"libmkl_*", "", {.name = "a program that links MKL's layers", .api = "*"}},
+    {"libthread_db*", "", {.name = "a debugger", .api = "ps_*"}},
     {"lib*", "libjava.so", {.name = "the rest of the JDK", .api = "*", .libraries = "libjvm.so"}},
 });
 

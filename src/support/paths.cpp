@@ -48,15 +48,26 @@ std::string relative_path(std::string_view from, std::string_view to) {
     return way;
 }
 
+namespace {
+
+bool ends_with_hash(std::string_view stem) {
+    return stem.size() > 12 && stem[stem.size() - 9] == '-' &&
+           stem.find_first_not_of("0123456789abcdef", stem.size() - 8) == std::string_view::npos;
+}
+
+}  // namespace
+
+bool is_bundled_name(std::string_view name) {
+    const std::string_view file = base_name(name);
+    return ends_with_hash(file.substr(0, file.find('.')));
+}
+
 std::string_view library_stem(std::string_view name) {
     std::string_view stem = base_name(name);
     if (const size_t suffix = stem.rfind(".so."); suffix != std::string_view::npos) stem = stem.substr(0, suffix);
     if (stem.ends_with(".so")) stem.remove_suffix(3);
     if (stem.ends_with(".dylib")) stem.remove_suffix(6);
-    // auditwheel renames what it bundles: libgomp-a34b3233.so.1.
-    while (stem.size() > 12 && stem[stem.size() - 9] == '-' &&
-           stem.find_first_not_of("0123456789abcdef", stem.size() - 8) == std::string_view::npos)
-        stem.remove_suffix(9);
+    while (ends_with_hash(stem)) stem.remove_suffix(9);
     // A version may also stand before the suffix: libfoo-1.2.so, libpython3.11.so.
     const size_t last_letter = stem.find_last_not_of("0123456789.");
     if (last_letter == std::string_view::npos || last_letter + 1 == stem.size()) return stem;

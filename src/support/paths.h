@@ -26,6 +26,9 @@ bool is_within(std::string_view path, std::string_view directory);
 /// The way from one absolute, normalized directory to another. Empty if they are the same.
 std::string relative_path(std::string_view from, std::string_view to);
 
+/// Whether auditwheel renamed it with a hash, to bundle it: libgomp-a34b3233.so.1.
+bool is_bundled_name(std::string_view name);
+
 /// A library's name without versions or suffix: "libssl" for libssl.so.3, "libfoo" for libfoo-1.2.so.
 std::string_view library_stem(std::string_view name);
 

@@ -105,6 +105,14 @@ def test_other_version(shop):
     shop.starts("bin/app").has_only("library-not-found/other-version", related="libloom.so.3", cured=False)
 
 
+def test_a_bundled_copy_is_no_version_of_the_plain_library(shop):
+    bundled = shop.library("libs/libloom-7376c9af.so.2", defines("loom"))
+    shop.program("bin/app", MAIN, bundled, runpath("$ORIGIN/../lib"))
+    shop.remove("libs")
+    shop.library(f"lib/{NAME}", defines("loom"))
+    shop.starts("bin/app").has_only("library-not-found/absent", says=["auditwheel"], cured=False)
+
+
 def test_the_development_name_is_missing(shop):
     shop.env["LD_LIBRARY_PATH"] = shop.library(f"lib/{NAME}", defines("loom")).parent
     shop.opens("libloom.so").has_only("library-not-found/other-version", says=["-dev", NAME])

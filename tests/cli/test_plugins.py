@@ -132,6 +132,11 @@ def test_mkl_layers_are_excused_only_in_a_directory(shop):
     assert shop.check("mkl/libmkl_core.so.2")["verdict"] == "fails"
 
 
+def test_libthread_db_needs_a_debugger_even_where_there_is_none(shop):
+    shop.library("tree/libthread_db.so.1", calls("td_ta_new", "ps_no_debugger_has_this"))
+    assert [target["verdict"] for target in sweep(shop, "tree").values()] == ["needs-host"]
+
+
 def test_the_jdk_and_sanitizers_are_excused_in_a_directory(shop):
     shop.library("tree/jdk/lib/libjava.so", "")
     shop.library("tree/jdk/lib/libfonts.so", calls("Java_Font_load", "AWTLoadFont"))
