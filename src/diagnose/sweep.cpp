@@ -72,7 +72,8 @@ private:
         const Loaded loaded = examiner_.load(target);
         const bool is_whole = loaded.process.start == Start::dynamic && loads(loaded.process);
         if (items_.size() > 1 && is_whole) remember_patron(i, loaded);
-        if (items_.size() > 1 && !is_whole && target.kind == TargetKind::library && examiner_.settings().host.empty())
+        const bool may_be_excused = items_.size() > 1 || items_[i].from_directory;
+        if (may_be_excused && !is_whole && target.kind == TargetKind::library && examiner_.settings().host.empty())
             waiting_[i] = std::move(target);
         else
             hand_over(i, examiner_.judge(loaded, question_).report);
