@@ -28,7 +28,8 @@ std::string subject_of(const LoggedFailure& failure) {
 bool accounts_for(const Finding& finding, const LoggedFailure& failure) {
     if (finding.severity != Severity::error) return false;
     if (!failure.symbols.empty()) return std::ranges::count(finding.symbols, failure.symbols[0], &SymbolNeed::name) > 0;
-    const std::string_view name = base_name(failure.library.empty() ? subject_of(failure) : failure.library);
+    const std::string subject = failure.library.empty() ? subject_of(failure) : failure.library;
+    const std::string_view name = base_name(subject);
     return base_name(finding.library) == name || base_name(finding.file) == name;
 }
 
