@@ -7,14 +7,8 @@
 namespace libdoctor {
 namespace {
 
-struct Reason {
-    std::string_view words;
-    Code code;
-    Cause cause;
-};
-
 /// The one reason in a "tried:" list that is not "no such file" is the true one.
-constexpr auto reasons = std::to_array<Reason>({
+constexpr auto reasons = std::to_array<Complaint>({
     {"incompatible architecture", Code::library_not_found, Cause::wrong_architecture},
     {"missing compatible architecture", Code::library_not_found, Cause::wrong_architecture},
     {"but wrong architecture", Code::library_not_found, Cause::wrong_architecture},

@@ -13,13 +13,7 @@ namespace {
 constexpr size_t longest_line = 16'384;
 constexpr size_t most_failures = 1000;
 
-/// A message of the form "FILE: words".
-struct Complaint {
-    std::string_view words;
-    Code code;
-    Cause cause;
-};
-
+/// Messages of the form "FILE: words".
 constexpr auto complaints = std::to_array<Complaint>({
     {": cannot open shared object file: Permission denied", Code::library_not_found, Cause::permission},
     {": cannot open shared object file", Code::library_not_found, Cause::unknown},

@@ -9,6 +9,13 @@
 
 namespace libdoctor {
 
+/// Words in a loader's message, and what they prove.
+struct Complaint {
+    std::string_view words;
+    Code code;
+    Cause cause;
+};
+
 /// A failure that a log reports. Whatever the text does not say is empty.
 struct LoggedFailure {
     Code code = Code::library_not_found;
