@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "diagnose/sweep.h"
 #include "gate/gate.h"
 #include "report/json.h"
 #include "report/text.h"
@@ -10,7 +11,7 @@
 namespace libdoctor {
 namespace {
 
-int check_and_deliver(const Arguments& arguments, TextRenderer as_text) {
+[[noreturn]] void check_and_leave(const Arguments& arguments, TextRenderer as_text) {
     Gate gate(arguments.targets, arguments.settings, arguments.ignores, arguments.baseline);
     Report report;
     Progress progress;
@@ -19,24 +20,24 @@ int check_and_deliver(const Arguments& arguments, TextRenderer as_text) {
         if (arguments.format == Format::jsonl) print(render_json_line(target));
         report.targets.push_back(std::move(target));
     };
-    check(arguments.targets, arguments.settings,
-          {take, [&](size_t done, size_t total) { progress.show(done, total); }});
+    Examiner examiner(arguments.settings);
+    check(arguments.targets, examiner, {take, [&](size_t done, size_t total) { progress.show(done, total); }});
     progress.clear();
     report.stale_baseline_entries = gate.stale_entries();
 
     if (!arguments.new_baseline.empty()) Replacement(arguments.new_baseline, gate.new_baseline()).commit();
     if (arguments.format == Format::jsonl)
         for (const std::string& entry : report.stale_baseline_entries) complain("no longer occurs: " + entry);
-    const int status = arguments.format == Format::jsonl ? status_of(report, arguments)
-                                                         : deliver(std::move(report), arguments, as_text);
-    if (arguments.new_baseline.empty()) return status;
-    complain("wrote the baseline " + arguments.new_baseline);
-    return status_clean;
+    const int status =
+        arguments.format == Format::jsonl ? status_of(report, arguments) : deliver(report, arguments, as_text);
+    if (!arguments.new_baseline.empty()) complain("wrote the baseline " + arguments.new_baseline);
+    // Unmapping each file and freeing each string would take a tenth of the whole time.
+    std::_Exit(arguments.new_baseline.empty() ? status : status_clean);
 }
 
 }  // namespace
 
-int run_check(const Arguments& arguments) { return check_and_deliver(arguments, render_text); }
-int run_tree(const Arguments& arguments) { return check_and_deliver(arguments, render_tree); }
+int run_check(const Arguments& arguments) { check_and_leave(arguments, render_text); }
+int run_tree(const Arguments& arguments) { check_and_leave(arguments, render_tree); }
 
 }  // namespace libdoctor

@@ -21,6 +21,6 @@ using TextRenderer = std::string (*)(const Report&, const TextOptions&);
 int status_of(const Report& report, const Arguments& arguments);
 
 /// Prints the report in the chosen format, and returns the exit status that it earns.
-int deliver(Report report, const Arguments& arguments, TextRenderer as_text);
+int deliver(Report& report, const Arguments& arguments, TextRenderer as_text);
 
 }  // namespace libdoctor

@@ -13,7 +13,7 @@ int status_of(const Report& report, const Arguments& arguments) {
     return status_clean;
 }
 
-int deliver(Report report, const Arguments& arguments, TextRenderer as_text) {
+int deliver(Report& report, const Arguments& arguments, TextRenderer as_text) {
     report.fail_on = arguments.fail_on;
     if (arguments.settings.root.empty()) report.working_directory = open_disk()->working_directory();
     switch (arguments.format) {

@@ -32,7 +32,7 @@ int run_explain(const Arguments& arguments) {
     Report report = explain_log(text, arguments.settings);
     if (report.targets.empty())
         throw Error("that is no code or cause, and holds no message of a loader. For the codes: libdoctor explain");
-    return deliver(std::move(report), arguments, render_text);
+    return deliver(report, arguments, render_text);
 }
 
 }  // namespace libdoctor

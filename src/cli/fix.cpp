@@ -5,9 +5,10 @@
 namespace libdoctor {
 
 int run_fix(const Arguments& arguments) {
-    const TargetReport target = mend(arguments.targets.at(0), arguments.settings, arguments.mend);
-    const int status = deliver({{target}}, arguments, render_mending);
-    return target.mending && !target.mending->obstacle.empty() ? status_findings : status;
+    Report report{{mend(arguments.targets.at(0), arguments.settings, arguments.mend)}};
+    const int status = deliver(report, arguments, render_mending);
+    const std::optional<Mending>& mending = report.targets[0].mending;
+    return mending && !mending->obstacle.empty() ? status_findings : status;
 }
 
 }  // namespace libdoctor

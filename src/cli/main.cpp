@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <exception>
 
@@ -30,6 +32,8 @@ int run(std::vector<std::string> words) {
 int main(int argc, char** argv) {
     // Writing past a size limit should be an error that is cleaned up after, and not a sudden death.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    // A thread's heap otherwise grows by a page at a time, and each step stops the other threads' page faults.
+    ::mallopt(M_TOP_PAD, 4 << 20);  // NOLINT(concurrency-mt-unsafe): there is only one thread yet.
     try {
         return libdoctor::run({argv + 1, argv + argc});
     } catch (const std::exception& error) {

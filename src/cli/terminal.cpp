@@ -28,9 +28,9 @@ std::optional<size_t> terminal_width() {
 
 void Progress::show(size_t done, size_t total) {
     const auto now = std::chrono::steady_clock::now();
-    if (now < next_ || total < 2 || ::isatty(STDERR_FILENO) == 0) return;
+    if (now < next_ || total < 2) return;
     next_ = now + std::chrono::milliseconds(100);
-    is_shown_ = std::fprintf(stderr, "checked %zu of %zu\r", done, total) > 0;
+    is_shown_ = ::isatty(STDERR_FILENO) != 0 && std::fprintf(stderr, "checked %zu of %zu\r", done, total) > 0;
 }
 
 void Progress::clear() {

@@ -17,7 +17,7 @@ int run_why(const Arguments& arguments) {
         if (!is_directory || is_user) report.targets.push_back(std::move(target));
     };
     sweep(examiner, std::move(items), {take}, arguments.name);
-    return deliver(std::move(report), arguments, is_directory ? render_users : render_why);
+    return deliver(report, arguments, is_directory ? render_users : render_why);
 }
 
 }  // namespace libdoctor

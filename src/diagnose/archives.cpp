@@ -87,7 +87,7 @@ bool sweep_archive(const std::string& word, const Examiner& outer, const Listene
 
     // A relocatable package gets a directory of its own, so that it finds nothing by luck. A conda package goes into a
     // root that is a conda prefix, which in turn needs this machine's libc.
-    const PackageKind kind = kind_of_package(base_name(word), file.bytes());
+    const PackageKind kind = kind_of_package(file.bytes());
     std::string top = kind == PackageKind::system ? "/" : fmt::format("/{}!", base_name(word));
     if (kind == PackageKind::conda && !settings.root.empty() && disk->is_directory(settings.root + "/conda-meta")) {
         top = disk->resolved(std::exchange(settings.root, ""));
@@ -95,8 +95,7 @@ bool sweep_archive(const std::string& word, const Examiner& outer, const Listene
     }
     try {
         const auto system = std::make_shared<LayeredTree>(site.files());
-        std::vector<Item> items =
-            install(unpack_package(base_name(word), file.bytes(), top, scratch_directory(settings)), *system);
+        std::vector<Item> items = install(unpack_package(file.bytes(), top, scratch_directory(settings)), *system);
         if (items.empty()) throw Error(fmt::format("{} holds no program or shared library", word));
         Examiner examiner(settings, site.with_files(system));
         const auto renamed = [&](TargetReport report) {

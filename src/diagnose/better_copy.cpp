@@ -38,7 +38,7 @@ void explain_loss(Draft& draft, const Inquiry& inquiry, ObjectId needy, ObjectId
 std::optional<BetterCopy> find_better_copy(const Inquiry& inquiry, const Survey& survey, ObjectId library,
                                            const CopyTest& is_better) {
     const Object& winner = inquiry.process[library];
-    const std::string_view name = base_name(winner.binary->soname().empty() ? winner.name : winner.binary->soname());
+    const std::string_view name = winner.true_name();
     if (winner.request == no_request || is_part_of_libc(name) || library == inquiry.target()) return std::nullopt;
     for (const Survey::File& other : survey.files) {
         if (!other.path.ends_with(name) || base_name(other.path) != name) continue;

@@ -11,14 +11,14 @@ namespace {
 
 /// What is left of a library's name without any number: libpng for libpng16.so.16.
 std::string lineage_of(const Object& object) {
-    std::string stem(library_stem(object.binary->soname().empty() ? object.path : object.binary->soname()));
+    std::string stem(library_stem(object.true_name()));
     std::erase_if(stem, is_digit);
     return stem;
 }
 
 /// "1" for libfoo.so.1.2, after whatever number the stem bears.
 std::string version_in(const Object& object) {
-    const std::string_view name = base_name(object.binary->soname().empty() ? object.path : object.binary->soname());
+    const std::string_view name = object.true_name();
     const size_t suffix = name.rfind(".so.");
     const std::string_view head = name.substr(0, name.rfind(".so"));
     const bool is_renamed = library_stem(name).size() + 9 == head.size() && !has_part(head, ".");  // By auditwheel.

@@ -182,7 +182,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     for (const Draft& draft : diagnosis.drafts)
         if (draft.repair && draft.finding.severity == Severity::error) result.repairs.push_back(*draft.repair);
     report.findings = try_fixes(inquiry, std::move(diagnosis.drafts));
-    name_packages(inquiry.files(), report.findings);
+    name_packages(packages_, inquiry.files(), report.findings);
     append(report.objects, list_objects(inquiry));
     if (target.kind == TargetKind::script && report.objects.size() > 1) {
         report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};

@@ -3,6 +3,7 @@
 #include "diagnose/draft.h"
 #include "diagnose/surroundings.h"
 #include "diagnose/target.h"
+#include "format/package_lists.h"
 
 namespace libdoctor {
 
@@ -49,6 +50,7 @@ private:
     Site site_;
     Loader loader_;
     Surroundings surroundings_;
+    PackageRecords packages_;
 };
 
 }  // namespace libdoctor

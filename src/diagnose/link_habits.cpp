@@ -33,6 +33,12 @@ std::set<std::string_view> unfair_loans(const Scope& scope, ObjectId user, Objec
     return names;
 }
 
+/// Whether it is a plugin of a host that supplies more than its patterns tell.
+bool has_wide_host(const Scope& scope, ObjectId user) {
+    const HostKind* host = user == main_program ? nullptr : recognise_plugin(scope.process, user);
+    return host != nullptr && host->has_irregular_api;
+}
+
 /// The nearest part of the path that exists decides who can put a library there.
 bool is_open_to_all(const FileTree& files, std::string directory) {
     for (directory = normalize(directory); directory != "/"; directory = directory_of(directory))
@@ -88,7 +94,7 @@ void find_borrowed_symbols(Scope& scope) {
         scope.list_symbols(draft, user, {names.begin(), names.end()});
         // The compiler's runtimes do not go away, and a preload is the user's own cure.
         if (user != scope.inquiry.target() || is_system_runtime(scope.process[lender].name) ||
-            scope.inquiry.is_preloaded(lender)) {
+            scope.inquiry.is_preloaded(lender) || has_wide_host(scope, user)) {
             draft.finding.severity = Severity::note;
             draft.advise(FixKind::rebuild, fmt::format("Link {} to {}", name, scope.inquiry.name(lender)));
         } else {

@@ -224,7 +224,7 @@ bool blame_version(const FailedSearch& search, const Namesakes& namesakes) {
     std::vector<std::string> sonames;
     for (const std::string& path : namesakes.other_soname) {
         const BinaryPointer file = search.inquiry.usable_library(path);
-        const std::string_view soname = base_name(!file || file->soname().empty() ? path : file->soname());
+        const std::string_view soname = file ? file->true_name(path) : base_name(path);
         if (contains(sonames, soname)) continue;
         sonames.emplace_back(soname);
         const std::string by_soname = join_path(directory_of(path), soname);

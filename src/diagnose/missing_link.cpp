@@ -21,7 +21,7 @@ struct Provider {
     size_t distance = 0;
     OpenSymbols has;
 
-    std::string_view soname() const { return base_name(binary->soname().empty() ? path : binary->soname()); }
+    std::string_view soname() const { return binary->true_name(path); }
 };
 
 /// Another copy or version of a loaded library is no cure: it cannot, or should not, be loaded beside it.

@@ -26,21 +26,12 @@ constexpr auto package_searches = std::to_array<PackageSearch>({
 
 }  // namespace
 
-void name_packages(const FileTree& files, std::vector<Finding>& findings) {
-    std::vector<std::string> paths;
-    const auto ask_about = [&](const std::string& path) {
-        if (is_absolute(path) && files.is_file(path)) add_once(paths, path);
-    };
-    for (const Finding& finding : findings) {
-        if (finding.severity == Severity::note) continue;
-        ask_about(finding.file);
-        for (const RelatedFile& related : finding.related) ask_about(related.path);
-    }
-    const Owners owners = find_owners(files, paths);
+void name_packages(PackageRecords& records, const FileTree& files, std::vector<Finding>& findings) {
     const auto owner_of = [&](const std::string& path) {
-        return owners.contains(path) ? std::optional(owners.at(path)) : std::nullopt;
+        return is_absolute(path) && files.is_file(path) ? records.owner_of(files, path) : std::nullopt;
     };
     for (Finding& finding : findings) {
+        if (finding.severity == Severity::note) continue;
         finding.package = owner_of(finding.file);
         for (RelatedFile& related : finding.related) related.package = owner_of(related.path);
     }

@@ -11,14 +11,10 @@
 namespace libdoctor {
 namespace {
 
-std::string_view true_name(const Object& object) {
-    return base_name(object.binary->soname().empty() ? object.path : object.binary->soname());
-}
-
 std::vector<std::string> names_of(const Scope& scope, const std::vector<ObjectId>& ids) {
     std::vector<std::string> names;
     names.reserve(ids.size());
-    for (const ObjectId id : ids) names.emplace_back(true_name(scope.process[id]));
+    for (const ObjectId id : ids) names.emplace_back(scope.process[id].true_name());
     return names;
 }
 
@@ -31,7 +27,7 @@ std::vector<std::string> ways_of_mixing(const Scope& scope, const LayeredProduct
     for (const LayeredProduct::Layer& layer : product.layers) {
         std::vector<std::string> stems;
         for (const ObjectId id : parts) {
-            const std::string_view name = true_name(scope.process[id]);
+            const std::string_view name = scope.process[id].true_name();
             if (!matches_any(library_stem(name), layer.stems)) continue;
             add_once(stems, library_stem(name));
             versions.insert(leading_number(name.substr(name.find_first_of('.', name.find(".so.") + 1) + 1)));
@@ -45,7 +41,7 @@ std::vector<std::string> ways_of_mixing(const Scope& scope, const LayeredProduct
             fmt::format("{} loads its own choice of layers, and others are linked beside it. Each call goes to "
                         "whichever comes first; "
                         "memory and threads are then managed twice, which can crash, often at exit.",
-                        true_name(scope.process[single[0]])));
+                        scope.process[single[0]].true_name()));
     versions_differ = versions.size() > 1;
     if (versions_differ)
         ways.emplace_back("They are from different versions, whose inner calls do not fit each other. Expect a crash.");
@@ -56,7 +52,7 @@ void check_product(Scope& scope, const LayeredProduct& product) {
     std::vector<ObjectId> all;
     std::vector<ObjectId> parts;
     for (const ObjectId id : scope.members) {
-        const std::string_view stem = library_stem(true_name(scope.process[id]));
+        const std::string_view stem = library_stem(scope.process[id].true_name());
         if (!matches_any(stem, product.libraries)) continue;
         for (const ObjectId other : all) scope.claim(id, other);  // Its layers override each other by design.
         all.push_back(id);
@@ -71,11 +67,11 @@ void check_product(Scope& scope, const LayeredProduct& product) {
         Code::runtime_conflict, product.cause, scope.inquiry.target(),
         fmt::format("{} is linked in more than one way: {}", product.name, listed(names_of(scope, parts), 8)));
     draft.finding.explanation = ways;
-    draft.explain(fmt::format("{} comes first, and wins.", true_name(scope.process[parts[0]])));
+    draft.explain(fmt::format("{} comes first, and wins.", scope.process[parts[0]].true_name()));
     scope.introduce(draft, parts);
     // Python does this all day: one package opens the single library, and another the layers of the same version.
     const auto is_single = [&](ObjectId id) {
-        return matches_any(library_stem(true_name(scope.process[id])), product.layers[0].stems);
+        return matches_any(library_stem(scope.process[id].true_name()), product.layers[0].stems);
     };
     const auto is_apart = [&](ObjectId id) {
         return (scope.process[id].stage == scope.process[parts[0]].stage) == (is_single(id) == is_single(parts[0]));
@@ -117,7 +113,7 @@ void check_rivals(Scope& scope, const RuntimeFamily& family, ObjectId first, Obj
 
     Draft& draft = scope.warn(Code::runtime_conflict, family.cause, scope.inquiry.target(),
                               fmt::format("There are two {} in the process: {}", family.name,
-                                          true_name(scope.process[first]) == true_name(scope.process[second])
+                                          scope.process[first].true_name() == scope.process[second].true_name()
                                               ? listed({scope.inquiry.where(first), scope.inquiry.where(second)})
                                               : listed(names_of(scope, {first, second}))));
     draft.explain(fmt::format("{} comes first, and {}.", scope.inquiry.name(first),
@@ -166,7 +162,7 @@ void find_rival_runtimes(Scope& scope) {
         for (const ObjectId id : scope.members) {
             const Object& object = scope.process[id];
             if (has_marker(object, family) && !is_interposer(object.name) &&
-                (family.stems.empty() || matches_any(library_stem(true_name(object)), family.stems)))
+                (family.stems.empty() || matches_any(library_stem(object.true_name()), family.stems)))
                 runtimes.push_back(id);
         }
         // One finding for the family, however many files it comes in.
@@ -194,7 +190,7 @@ void find_twins(Scope& scope) {
     if (libraries.size() < 2) return;
     std::set<std::pair<size_t, size_t>> suspects;
     for (size_t one = 0; one < libraries.size(); ++one) {
-        const std::vector<SymbolName> sample = scope.process[libraries[one]].binary->sample_exports(sample_size);
+        const std::vector<SymbolName> sample = scope.process[libraries[one]].binary->strong_exports(sample_size);
         if (sample.size() < sample_size) continue;
         for (size_t other = 0; other < libraries.size(); ++other)
             if (other != one && scope.process[libraries[other]].binary->count_exported(sample) >= fewest_hits)

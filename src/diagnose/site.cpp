@@ -9,6 +9,7 @@
 #include "support/text.h"
 #include "system/disk_tree.h"
 #include "system/layered_tree.h"
+#include "system/remembering_tree.h"
 
 namespace libdoctor {
 
@@ -26,18 +27,19 @@ std::shared_ptr<const FileTree> unpack_root(const FileTree& disk, const std::str
 
 }  // namespace
 
-Site::Site(const Settings& settings) : disk_(open_disk()), files_(disk_) {
+Site::Site(const Settings& settings) : disk_(remembering(open_disk())), files_(disk_) {
     const std::string& root = settings.root;
     if (root.empty()) return;
     root_ = disk_->tidy(root);
     if (disk_->is_directory(root) && !is_image(*disk_, root)) {
-        files_ = std::make_shared<LayeredTree>(disk_, disk_->resolved(root), "/");
+        files_ = remembering(std::make_shared<LayeredTree>(disk_, disk_->resolved(root), "/"));
         return;
     }
     if (!disk_->is_directory(root) && !disk_->is_file(root))
         throw Error(fmt::format("the root {} is neither a directory nor an image", root));
     try {
-        files_ = std::make_shared<LayeredTree>(unpack_root(*disk_, root, scratch_directory(settings)), "/", "/");
+        files_ = remembering(
+            std::make_shared<LayeredTree>(unpack_root(*disk_, root, scratch_directory(settings)), "/", "/"));
     } catch (const Malformed& error) {
         throw Error(fmt::format("cannot read the image {}: {}", root, error.what()));
     }
@@ -45,7 +47,7 @@ Site::Site(const Settings& settings) : disk_(open_disk()), files_(disk_) {
 
 Site Site::with_files(std::shared_ptr<const FileTree> files) const {
     Site other = *this;
-    other.files_ = std::move(files);
+    other.files_ = remembering(std::move(files));
     return other;
 }
 

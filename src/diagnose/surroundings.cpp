@@ -9,6 +9,7 @@
 
 #include "diagnose/inquiry.h"
 #include "format/ld_conf.h"
+#include "format/static_archive.h"
 #include "knowledge/libraries.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -117,6 +118,15 @@ const Surroundings::Listing& Surroundings::listing(const FileTree& files, const 
     const auto [entry, is_new] = listings_.try_emplace(area);
     if (is_new) entry->second = walk(files, area);
     return entry->second;
+}
+
+const std::vector<uint32_t>& Surroundings::archive_hashes(const FileTree& files, const std::string& path) const {
+    return archives_.get(files.status(path)->id, [&] {
+        const MappedFile archive = files.map(path).or_empty();
+        std::vector<uint32_t> hashes;
+        for (const std::string_view name : archive_symbols(archive.bytes())) hashes.push_back(SymbolName(name).hash());
+        return hashes;
+    });
 }
 
 bool Surroundings::was_named(const std::string& directory) const {

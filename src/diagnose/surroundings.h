@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "format/binary.h"
 #include "loader/process.h"
+#include "support/memo.h"
 
 namespace libdoctor {
 
@@ -38,6 +40,9 @@ public:
     /// Looks around `needy`, the object with the unmet need, and around the target.
     Survey survey(const Inquiry& inquiry, ObjectId needy, Reach reach);
 
+    /// The hashes of the names in a static archive's index.
+    const std::vector<uint32_t>& archive_hashes(const FileTree& files, const std::string& path) const;
+
     /// Whether a directory is in reach only because of --search.
     bool was_named(const std::string& directory) const;
 
@@ -62,6 +67,7 @@ private:
     const Listing& listing(const FileTree& files, const Area& area);
 
     std::vector<std::string> named_;
+    Memo<FileId, std::vector<uint32_t>, FileId::Hash> archives_;
     std::mutex mutex_;
     std::map<Area, Listing> listings_;
 };

@@ -1,6 +1,5 @@
 #include "diagnose/sweep.h"
 
-#include <climits>
 #include <map>
 #include <utility>
 
@@ -22,16 +21,35 @@ namespace {
 
 constexpr size_t most_hosts_tried = 8;
 
+constexpr size_t most_symbols_compared = 24;
+
 /// A program or library of the sweep that loads.
 struct Patron {
     std::string path;
-    BinaryPointer binary;
     Launch launch;
     std::vector<FileId> loaded;
     std::vector<std::string> names;  ///< Of what it loads.
+    BinaryPointer offering;          ///< Set for a program that exports something.
 
     bool is_program() const { return launch.opens.empty(); }
 };
+
+/// Whether a program has more to export than its copies of libraries' variables.
+bool has_own_exports(const Binary& program) {
+    const auto copies = static_cast<size_t>(std::ranges::count(program.references(), Use::copy, &Reference::use));
+    return program.architecture().is_mach_o || program.strong_exports(copies + 1).size() > copies ||
+           std::ranges::any_of(program.exports(), &Definition::is_function);
+}
+
+/// Some of the symbols that a library lacks, evenly spread.
+std::vector<SymbolName> sample_of_lacks(const Process& alone) {
+    OpenSymbols symbols;
+    for (const ObjectId id : alone.stages.back().members) append(symbols, open_symbols(alone, id));
+    std::vector<SymbolName> sample;
+    for (size_t i = 0; i < symbols.size(); i += 1 + (symbols.size() / most_symbols_compared))
+        sample.push_back(symbols[i].reference->name);
+    return sample;
+}
 
 class Sweep {
 public:
@@ -47,6 +65,7 @@ public:
     void run() {
         const unsigned jobs = examiner_.settings().jobs;
         for_each_in_parallel(items_.size(), jobs, [&](size_t i) { first_look(i); });
+        index_patrons();
         for_each_in_parallel(items_.size(), jobs, [&](size_t i) {
             if (const std::optional<Target>& target = waiting_[i]) second_look(i, *target);
         });
@@ -107,40 +126,46 @@ private:
     void remember_patron(size_t i, const Loaded& loaded) {
         const std::vector<ObjectId>& members = loaded.process.stages.back().members;
         const Object& top = loaded.process[members.at(0)];
-        Patron patron{loaded.target.path, BinaryPointer(top.file, top.binary), loaded.target.launch};
+        Patron patron{loaded.target.path, loaded.target.launch};
+        if (patron.is_program() && has_own_exports(*top.binary)) patron.offering = BinaryPointer(top.file, top.binary);
         for (const ObjectId id : members) {
             patron.loaded.push_back(loaded.process[id].file->status.id);
-            patron.names.push_back(loaded.process[id].name);
+            if (patron.offering) patron.names.push_back(loaded.process[id].name);
         }
         patrons_[i] = std::move(patron);
     }
 
+    void index_patrons() {
+        for (const std::optional<Patron>& patron : patrons_) {
+            if (!patron) continue;
+            if (patron->offering) offering_.push_back(&*patron);
+            for (const FileId& file : patron->loaded) loaders_of_[file].push_back(&*patron);
+        }
+    }
+
     /// Those that load the library go first, then programs that have some of what it lacks.
     std::vector<const Patron*> likely_patrons(const Process& alone) const {
-        if (alone.stages.empty()) return {};
-        const Request& request = alone.requests[alone.stages.back().request];
-        if (request.object == no_object) return {};
-        OpenSymbols symbols;
-        for (const ObjectId id : alone.stages.back().members) append(symbols, open_symbols(alone, id));
+        const ObjectId library = alone.stages.empty() ? no_object : alone.requests[alone.stages.back().request].object;
+        if (library == no_object) return {};
         const auto unmet = std::ranges::find_if(alone.requests, is_unmet);
+        const bool lacks_library = unmet != alone.requests.end();
 
-        std::vector<std::pair<long, const Patron*>> ranked;
-        for (const std::optional<Patron>& patron : patrons_) {
-            if (!patron || !patron->binary->architecture().suits(alone.runtime->architecture)) continue;
-            const bool lacks_library = unmet != alone.requests.end();
-            // A library vouches only for a search path. What lacks symbols must stand on its own, or have a program.
-            if (!patron->is_program() && !lacks_library) continue;
-            long merit = contains(patron->loaded, alone[request.object].file->status.id) ? LONG_MAX : 0;
-            if (merit == 0 && patron->is_program()) {
-                merit = std::ranges::count_if(
-                    symbols, [&](auto& symbol) { return patron->binary->has_export(symbol.reference->name); });
-                if (merit > 0 && lacks_library && contains(patron->names, unmet->name)) ++merit;
-            }
-            if (merit > 0) ranked.emplace_back(merit, &*patron);
-        }
-        std::ranges::stable_sort(ranked, std::greater(), &decltype(ranked)::value_type::first);
         std::vector<const Patron*> best;
-        for (size_t i = 0; i < std::min(ranked.size(), most_hosts_tried); ++i) best.push_back(ranked[i].second);
+        if (const auto loaders = loaders_of_.find(alone[library].file->status.id); loaders != loaders_of_.end())
+            for (const Patron* patron : loaders->second)
+                // A library vouches only for a search path. What lacks symbols must stand on its own, or have a
+                // program.
+                if (best.size() < most_hosts_tried && (patron->is_program() || lacks_library)) best.push_back(patron);
+
+        const std::vector<SymbolName> lacks = sample_of_lacks(alone);
+        std::multimap<size_t, const Patron*, std::greater<>> ranked;
+        for (const Patron* patron : offering_) {
+            if (!patron->offering->architecture().suits(alone.runtime->architecture)) continue;
+            if (const size_t met = patron->offering->count_exported(lacks); met > 0)
+                ranked.emplace(met + (lacks_library && contains(patron->names, unmet->name) ? 1 : 0), patron);
+        }
+        for (const auto& [merit, patron] : ranked)
+            if (best.size() < most_hosts_tried) add_once(best, patron);
         return best;
     }
 
@@ -186,6 +211,9 @@ private:
     std::vector<std::optional<Patron>> patrons_;
     std::vector<std::optional<Target>> waiting_;
     std::vector<std::optional<TargetReport>> reports_;
+
+    std::vector<const Patron*> offering_;
+    std::unordered_map<FileId, std::vector<const Patron*>, FileId::Hash> loaders_of_;
     Lazy<std::vector<InstalledLoader>> installed_;
     std::atomic<size_t> foreign_ = 0;
     std::mutex mutex_;

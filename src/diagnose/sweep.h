@@ -12,4 +12,7 @@ void sweep(Examiner& examiner, std::vector<Item> items, const Listener& listener
 /// Judges what an archive holds as if it were installed. False if the word names no archive.
 bool sweep_archive(const std::string& word, const Examiner& outer, const Listener& listener);
 
+/// As the public check, for a caller who keeps the examiner.
+void check(const std::vector<std::string>& targets, Examiner& examiner, const Listener& listener);
+
 }  // namespace libdoctor

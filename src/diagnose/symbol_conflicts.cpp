@@ -41,12 +41,17 @@ std::map<Contest, Names> find_contests(const Scope& scope) {
     std::erase_if(libraries,
                   [&](ObjectId id) { return id == main_program || is_system_runtime(scope.process[id].name); });
     if (libraries.empty() || !scope.concerns_target(main_program)) return contests;
-    for (const Definition& own : scope.process[main_program].binary->exports()) {
-        if (!own.is_function || prefix_of(own.name).empty()) continue;
-        const SymbolName name(own.name);
-        for (const ObjectId library : libraries)
-            if (scope.process[library].binary->has_export(name) && scope.overlap.is_telling(own))
-                contests[{main_program, library, prefix_of(own.name)}].insert(own.name);
+    const Binary& program = *scope.process[main_program].binary;
+    const std::vector<SymbolName> names = program.strong_exports(SIZE_MAX);
+    for (const ObjectId library : libraries) {
+        const Binary& rival = *scope.process[library].binary;
+        if (rival.count_exported(names) == 0) continue;
+        for (const SymbolName& name : names) {
+            if (!rival.has_export(name) || prefix_of(name.text()).empty()) continue;
+            for (const Definition& own : program.exports_named(name))
+                if (own.is_function && scope.overlap.is_telling(own))
+                    contests[{main_program, library, prefix_of(own.name)}].insert(own.name);
+        }
     }
     return contests;
 }

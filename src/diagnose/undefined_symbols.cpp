@@ -48,6 +48,7 @@ Draft& SymbolCase::report(Cause cause, const OpenSymbols& symbols, std::string m
 }
 
 bool SymbolCase::is_met_by(const OpenSymbol& symbol, const Binary& library) const {
+    if (!library.may_export(symbol.reference->name)) return false;
     const std::string_view wanted = inquiry.runtime().libc == Libc::musl ? "" : binary().version_of(*symbol.reference);
     return std::ranges::any_of(library.exports_named(symbol.reference->name), [&](const Definition& definition) {
         return wanted.empty() ? definition.is_default_version

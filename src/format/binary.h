@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "format/architecture.h"
+#include "support/paths.h"
 
 namespace libdoctor {
 
@@ -23,6 +24,11 @@ public:
         return length_ == unmeasured ? std::string_view(start_) : std::string_view(start_, length_);
     }
     uint32_t hash() const { return hash_; }
+    bool operator==(const SymbolName& other) const { return hash_ == other.hash_ && text() == other.text(); }
+
+    struct Hash {
+        size_t operator()(const SymbolName& name) const { return name.hash(); }
+    };
 
 private:
     static constexpr uint32_t unmeasured = UINT32_MAX;
@@ -84,8 +90,8 @@ public:
     virtual std::string_view library_of(const Reference& reference) const = 0;
 
     virtual std::vector<Definition> exports() const = 0;
-    /// Some of the exports that are not weak, as good as picked at random.
-    virtual std::vector<SymbolName> sample_exports(size_t count) const = 0;
+    /// The exports that are not weak, in an order that is as good as random. No name is read for it.
+    virtual std::vector<SymbolName> strong_exports(size_t most) const = 0;
     /// A quick test: false only if there is no such export.
     virtual bool may_export(const SymbolName& name) const = 0;
     /// may_export for many names at once.
@@ -99,6 +105,9 @@ public:
 
     /// A symbol's name as the file spells it.
     virtual std::string spelling(std::string_view name) const { return std::string(name); }
+
+    /// The soname, or else the name of the file at `path`, without any directory.
+    std::string_view true_name(std::string_view path) const { return base_name(soname().empty() ? path : soname()); }
 
     bool has_export(const SymbolName& name) const { return may_export(name) && !exports_named(name).empty(); }
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "format/archive_module.h"
 #include "format/bytes.h"
 #include "libdoctor/check.h"
 #include "support/paths.h"
@@ -36,6 +37,29 @@ void unpack_nested(PackedTree& tree, const std::string& top) {
     }
 }
 
+/// Whether one of an archive's first entries has such a name. conda puts its own records first.
+bool starts_with_entry(std::string_view archive, std::string_view patterns) {
+    struct Enough : std::exception {};
+    constexpr unsigned most_read = 8;
+    unsigned read = 0;
+    bool is_found = false;
+    try {
+        archive_module().for_each_entry(archive, [&](const ArchiveEntry& entry) {
+            is_found = matches_any(normalize(entry.path), patterns);
+            if (is_found || ++read == most_read) throw Enough();
+        });
+    } catch (const Enough&) {
+        return is_found;
+    }
+    return false;
+}
+
+bool is_conda_zip(std::string_view bytes) {
+    return bytes.starts_with("PK") && starts_with_entry(bytes, "info-*.tar.zst pkg-*.tar.zst");
+}
+
+bool is_conda_tar(std::string_view bytes) { return bytes.starts_with("BZh") && starts_with_entry(bytes, "info/*"); }
+
 nlohmann::json read_json(const FileTree& files, const std::string& path) {
     return nlohmann::json::parse(files.read_text(path));
 }
@@ -66,15 +90,15 @@ std::vector<std::string> layers_of(const FileTree& files, const std::string& dir
 
 }  // namespace
 
-PackageKind kind_of_package(std::string_view name, std::string_view bytes) {
+PackageKind kind_of_package(std::string_view bytes) {
     if (bytes.starts_with("!<arch>") || bytes.starts_with("\xed\xab\xee\xdb")) return PackageKind::system;
-    return matches_any(name, "*.conda *-*-*.tar.bz2") ? PackageKind::conda : PackageKind::relocatable;
+    return is_conda_zip(bytes) || is_conda_tar(bytes) ? PackageKind::conda : PackageKind::relocatable;
 }
 
-std::shared_ptr<const PackedTree> unpack_package(std::string_view name, std::string_view bytes, const std::string& top,
+std::shared_ptr<const PackedTree> unpack_package(std::string_view bytes, const std::string& top,
                                                  const std::string& scratch) {
     auto tree = std::make_shared<PackedTree>(scratch);
-    if (!bytes.starts_with("!<arch>") && !name.ends_with(".conda")) {
+    if (!bytes.starts_with("!<arch>") && !is_conda_zip(bytes)) {
         tree->unpack(bytes, top, PackedTree::Mode::files);
     } else {
         PackedTree wrapper(scratch);

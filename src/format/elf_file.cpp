@@ -91,10 +91,10 @@ std::vector<Definition> ElfFile::exports() const {
     return found;
 }
 
-std::vector<SymbolName> ElfFile::sample_exports(size_t count) const {
+std::vector<SymbolName> ElfFile::strong_exports(size_t most) const {
     std::vector<SymbolName> sample;
     const auto [first, end] = hash_table_.covered();
-    for (uint32_t index = first; index < end && sample.size() < count;
+    for (uint32_t index = first; index < end && sample.size() < most;
          ++index) {  // They lie in the order of their hashes.
         const ElfSymbol symbol = symbols_.at(index);
         if (symbol.scope == SymbolScope::global && is_export(symbol) && symbols_.has_name(symbol))
@@ -104,8 +104,10 @@ std::vector<SymbolName> ElfFile::sample_exports(size_t count) const {
 }
 
 size_t ElfFile::count_exported(std::span<const SymbolName> names) const {
-    return static_cast<size_t>(
-        std::ranges::count_if(names, [this](const SymbolName& name) { return may_export(name); }));
+    const BloomFilter filter = hash_table_.filter();
+    return static_cast<size_t>(std::ranges::count_if(names, [&](const SymbolName& name) {
+        return filter.may_hold(name.hash()) && hash_table_.has_hash(name.hash());
+    }));
 }
 
 std::vector<Definition> ElfFile::exports_named(const SymbolName& name) const {

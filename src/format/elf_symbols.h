@@ -106,6 +106,7 @@ class ElfHashTable {
 public:
     ElfHashTable(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols);
 
+    bool is_empty() const { return bucket_count_ == 0; }
     const BloomFilter& filter() const { return filter_; }
 
     /// A second test, short of reading any symbol: whether some name has this GNU hash.

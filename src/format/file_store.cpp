@@ -41,20 +41,19 @@ const Binary* OpenedFile::any_binary() const {
     return slices.empty() ? nullptr : slices[0].get();
 }
 
-Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) {
-    const auto file = peek(files, path);
-    if (!file) return file.failure();
-    const std::scoped_lock lock(mutex_);
-    return opened_.try_emplace((*file)->status.id, *file).first->second;
-}
+Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) { return fetch(files, path, 1); }
 
-Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& path) {
+Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& path) { return fetch(files, path, 3); }
+
+Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& path, unsigned looks_to_keep) {
     const auto status = files.status(path);
     if (!status) return status.failure();
-    {
-        const std::scoped_lock lock(mutex_);
-        if (const auto known = opened_.find(status->id); known != opened_.end()) return known->second;
-    }
+    std::unique_lock lock(mutex_);
+    Entry& entry = entries_[status->id];
+    if (entry.file) return entry.file;
+    make_room(status->size);
+    lock.unlock();
+
     const auto file = std::make_shared<OpenedFile>();
     file->status = *status;
     // Opening a FIFO or a device could block, or have effects.
@@ -64,7 +63,21 @@ Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& pa
         file->contents = std::move(*mapped);
         parse(*file, macho_reader_);
     }
-    return FilePointer(file);
+
+    lock.lock();
+    if (entry.file) return entry.file;
+    if (++entry.looks < looks_to_keep) return FilePointer(file);
+    bytes_kept_ += status->size;
+    ++files_kept_;
+    return entry.file = file;
+}
+
+void FileStore::make_room(uint64_t size) {
+    constexpr size_t most_files = 20'000;  // Linux allows a process 65,530 mappings.
+    if (bytes_kept_ + size <= most_bytes_ && files_kept_ < most_files) return;
+    for (auto& [id, entry] : entries_)
+        if (entry.file.use_count() == 1) entry = {};
+    bytes_kept_ = files_kept_ = 0;
 }
 
 }  // namespace libdoctor

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
+#include <unordered_map>
 
 #include "format/elf_file.h"
 #include "format/macho_file.h"
 #include "system/file_tree.h"
+#include "system/machine.h"
 
 namespace libdoctor {
 
@@ -31,17 +32,30 @@ struct OpenedFile {
 
 using FilePointer = std::shared_ptr<const OpenedFile>;
 
-/// Opens and parses each file once, whatever names it goes by. Safe from several threads.
+/// Opens and parses each file once, whatever names it goes by. Only where mappings run short does it let go of those
+/// that nobody is using. Safe from several threads.
 class FileStore {
 public:
     Result<FilePointer> open(const FileTree& files, const std::string& path);
 
-    /// As open, without keeping the file: for searches that look at thousands.
+    /// For searches that look at thousands: keeps only the files that are looked at time and again.
     Result<FilePointer> peek(const FileTree& files, const std::string& path);
 
 private:
+    struct Entry {
+        FilePointer file;
+        unsigned looks = 0;
+    };
+
+    Result<FilePointer> fetch(const FileTree& files, const std::string& path, unsigned looks_to_keep);
+    void make_room(uint64_t size);
+
     std::mutex mutex_;
-    std::map<FileId, FilePointer> opened_;
+    std::unordered_map<FileId, Entry, FileId::Hash> entries_;
+    uint64_t most_bytes_ = address_space_limit() / 4;
+    // Since room was last made:
+    uint64_t bytes_kept_ = 0;
+    size_t files_kept_ = 0;
     std::shared_ptr<const MachoSymbolReader> macho_reader_ = std::make_shared<MachoSymbolReader>();
 };
 

@@ -41,7 +41,7 @@ public:
     std::string_view version_of(const Reference&) const override { return {}; }
     std::string_view library_of(const Reference& reference) const override;
     std::vector<Definition> exports() const override;
-    std::vector<SymbolName> sample_exports(size_t) const override { return {}; }  // Twins cannot cross-bind here.
+    std::vector<SymbolName> strong_exports(size_t) const override { return {}; }  // Twins cannot cross-bind here.
     bool may_export(const SymbolName& name) const override { return find_export(name.text()).has_value(); }
     size_t count_exported(std::span<const SymbolName> names) const override;
     std::vector<Definition> exports_named(const SymbolName& name) const override;

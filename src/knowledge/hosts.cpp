@@ -53,6 +53,25 @@ constexpr auto kinds = std::to_array<HostKind>({
      .libraries = "libjvm.so libjava.so",
      .opens_first = "../lib/server/libjvm.so ../lib/libjava.so ../lib/*/server/libjvm.so ../lib/*/libjava.so",
      .home_variable = "JAVA_HOME"},
+    {.name = "zsh",
+     .entry_points = "enables_",
+     .programs = "bin/zsh",
+     .opens_first = "../lib/*/zsh/*/zsh/zle.so ../lib/*/zsh/*/zsh/complete.so ../lib/*/zsh/*/zsh/net/tcp.so",
+     .has_irregular_api = true},
+    {.name = "PackageKit",
+     .entry_points = "pk_backend_get_description",
+     .programs = "libexec/packagekitd",
+     .has_irregular_api = true},
+    {.name = "tc",
+     .entry_points = "*_qdisc_util *_action_util *_filter_util",
+     .programs = "sbin/tc",
+     .has_irregular_api = true},
+    // These hosts are libraries, so any program may be the one.
+    {.name = "Open MPI",
+     .entry_points = "mca_*_component",
+     .api = "mca_* opal_* orte_* ompi_*",
+     .has_irregular_api = true},
+    {.name = "hwloc", .entry_points = "hwloc_*_component", .api = "hwloc_*", .has_irregular_api = true},
 });
 
 constexpr auto families = std::to_array<SplitFamily>({

@@ -13,7 +13,7 @@ namespace libdoctor {
 /// glibc's ld.so. glibc_search.cpp finds the files, and glibc_link.cpp checks and binds them.
 class GlibcLoader final : public ElfLoader {
 public:
-    GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, Process& process);
+    GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, OfferMemo& memo, Process& process);
 
 private:
     /// The subdirectories that exist in a searched directory. Like glibc, the model looks only once.

@@ -3,53 +3,6 @@
 #include <algorithm>
 
 namespace libdoctor {
-namespace {
-
-enum class Fit : uint8_t { none, exact, if_alone };
-
-/// A reference that is not bound yet.
-struct Pending {
-    uint32_t hash;
-    uint32_t position;
-};
-
-/// Takes out those that pass the filter. It has no branch, since none could be predicted.
-std::span<Pending> take_hopeful(std::vector<Pending>& pending, std::span<Pending> hopeful, const BloomFilter filter) {
-    size_t passed = 0;
-    size_t kept = 0;
-    for (const Pending each : pending) {
-        const size_t passes = filter.may_hold(each.hash) ? 1 : 0;
-        hopeful[passed] = each;
-        pending[kept] = each;
-        passed += passes;
-        kept += 1 - passes;
-    }
-    pending.resize(kept);
-    return hopeful.first(passed);
-}
-
-bool can_define(const ElfSymbol& symbol, bool needs_real_definition) {
-    // A program that takes a function's address lists it as undefined, with its stub as the value. That stub is then
-    // the function's address for everybody.
-    if (needs_real_definition && !symbol.is_defined()) return false;
-    return symbol.is_code_or_data() && (symbol.value != 0 || symbol.is_absolute() || symbol.type == SymbolType::tls);
-}
-
-Fit version_fit(const ElfVersion& wanted, const ElfVersions& versions, uint32_t symbol) {
-    if (!versions.in_use()) return Fit::exact;
-    const uint16_t index = versions.of_symbol(symbol);
-    const bool hidden = (index & ElfVersions::hidden_bit) != 0;
-    if (wanted.hash != 0) {
-        const ElfVersion& offered = versions.at(index);
-        const bool unversioned = offered.hash == 0 && !hidden && !wanted.hidden;
-        return unversioned || offered.same_as(wanted) ? Fit::exact : Fit::none;
-    }
-    // A reference without a version predates them all, and so takes the oldest: index 2, even if hidden.
-    if ((index & ElfVersions::index_bits) <= 2) return Fit::exact;
-    return hidden ? Fit::none : Fit::if_alone;
-}
-
-}  // namespace
 
 // All references go through the scope together. That gives what asking one by one would, and keeps one file's
 // tables in the processor's cache at a time.
@@ -57,73 +10,65 @@ void GlibcLookup::bind(ObjectId id, std::vector<ObjectId> scope) {
     const ElfFile& file = process_[id].elf();
     if (file.flags().symbolic && id != main_program) scope.insert(scope.begin(), id);
     const std::span<const Reference> references = file.references();
-    const auto query_for = [&](const Reference& reference) {
-        const bool needs_real_definition = reference.use == Use::call || reference.use == Use::thread_local_data;
-        return Query{id, reference, file.versions().at(reference.version), needs_real_definition};
-    };
-
     std::vector<Binding>& bindings = process_.objects[id].bindings;
     bindings.resize(references.size());
-    std::vector<Pending> pending(references.size());
-    for (uint32_t i = 0; i < references.size(); ++i) pending[i] = {references[i].name.hash(), i};
-    std::vector<Pending> room(references.size());
-    for (const ObjectId member : scope) {
-        if (pending.empty()) break;
-        const ElfFile& offering = process_[member].elf();
-        for (const Pending& each : take_hopeful(pending, room, offering.hash_table().filter())) {
-            const bool is_worth_asking = member == id || offering.hash_table().has_hash(each.hash);
-            if (!is_worth_asking ||
-                !offer(query_for(references[each.position]), member, offering, bindings[each.position]))
-                pending.push_back(each);
+
+    std::vector<const OpenedFile*> files;
+    files.reserve(scope.size());
+    for (const ObjectId member : scope) files.push_back(process_[member].file.get());
+    std::vector<uint8_t> is_settled(references.size());
+    const auto take = [&](ObjectId member, std::span<const Offer> offers) {
+        const bool is_plain = member != main_program && process_.version_misses.empty();
+        for (const Offer& offer : offers) {
+            if (is_settled[offer.position] != 0) continue;
+            Binding& binding = bindings[offer.position];
+            if (is_plain && offer.scope == SymbolScope::global)
+                binding = {member, offer.definition};
+            else if (!accept(id, references[offer.position], member, offer, binding))
+                continue;
+            is_settled[offer.position] = 1;
+        }
+    };
+
+    if (const auto known = memo_.offers_to(*process_[id].file, files)) {
+        for (size_t i = 0; i < scope.size(); ++i) take(scope[i], (*known)[i]);
+    } else {
+        std::vector<Wanted> open = all_wanted_by(file);
+        for (size_t i = 0; i < scope.size() && !open.empty(); ++i) {
+            const std::vector<Offer> offers = find_offers(file, open, *files[i]->elf);
+            take(scope[i], offers);
+            if (!offers.empty()) std::erase_if(open, [&](Wanted each) { return is_settled[each.position] != 0; });
         }
     }
-    for (size_t i = 0; i < references.size(); ++i)
-        if (references[i].is_protected || references[i].use == Use::copy)
-            apply_protection(query_for(references[i]), scope, bindings[i]);
+    for (uint32_t i = 0; i < references.size(); ++i)
+        if (references[i].is_protected || references[i].use == Use::copy) apply_protection(id, i, scope);
 }
 
-/// Asks one object of the scope. True if that ends the lookup.
-bool GlibcLookup::offer(const Query& query, ObjectId member, const ElfFile& file, Binding& binding) {
-    if (query.reference.use == Use::copy && member == main_program) return false;
-    const std::optional<Match> match = match_in(query, member, file);
-    if (!match) return false;
-    if (trips_on_missing_versions(query, member, file)) return true;
-    if (match->symbol.is_hidden() || !match->symbol.has_shared_scope()) return false;
+/// True if the offer ends the lookup.
+bool GlibcLookup::accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer,
+                         Binding& binding) {
+    if (reference.use == Use::copy && member == main_program) return false;
+    if (!process_.version_misses.empty() && trips_on_missing_versions(user, reference, member)) return true;
+    if (offer.scope == SymbolScope::local) return false;
 
-    const bool is_final = !prefers_strong_ || match->symbol.scope != SymbolScope::weak;
-    if (is_final || binding.provider == no_object) binding = {member, match->index};
-    if (match->symbol.scope == SymbolScope::unique) binding = claim_unique(query, binding);
+    const bool is_final = !prefers_strong_ || offer.scope != SymbolScope::weak;
+    if (is_final || binding.provider == no_object) binding = {member, offer.definition};
+    if (offer.scope == SymbolScope::unique) binding = claim_unique(user, reference, binding);
     return is_final;
 }
 
-std::optional<GlibcLookup::Match> GlibcLookup::match_in(const Query& query, ObjectId member, const ElfFile& file) {
-    // Most references of a C++ library are to its own definitions, which need no search.
-    const Reference& reference = query.reference;
-    if (member == query.from && reference.defined_here && file.hash_table().covers(reference.index))
-        if (const ElfSymbol own = file.symbols().at(reference.index); can_define(own, true))
-            return Match{reference.index, own};
-
-    std::optional<Match> match;
-    unsigned loose_fits = 0;
-    file.hash_table().find(reference.name, [&](uint32_t index, const ElfSymbol& symbol) {
-        if (!can_define(symbol, query.needs_real_definition)) return false;
-        const Fit fit = version_fit(query.version, file.versions(), index);
-        if (fit == Fit::none) return false;
-        match = Match{index, symbol};
-        loose_fits = fit == Fit::exact ? 0 : loose_fits + 1;
-        return fit == Fit::exact;
-    });
-    return loose_fits > 1 ? std::nullopt : match;
-}
-
-void GlibcLookup::apply_protection(const Query& query, const std::vector<ObjectId>& scope, Binding& binding) {
-    if (binding.provider == no_object || binding.provider == query.from) return;
-    if (query.reference.is_protected) {
+void GlibcLookup::apply_protection(ObjectId user, uint32_t position, const std::vector<ObjectId>& scope) {
+    const Reference& reference = process_[user].elf().references()[position];
+    Binding& binding = process_.objects[user].bindings[position];
+    if (binding.provider == no_object || binding.provider == user) return;
+    if (reference.is_protected) {
         // The owner keeps its own, unless all that stands before it is a program's stub.
         Binding real;
         for (const ObjectId member : scope)
-            if (offer({query.from, query.reference, query.version, true}, member, process_[member].elf(), real)) break;
-        if (real.provider != no_object && real.provider != query.from) binding = {query.from, query.reference.index};
+            if (const auto offer = find_offer(process_[user].elf(), position, process_[member].elf(), true);
+                offer && accept(user, reference, member, *offer, real))
+                break;
+        if (real.provider != no_object && real.provider != user) binding = {user, reference.index};
         return;
     }
     const ElfFile& owner = process_[binding.provider].elf();
@@ -131,23 +76,25 @@ void GlibcLookup::apply_protection(const Query& query, const std::vector<ObjectI
         owner.symbols().at(binding.definition).visibility == Visibility::protected_)
         process_.refusals.push_back({.flaw = Flaw::copied_protected_symbol,
                                      .loader_says = "error due to GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS",
-                                     .detail = std::string(query.reference.name.text()),
-                                     .path = process_[query.from].path});
+                                     .detail = std::string(reference.name.text()),
+                                     .path = process_[user].path});
 }
 
 // The first definition to be bound serves the whole process, across RTLD_LOCAL and whatever its version.
-Binding GlibcLookup::claim_unique(const Query& query, Binding found) {
-    const bool is_copy = query.reference.use == Use::copy;
-    const Binding first = is_copy ? Binding{query.from, query.reference.index} : found;
-    const auto entry = unique_.try_emplace(query.reference.name.text(), first).first;
+Binding GlibcLookup::claim_unique(ObjectId user, const Reference& reference, Binding found) {
+    const bool is_copy = reference.use == Use::copy;
+    const Binding first = is_copy ? Binding{user, reference.index} : found;
+    const auto entry = unique_.try_emplace(reference.name, first).first;
     return is_copy ? found : entry->second;
 }
 
 // Before 2.41, an assertion fails where the very library that a version was recorded for has no version tables.
-bool GlibcLookup::trips_on_missing_versions(const Query& query, ObjectId member, const ElfFile& file) {
-    if (query.version.file.empty() || file.versions().in_use() || process_.runtime->release >= 41) return false;
+bool GlibcLookup::trips_on_missing_versions(ObjectId user, const Reference& reference, ObjectId member) {
+    const ElfVersion& version = process_[user].elf().versions().at(reference.version);
+    if (version.file.empty() || process_[member].elf().versions().in_use() || process_.runtime->release >= 41)
+        return false;
     for (VersionMiss& miss : process_.version_misses) {
-        if (miss.requester != query.from || miss.library != member || miss.version != query.version.name) continue;
+        if (miss.requester != user || miss.library != member || miss.version != version.name) continue;
         miss.fatal = true;
         return true;
     }

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "loader/glibc_offers.h"
 #include "loader/process.h"
 
 namespace libdoctor {
@@ -10,34 +11,23 @@ namespace libdoctor {
 /// was linked against plays no part.
 class GlibcLookup {
 public:
-    GlibcLookup(Process& process, bool prefers_strong) : process_(process), prefers_strong_(prefers_strong) {}
+    GlibcLookup(Process& process, OfferMemo& memo, bool prefers_strong)
+        : process_(process), memo_(memo), prefers_strong_(prefers_strong) {}
 
     /// Fills the object's bindings.
     void bind(ObjectId id, std::vector<ObjectId> scope);
 
 private:
-    struct Query {
-        ObjectId from;
-        const Reference& reference;
-        const ElfVersion& version;
-        bool needs_real_definition;  ///< A program's stub for a function does not count.
-    };
-
-    struct Match {
-        uint32_t index;
-        ElfSymbol symbol;
-    };
-
-    bool offer(const Query& query, ObjectId member, const ElfFile& file, Binding& binding);
-    static std::optional<Match> match_in(const Query& query, ObjectId member, const ElfFile& file);
-    void apply_protection(const Query& query, const std::vector<ObjectId>& scope, Binding& binding);
-    Binding claim_unique(const Query& query, Binding found);
-    bool trips_on_missing_versions(const Query& query, ObjectId member, const ElfFile& file);
+    bool accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, Binding& binding);
+    void apply_protection(ObjectId user, uint32_t position, const std::vector<ObjectId>& scope);
+    Binding claim_unique(ObjectId user, const Reference& reference, Binding found);
+    bool trips_on_missing_versions(ObjectId user, const Reference& reference, ObjectId member);
 
     Process& process_;
+    OfferMemo& memo_;
     bool prefers_strong_;  ///< LD_DYNAMIC_WEAK.
 
-    std::unordered_map<std::string_view, Binding> unique_;
+    std::unordered_map<SymbolName, Binding, SymbolName::Hash> unique_;
 };
 
 }  // namespace libdoctor

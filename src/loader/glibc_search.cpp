@@ -9,11 +9,12 @@
 
 namespace libdoctor {
 
-GlibcLoader::GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, Process& process)
+GlibcLoader::GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, OfferMemo& memo,
+                         Process& process)
     : ElfLoader(launch, store, process),
       hwcaps_(runtime_, machine, tunables()),
       paths_(process, hwcaps_.platform()),
-      lookup_(process, !process.secure && launch.environment.contains("LD_DYNAMIC_WEAK")),
+      lookup_(process, memo, !process.secure && launch.environment.contains("LD_DYNAMIC_WEAK")),
       static_tls_(runtime_, tunables()),
       library_path_(paths_.places(variable("LD_LIBRARY_PATH"), Via::library_path, main_program)) {
     for (const std::string& directory : runtime_.default_directories) default_places_.push_back({directory});

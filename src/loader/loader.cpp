@@ -32,7 +32,7 @@ Process Loader::load(const Launch& launch) {
     if (process.start != Start::dynamic) return process;
 
     if (process.runtime->libc == Libc::glibc)
-        GlibcLoader(launch, machine_, store_, process).run();
+        GlibcLoader(launch, machine_, store_, offers_, process).run();
     else
         MuslLoader(launch, store_, process).run();
     return process;

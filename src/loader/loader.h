@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "loader/glibc_offers.h"
 #include "loader/launch.h"
 #include "loader/process.h"
 #include "loader/system_libraries.h"
@@ -29,6 +30,7 @@ private:
 
     Machine machine_;
     FileStore store_;
+    OfferMemo offers_;
     SystemLibraries system_libraries_;
     std::mutex mutex_;
     std::map<std::pair<std::string, FileId>, std::shared_ptr<const Runtime>> runtimes_;

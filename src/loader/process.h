@@ -128,6 +128,8 @@ struct Object {
     std::vector<RequestId> needs;   ///< In the file's order.
     std::vector<Binding> bindings;  ///< One for each of binary->references().
 
+    std::string_view true_name() const { return binary->true_name(path); }
+
     /// Whichever the process is made of.
     const ElfFile& elf() const { return *file->elf; }
     const MachoFile& macho() const { return static_cast<const MachoFile&>(*binary); }

@@ -19,7 +19,7 @@ std::string_view take_number(std::string_view& text) {
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> pieces;
     for (;;) {
-        const size_t end = text.find_first_of(separators);
+        const size_t end = separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
         pieces.push_back(text.substr(0, end));
         if (end == std::string_view::npos) return pieces;
         text.remove_prefix(end + 1);

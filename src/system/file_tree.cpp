@@ -32,7 +32,8 @@ bool FileTree::is_same_file(const std::string& one, const std::string& other) co
 }
 
 std::string FileTree::read_text(const std::string& path) const {
-    return is_file(path) ? std::string(map(path)->bytes()) : std::string();
+    const auto found = status(path);
+    return found && found->type == FileType::regular ? read_start(path, found->size).or_empty() : std::string();
 }
 
 std::string FileTree::absolute(std::string_view path) const {

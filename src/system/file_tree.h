@@ -17,6 +17,10 @@ struct FileId {
     uint64_t device = 0;
     uint64_t inode = 0;
     auto operator<=>(const FileId&) const = default;
+
+    struct Hash {
+        size_t operator()(const FileId& id) const { return id.inode ^ (id.device << 20U); }
+    };
 };
 
 struct FileStatus {

@@ -8,6 +8,7 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#include <sys/resource.h>
 #endif
 
 namespace libdoctor {
@@ -66,6 +67,12 @@ Machine this_machine() {
     if (::uname(&system) == 0) machine.processor = system.machine;
     read_processor(machine);
     return machine;
+}
+
+uint64_t address_space_limit() {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    ::getrlimit(RLIMIT_AS, &limit);
+    return limit.rlim_cur;
 }
 
 Environment this_environment() {

@@ -20,6 +20,9 @@ struct Machine {
 
 Machine this_machine();
 
+/// In bytes, as `ulimit -v` sets it.
+uint64_t address_space_limit();
+
 /// For the command line only: everything below it takes the environment as a value.
 Environment this_environment();
 

@@ -14,6 +14,7 @@ struct Failure {
 template <class T>
 class Result {
 public:
+    Result() = default;
     Result(T value) : value_(std::move(value)) {}
     Result(Failure failure) : error_(failure.error) {}
 

@@ -1,0 +1,52 @@
+#include "system/remembering_tree.h"
+
+#include "support/memo.h"
+
+namespace libdoctor {
+namespace {
+
+class RememberingTree final : public FileTree {
+public:
+    explicit RememberingTree(std::shared_ptr<const FileTree> base) : base_(std::move(base)) {}
+
+    Result<FileStatus> status(const std::string& path) const override {
+        return statuses_.get(path, [&] { return base_->status(path); });
+    }
+    Result<FileStatus> link_status(const std::string& path) const override {
+        return link_statuses_.get(path, [&] { return base_->link_status(path); });
+    }
+    Result<std::string> real_path(const std::string& path) const override {
+        return real_paths_.get(path, [&] { return base_->real_path(path); });
+    }
+    Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override {
+        return listings_.get(directory, [&] { return base_->list(directory); });
+    }
+    MountFlags mount_flags(const std::string& path) const override {
+        return mounts_.get(path, [&] { return base_->mount_flags(path); });
+    }
+
+    // These are seldom asked twice.
+    Result<std::string> read_link(const std::string& path) const override { return base_->read_link(path); }
+    Result<MappedFile> map(const std::string& path) const override { return base_->map(path); }
+    Result<std::string> read_start(const std::string& path, size_t size) const override {
+        return base_->read_start(path, size);
+    }
+    bool has_capabilities(const std::string& path) const override { return base_->has_capabilities(path); }
+    std::string working_directory() const override { return base_->working_directory(); }
+
+private:
+    std::shared_ptr<const FileTree> base_;
+    Memo<std::string, Result<FileStatus>> statuses_;
+    Memo<std::string, Result<FileStatus>> link_statuses_;
+    Memo<std::string, Result<std::string>> real_paths_;
+    Memo<std::string, Result<std::vector<DirectoryEntry>>> listings_;
+    Memo<std::string, MountFlags> mounts_;
+};
+
+}  // namespace
+
+std::shared_ptr<const FileTree> remembering(std::shared_ptr<const FileTree> base) {
+    return std::make_shared<RememberingTree>(std::move(base));
+}
+
+}  // namespace libdoctor
