@@ -37,28 +37,22 @@ void unpack_nested(PackedTree& tree, const std::string& top) {
     }
 }
 
-/// Whether one of an archive's first entries has such a name. conda puts its own records first.
-bool starts_with_entry(std::string_view archive, std::string_view patterns) {
+bool is_conda_zip(std::string_view bytes) {
+    if (!bytes.starts_with("PK")) return false;
     struct Enough : std::exception {};
-    constexpr unsigned most_read = 8;
+    constexpr unsigned entries_of_a_conda_file = 3;
     unsigned read = 0;
     bool is_found = false;
     try {
-        archive_module().for_each_entry(archive, [&](const ArchiveEntry& entry) {
-            is_found = matches_any(normalize(entry.path), patterns);
-            if (is_found || ++read == most_read) throw Enough();
+        archive_module().for_each_entry(bytes, [&](const ArchiveEntry& entry) {
+            is_found = matches_any(normalize(entry.path), "info-*.tar.zst pkg-*.tar.zst");
+            if (is_found || ++read == entries_of_a_conda_file) throw Enough();
         });
     } catch (const Enough&) {
         return is_found;
     }
     return false;
 }
-
-bool is_conda_zip(std::string_view bytes) {
-    return bytes.starts_with("PK") && starts_with_entry(bytes, "info-*.tar.zst pkg-*.tar.zst");
-}
-
-bool is_conda_tar(std::string_view bytes) { return bytes.starts_with("BZh") && starts_with_entry(bytes, "info/*"); }
 
 nlohmann::json read_json(const FileTree& files, const std::string& path) {
     return nlohmann::json::parse(files.read_text(path));
@@ -92,7 +86,7 @@ std::vector<std::string> layers_of(const FileTree& files, const std::string& dir
 
 PackageKind kind_of_package(std::string_view bytes) {
     if (bytes.starts_with("!<arch>") || bytes.starts_with("\xed\xab\xee\xdb")) return PackageKind::system;
-    return is_conda_zip(bytes) || is_conda_tar(bytes) ? PackageKind::conda : PackageKind::relocatable;
+    return is_conda_zip(bytes) || bytes.starts_with("BZh") ? PackageKind::conda : PackageKind::relocatable;
 }
 
 std::shared_ptr<const PackedTree> unpack_package(std::string_view bytes, const std::string& top,

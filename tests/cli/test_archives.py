@@ -92,10 +92,11 @@ def test_a_deb_is_installed_into_the_system(shop):
     assert targets_in(shop, shop.write("p.tar", tar_of(contents)))[0]["verdict"] == "fails"
 
 
-def test_a_conda_package_goes_into_its_prefix(shop, files):
+@pytest.mark.parametrize("name", ["p-1-0.conda", "p-1-0.tar.bz2"])
+def test_a_conda_package_goes_into_its_prefix(shop, files, name):
     shop.write("env/libs/libcore.so", files.pop("libs/libcore.so"))
     (shop / "env/conda-meta").mkdir()
-    shop.check(shop.write("p-1-0.tar.bz2", tar_of(files, "bz2")), "--root", "env").is_healthy()
+    shop.check(shop.write("renamed", PACKERS[name](files)), "--root", "env").is_healthy()
 
 
 def test_a_wheel_is_held_to_its_own_tag(shop):

@@ -164,3 +164,17 @@ def test_the_cmake_module(shop, mode):
             "sh", "-c", "cmake -G Ninja -B out && cmake --build out && ctest --test-dir out --output-on-failure"
         )
         assert (done.returncode == 0, "missing-link" in done.stdout) == (passes, not passes), done.stdout + done.stderr
+
+
+def test_a_library_binds_in_each_program_as_it_does_alone(shop):
+    """What is remembered of a library in one process must not leak into the next."""
+    user = shop.library("tree/libuser.so", calls("use", "hook"), shop.library("tree/libbase.so", defines("hook")), ORIGIN)
+    rival = shop.library("tree/librival.so", defines("hook"))
+    for number in range(9):
+        own = defines("hook") if number % 3 == 0 else ""
+        shop.program(f"tree/app{number}", own + calls("main", "use"), *[rival] * (number % 3 == 1), user, ORIGIN)
+    together = parse_report(shop.doctor("check", "tree/", "--bindings", "--json").stdout)["targets"][:9]
+    for target in together:
+        assert target["bindings"] == shop.starts(target["path"], "--bindings")["bindings"]
+    winners = [each["to"] for target in together for each in target["bindings"] if each["symbol"] == "hook"]
+    assert [os.path.basename(path) for path in winners[-3:]] == ["app6", "librival.so", "libbase.so"]

@@ -24,6 +24,9 @@ HOSTS = {
         "DefineCustomIntVariable",
     ),
     "Java": ("bin/java", "lib/libm1.so", "Java_M_run", "JNU_ThrowByName"),
+    "zsh": ("bin/zsh", "lib/zsh/m.so", "enables_", "featuresarray"),
+    "PackageKit": ("libexec/packagekitd", "lib/pk/m.so", "pk_backend_get_description", "pk_backend_job_finished"),
+    "tc": ("sbin/tc", "lib/tc/q_m.so", "m_qdisc_util", "addattr_l"),
 }
 
 
