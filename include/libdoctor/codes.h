@@ -26,6 +26,8 @@ enum class Code : std::uint8_t {
     unsafe_search_path,
     unused_library,
     policy_violation,
+    stale_library,
+    unknown_variable,
 };
 
 enum class Cause : std::uint8_t {
@@ -94,6 +96,10 @@ enum class Cause : std::uint8_t {
     symbol_version,
     external_library,
     minimum_os,
+    deleted,
+    replaced,
+    overwritten,
+    misspelled,
 };
 
 /// Why a file other than the one at fault matters to a finding.

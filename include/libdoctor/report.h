@@ -72,6 +72,8 @@ struct LoadedObject {
     std::string via;  ///< The rule that found it.
     std::string needed_by;
     std::vector<Dependency> needs;
+    std::string build_id;  ///< In hexadecimal. For Mach-O, the UUID.
+    std::uint64_t size = 0;
 };
 
 struct SymbolBinding {
@@ -122,6 +124,29 @@ struct Mending {
     std::string obstacle;  ///< Why nothing was kept.
 };
 
+/// Where a target was judged.
+struct MachineReport {
+    std::string name;
+    std::string rank;
+    Environment variables;  ///< Only those that a loader reads.
+};
+
+/// The dlopen that `run` saw for a target.
+struct Call {
+    std::uint64_t process = 0;
+    std::string caller;
+    std::vector<std::string> flags;  ///< Such as "RTLD_LAZY".
+    bool failed = false;
+    std::string error;  ///< What dlerror said, if that was seen.
+};
+
+/// An environment variable that a loaded library knows.
+struct KnownVariable {
+    std::string name;
+    std::string library;
+    std::optional<std::string> value;
+};
+
 /// `logged` is a file that only a log speaks of.
 enum class TargetKind : std::uint8_t { library, program, static_program, script, missing, logged, archive };
 
@@ -139,6 +164,19 @@ struct TargetReport {
     std::optional<Mending> mending;
     std::vector<std::string> architectures;  ///< Mach-O: the slices that were judged.
     std::size_t known_findings = 0;          ///< How many were left out for a baseline or an ignore rule.
+    std::optional<MachineReport> machine;
+    std::optional<Call> call;
+    std::optional<std::vector<KnownVariable>> variables;
+};
+
+/// How the command of `run` went.
+struct RunReport {
+    std::vector<std::string> command;
+    int status = 0;  ///< As a shell gives it.
+    int signal = 0;  ///< What killed it.
+    std::string signal_name;
+    std::size_t processes = 0;
+    std::size_t calls = 0;
 };
 
 struct Report {
@@ -147,6 +185,7 @@ struct Report {
     std::vector<std::string> stale_baseline_entries;
     std::optional<Severity> fail_on = Severity::error;
     std::string working_directory;
+    std::optional<RunReport> run;
 };
 
 std::string_view name_of(TargetKind kind);

@@ -14,6 +14,7 @@ struct Open {
     std::string library;
     bool global = false;  ///< RTLD_GLOBAL rather than RTLD_LOCAL.
     std::string caller;   ///< The path of the loaded library that makes the call. Empty means the program.
+    bool deep = false;    ///< RTLD_DEEPBIND.
 };
 
 /// The circumstances under which a target is judged. The calling process's own environment plays no part.
@@ -31,6 +32,7 @@ struct Settings {
     std::vector<std::string> max_versions;  ///< Such as "GLIBC_2.17" or "macOS_11.0".
     std::vector<std::string> provided;      ///< Patterns for libraries that something else supplies at run time.
     std::string scratch;                    ///< Where archives are unpacked. Empty means /tmp.
+    std::string rank;                       ///< In a parallel job. It is only copied into the report.
 };
 
 }  // namespace libdoctor

@@ -2,7 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/examples.h"
 #include "cli/terminal.h"
+#include "knowledge/variables.h"
 #include "libdoctor/check.h"
 #include "support/text.h"
 #include "system/disk_tree.h"
@@ -10,52 +12,6 @@
 
 namespace libdoctor {
 namespace {
-
-constexpr const char* main_examples = R"(Examples:
-  libdoctor check libnccl.so         Will it load? If not, why, and what mends it?
-  libdoctor ./app                    The same as: libdoctor check ./app
-  libdoctor tree ./app               What loads, from where, by which rule
-  libdoctor why ./app malloc         Who needs a symbol, who defines it, who wins
-  libdoctor explain - < build.log    Diagnose the load failures in a log
-  libdoctor fix ./ext.so -o new.so   Write a mended copy
-  libdoctor COMMAND --help           A command's options
-
-Exit status: 0 all is well, 1 something was found, 2 libdoctor could not do its job.)";
-
-constexpr const char* check_examples =
-    R"(A target is a file or a bare name. A bare name is the file in the current directory, else what
-dlopen would find, else a program on PATH.
-
-Examples:
-  libdoctor check libnccl.so
-  libdoctor check ./plugin.so --host /usr/bin/python3
-  libdoctor check ./app --env LD_LIBRARY_PATH=/opt/lib --json
-  libdoctor check /usr/bin/server --root image.tar
-  libdoctor check build/ dist/*.whl --fail-on warning --format github)";
-
-constexpr const char* tree_examples = R"(Examples:
-  libdoctor tree /usr/bin/gdb
-  libdoctor tree -v libcusolver.so     Unfold the libraries that are loaded already)";
-
-constexpr const char* why_examples = R"(Examples:
-  libdoctor why ./app libz.so.1        Who pulls it in, and every place searched
-  libdoctor why ./app inflate          Who needs it, who defines it, who wins
-  libdoctor why ./app frame::Alert::show)";
-
-constexpr const char* explain_examples = R"(Examples:
-  libdoctor explain "ImportError: /x/ext.so: undefined symbol: cuInit"
-  python train.py 2>&1 | libdoctor explain -
-  libdoctor explain missing-link       The manual's entry for a code or cause
-  libdoctor explain                    All codes and causes)";
-
-constexpr const char* fix_examples =
-    R"(It adds a missing library, adds or corrects a search path, replaces a needed name that is a build
-path, and clears a needless executable stack. The copy is kept only if it then loads.
-
-Examples:
-  libdoctor fix libnccl.so --dry-run
-  libdoctor fix ./ext.so --search /opt/sdk --output mended.so
-  libdoctor fix ./app --in-place)";
 
 /// Declares the options, and turns what was given into Arguments.
 class Parser {
@@ -67,7 +23,8 @@ public:
 
         CLI::App& check =
             add_command(Command::check, "check", "Say whether it will load, and if not, why", check_examples);
-        add_operands(check, "TARGET", "A library, a program, a script, a directory or an archive")->required();
+        add_operands(check, "TARGET", "A library, a program, a script, a directory or an archive");
+        add_pid(check);
 
         check.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
 
@@ -94,11 +51,30 @@ public:
             fix, "--add-path", [this](auto& entry) { arguments_.mend.added_paths.push_back(entry); },
             "Also record this search path (repeatable)")
             ->type_name("DIR");
+
+        CLI::App& run =
+            add_command(Command::run, "run", "Run a program, and diagnose each load that fails in it", run_examples);
+        run.add_option("--report", arguments_.report_path, "Also write the report there, as JSON or in --format")
+            ->type_name("FILE");
+        run.prefix_command()->usage("libdoctor run [OPTIONS] -- COMMAND...");
+
+        CLI::App& diff = add_command(Command::diff, "diff", "Say why it works there and not here", diff_examples);
+        add_operands(diff, "REPORT", "A saved JSON report, or - for JSON lines on stdin")->required();
+
+        CLI::App& env = add_command(Command::env, "env", "List the variables that its libraries know, and catch slips",
+                                    env_examples);
+        add_operands(env, "TARGET", "A library or a program");
+        add_pid(env);
     }
 
     std::variant<Arguments, Reply> parse(std::vector<std::string> words) {
         if (words.empty()) throw Error("name a library or program to check. For examples: libdoctor --help");
         put_command_first(words);
+        // What follows -- is the command's, whatever it looks like.
+        if (const auto end = std::ranges::find(words, "--"); words[0] == "run" && end != words.end()) {
+            arguments_.targets.assign(end + 1, words.end());
+            words.erase(end, words.end());
+        }
         std::ranges::reverse(words);
         try {
             app_.parse(words);
@@ -126,7 +102,9 @@ private:
         // Only the command in use pays for declaring its options.
         app.preparse_callback([this, command, &app](size_t) {
             arguments_.command = command;
-            add_circumstances(app);
+            if (command == Command::run) arguments_.fail_on.reset();
+            if (command != Command::diff) add_surroundings(app);
+            if (command != Command::diff && command != Command::run) add_circumstances(app);
             add_output(app);
             if (command == Command::check || command == Command::tree) add_gate(app);
         });
@@ -149,7 +127,13 @@ private:
         return app.add_option_function<std::string>(name, take, help)->trigger_on_parse();
     }
 
-    void add_circumstances(CLI::App& app) {
+    void add_pid(CLI::App& app) {
+        app.add_option("--pid", arguments_.pid, "A running process, as it is mapped now")
+            ->type_name("N")
+            ->check(CLI::Range(1, INT_MAX).description(""));
+    }
+
+    void add_surroundings(CLI::App& app) {
         Settings& settings = arguments_.settings;
         app.option_defaults()->group("Circumstances")->take_last();
         add_each(
@@ -157,6 +141,14 @@ private:
             "Judge with this variable set (repeatable)")
             ->type_name("NAME=VALUE");
         app.add_flag("--clean-env", clean_environment_, "Start from an empty environment");
+        add_each(
+            app, "--search", [&settings](auto& directory) { settings.search.push_back(directory); },
+            "One more place to look for a cure (repeatable)")
+            ->type_name("DIR");
+    }
+
+    void add_circumstances(CLI::App& app) {
+        Settings& settings = arguments_.settings;
         app.add_option("--root", settings.root, "Judge inside another file tree, or a saved image")
             ->type_name("DIR|IMAGE");
         app.add_option("--arch", settings.arch, "Mach-O: the one slice to judge")->type_name("NAME");
@@ -171,10 +163,6 @@ private:
             app, "--after-global", [&settings](auto& library) { settings.after.push_back({library, true}); },
             "The same, with RTLD_GLOBAL")
             ->type_name("LIB");
-        add_each(
-            app, "--search", [&settings](auto& directory) { settings.search.push_back(directory); },
-            "One more place to look for a cure (repeatable)")
-            ->type_name("DIR");
     }
 
     void add_gate(CLI::App& app) {
@@ -223,7 +211,8 @@ private:
         app.add_flag_callback("--json", [this] { arguments_.format = Format::json; }, "The same as --format json");
         add_choice(app, "--fail-on", arguments_.fail_on,
                    {{"error", Severity::error}, {"warning", Severity::warning}, {"never", std::nullopt}},
-                   "What gives exit status 1. The default is error");
+                   arguments_.fail_on ? "What gives exit status 1. The default is error"
+                                      : "What turns the command's status 0 into 1. The default is never");
         add_choice(app, "--color", color_, {{"auto", std::nullopt}, {"always", true}, {"never", false}},
                    "The default is auto, which honours NO_COLOR");
         app.add_option("-j,--jobs", arguments_.settings.jobs, "How many threads judge a directory")
@@ -246,7 +235,28 @@ private:
         app.add_option_function<std::string>(name, take, help)->type_name(words);
     }
 
+    void finish_command() {
+        std::vector<std::string> words = app_.get_subcommands()[0]->remaining();
+        if (!words.empty() && words[0].starts_with('-'))
+            throw Error(words[0] + " is no option of run. For the usage: libdoctor run --help");
+        if (!words.empty() && !arguments_.targets.empty()) words.emplace_back("--");
+        arguments_.targets.insert(arguments_.targets.begin(), words.begin(), words.end());
+        if (arguments_.targets.empty() || arguments_.targets[0].empty())
+            throw Error("name the command to run: libdoctor run -- COMMAND...");
+    }
+
+    void require_targets() const {
+        if (arguments_.targets.empty() == (arguments_.pid == 0))
+            throw Error("name either a TARGET or a --pid. For the usage: libdoctor --help");
+        const Settings& settings = arguments_.settings;
+        if (arguments_.pid != 0 && (!(settings.root + settings.host).empty() || !settings.after.empty() ||
+                                    !assignments_.empty() || clean_environment_))
+            throw Error("--pid takes the environment, root and libraries of the process itself");
+    }
+
     void finish() {
+        if (arguments_.command == Command::run) finish_command();
+        if (arguments_.command == Command::check || arguments_.command == Command::env) require_targets();
         const MendOptions& mend = arguments_.mend;
         if (arguments_.command == Command::fix && mend.output.empty() && !mend.in_place && !mend.dry_run)
             throw Error("fix needs --output FILE, --in-place or --dry-run");
@@ -254,7 +264,10 @@ private:
         Environment& environment = arguments_.settings.environment;
         if (!clean_environment_) environment = own;
         arguments_.settings.scratch = value_of(own, "TMPDIR");
-        const bool is_gate = arguments_.command == Command::check || arguments_.command == Command::tree;
+        for (const std::string_view variable : rank_variables())
+            if (arguments_.settings.rank.empty()) arguments_.settings.rank = value_of(own, variable);
+        const bool is_gate =
+            (arguments_.command == Command::check || arguments_.command == Command::tree) && arguments_.pid == 0;
         if (is_gate && config_path_.empty() && open_disk()->is_file("libdoctor.toml")) config_path_ = "libdoctor.toml";
         if (!config_path_.empty()) apply(read_config(config_path_));
         for (const std::string& assignment : assignments_) {
@@ -262,8 +275,9 @@ private:
             if (equals == 0 || equals == std::string::npos) throw Error("--env takes NAME=VALUE, not " + assignment);
             environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
         }
-        arguments_.text.color = color_.value_or(wants_color(own));
-        arguments_.text.width = std::min(arguments_.text.width, terminal_width().value_or(SIZE_MAX));
+        const int stream = arguments_.command == Command::run ? STDERR_FILENO : STDOUT_FILENO;
+        arguments_.text.color = color_.value_or(wants_color(own, stream));
+        arguments_.text.width = std::min(arguments_.text.width, terminal_width(stream).value_or(SIZE_MAX));
     }
 
     CLI::App app_{"Says why a shared library or program will not load, and how to mend it.", "libdoctor"};

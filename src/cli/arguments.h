@@ -14,12 +14,14 @@
 
 namespace libdoctor {
 
-enum class Command : uint8_t { check, tree, why, explain, fix };
+enum class Command : uint8_t { check, tree, why, explain, fix, run, diff, env };
 enum class Format : uint8_t { text, json, jsonl, sarif, junit, github, html, dot };
 
 struct Arguments {
     Command command = Command::check;
-    std::vector<std::string> targets;
+    std::vector<std::string> targets;  ///< For `run`, the command.
+    unsigned long pid = 0;
+    std::string report_path;
     std::string name;  ///< What `why` is asked about.
     Settings settings;
     MendOptions mend;

@@ -7,6 +7,7 @@
 #include "report/json.h"
 #include "report/text.h"
 #include "system/replace_file.h"
+#include "trace/live.h"
 
 namespace libdoctor {
 namespace {
@@ -15,21 +16,22 @@ namespace {
     Gate gate(arguments.targets, arguments.settings, arguments.ignores, arguments.baseline);
     Report report;
     Progress progress;
+    const bool streams = arguments.format == Format::jsonl && arguments.settings.rank.empty();
     const auto take = [&](TargetReport target) {
         gate.filter(target);
-        if (arguments.format == Format::jsonl) print(render_json_line(target));
+        if (streams) print(render_json_line(target));
         report.targets.push_back(std::move(target));
     };
     Examiner examiner(arguments.settings);
     check(arguments.targets, examiner, {take, [&](size_t done, size_t total) { progress.show(done, total); }});
+    if (arguments.pid != 0) take(examine_process(arguments.pid, arguments.settings));
     progress.clear();
     report.stale_baseline_entries = gate.stale_entries();
 
     if (!arguments.new_baseline.empty()) Replacement(arguments.new_baseline, gate.new_baseline()).commit();
     if (arguments.format == Format::jsonl)
         for (const std::string& entry : report.stale_baseline_entries) complain("no longer occurs: " + entry);
-    const int status =
-        arguments.format == Format::jsonl ? status_of(report, arguments) : deliver(report, arguments, as_text);
+    const int status = streams ? status_of(report, arguments) : deliver(report, arguments, as_text);
     if (!arguments.new_baseline.empty()) complain("wrote the baseline " + arguments.new_baseline);
     // Unmapping each file and freeing each string would take a tenth of the whole time.
     std::_Exit(arguments.new_baseline.empty() ? status : status_clean);

@@ -15,10 +15,15 @@ int run_tree(const Arguments& arguments);
 int run_why(const Arguments& arguments);
 int run_explain(const Arguments& arguments);
 int run_fix(const Arguments& arguments);
+int run_command(const Arguments& arguments);
+int run_diff(const Arguments& arguments);
+int run_env(const Arguments& arguments);
 
 using TextRenderer = std::string (*)(const Report&, const TextOptions&);
 
 int status_of(const Report& report, const Arguments& arguments);
+
+std::string render(Report& report, const Arguments& arguments, TextRenderer as_text);
 
 /// Prints the report in the chosen format, and returns the exit status that it earns.
 int deliver(Report& report, const Arguments& arguments, TextRenderer as_text);

@@ -13,20 +13,27 @@ int status_of(const Report& report, const Arguments& arguments) {
     return status_clean;
 }
 
-int deliver(Report& report, const Arguments& arguments, TextRenderer as_text) {
+std::string render(Report& report, const Arguments& arguments, TextRenderer as_text) {
     report.fail_on = arguments.fail_on;
     if (arguments.settings.root.empty()) report.working_directory = open_disk()->working_directory();
     switch (arguments.format) {
-        case Format::text: print(as_text(report, arguments.text)); break;
-        case Format::json: print(render_json(report)); break;
-        case Format::sarif: print(render_sarif(report)); break;
-        case Format::junit: print(render_junit(report)); break;
-        case Format::github: print(render_github(report)); break;
-        case Format::html: print(render_html(report)); break;
-        case Format::dot: print(render_dot(report)); break;
-        case Format::jsonl:
-            for (const TargetReport& target : report.targets) print(render_json_line(target));
+        case Format::text: return as_text(report, arguments.text);
+        case Format::json: return render_json(report);
+        case Format::sarif: return render_sarif(report);
+        case Format::junit: return render_junit(report);
+        case Format::github: return render_github(report);
+        case Format::html: return render_html(report);
+        case Format::dot: return render_dot(report);
+        case Format::jsonl: break;
     }
+    std::string lines;
+    for (const TargetReport& target : report.targets) lines += render_json_line(target);
+    return lines;
+}
+
+int deliver(Report& report, const Arguments& arguments, TextRenderer as_text) {
+    const std::string text = render(report, arguments, as_text);
+    arguments.settings.rank.empty() ? print(text) : print_in_turn(text);
     return status_of(report, arguments);
 }
 

@@ -10,9 +10,10 @@ namespace libdoctor {
 namespace {
 
 std::string text_to_explain(const Arguments& arguments) {
+    constexpr size_t end_of_log = 64U << 20U;
     std::string text;
     for (const std::string& word : arguments.targets) text += (text.empty() ? "" : " ") + word;
-    return text == "-" || (text.empty() && has_piped_input()) ? read_input() : text;
+    return text == "-" || (text.empty() && has_piped_input()) ? read_input(end_of_log) : text;
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <malloc.h>
 
-#include <csignal>
 #include <exception>
 
 #include "cli/commands.h"
@@ -16,12 +15,17 @@ int run(std::vector<std::string> words) {
         return status_clean;
     }
     const auto& arguments = std::get<Arguments>(parsed);
+    // A command that is run would inherit this.
+    if (arguments.command != Command::run) survive_failed_writes();
     switch (arguments.command) {
         case Command::check: return run_check(arguments);
         case Command::tree: return run_tree(arguments);
         case Command::why: return run_why(arguments);
         case Command::explain: return run_explain(arguments);
         case Command::fix: return run_fix(arguments);
+        case Command::run: return run_command(arguments);
+        case Command::diff: return run_diff(arguments);
+        case Command::env: return run_env(arguments);
     }
     return status_trouble;
 }
@@ -30,8 +34,6 @@ int run(std::vector<std::string> words) {
 }  // namespace libdoctor
 
 int main(int argc, char** argv) {
-    // Writing past a size limit should be an error that is cleaned up after, and not a sudden death.
-    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     // A thread's heap otherwise grows by a page at a time, and each step stops the other threads' page faults.
     ::mallopt(M_TOP_PAD, 4 << 20);  // NOLINT(concurrency-mt-unsafe): there is only one thread yet.
     try {

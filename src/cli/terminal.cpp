@@ -1,28 +1,33 @@
 #include "cli/terminal.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include "libdoctor/check.h"
 #include "support/escape.h"
+#include "system/descriptor.h"
 #include "system/machine.h"
 #include "system/result.h"
+#include "system/streams.h"
 
 namespace libdoctor {
 
-bool wants_color(const Environment& environment) {
+bool wants_color(const Environment& environment, int stream) {
     return value_of(environment, "NO_COLOR").empty() && value_of(environment, "TERM") != "dumb" &&
-           ::isatty(STDOUT_FILENO) != 0;
+           ::isatty(stream) != 0;
 }
 
-std::optional<size_t> terminal_width() {
+std::optional<size_t> terminal_width(int stream) {
     constexpr unsigned short narrowest = 40;
     winsize size{};
-    if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < narrowest) return std::nullopt;
+    if (::ioctl(stream, TIOCGWINSZ, &size) != 0 || size.ws_col < narrowest) return std::nullopt;
     return size.ws_col - 1U;
 }
 
@@ -40,24 +45,28 @@ void Progress::clear() {
 
 bool has_piped_input() { return ::isatty(STDIN_FILENO) == 0; }
 
-std::string read_input() {
-    constexpr size_t most_kept = 64U << 20U;
-    std::string text;
-    std::array<char, 65536> block{};
-    while (const size_t size = std::fread(block.data(), 1, block.size(), stdin)) {
-        text.append(block.data(), size);
-        if (text.size() > 2 * most_kept) text.erase(0, text.size() - most_kept);
-    }
-    return text;
+std::string read_input(size_t most) { return read_all(STDIN_FILENO, most).or_empty(); }
+
+void survive_failed_writes() { static_cast<void>(std::signal(SIGXFSZ, SIG_IGN)); }
+
+void print(std::string_view text, int stream) {
+    const int error = write_all(stream, text);
+    // Where SIGPIPE is ignored, a reader that has had enough should still end this quietly.
+    if (error == EPIPE) std::_Exit(128 + SIGPIPE);
+    if (error != 0) throw Error("cannot write the report: " + error_text(error));
 }
 
-void print(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-        throw Error("cannot write the report: " + error_text(errno));
+void print_in_turn(std::string_view text) {
+    using namespace std::chrono_literals;
+    const Descriptor token(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+    for (auto left = 30'000ms; left > 0ms && ::flock(token.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+         left -= 2ms)
+        std::this_thread::sleep_for(2ms);
+    print(text);
+    // Nothing shows when a terminal's other end has read it all.
+    std::this_thread::sleep_for(30ms);
 }
 
-void complain(std::string_view message) {
-    static_cast<void>(std::fputs(("libdoctor: " + printable(message) + "\n").c_str(), stderr));
-}
+void complain(std::string_view message) { write_all(STDERR_FILENO, "libdoctor: " + printable(message) + "\n"); }
 
 }  // namespace libdoctor

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <chrono>
 #include <optional>
 #include <string_view>
@@ -8,10 +10,10 @@
 
 namespace libdoctor {
 
-bool wants_color(const Environment& environment);
+bool wants_color(const Environment& environment, int stream);
 
-/// Nothing unless stdout is a terminal.
-std::optional<size_t> terminal_width();
+/// Nothing unless the stream is a terminal.
+std::optional<size_t> terminal_width(int stream);
 
 /// A count on stderr, if that is a terminal and the work takes long.
 class Progress {
@@ -26,11 +28,17 @@ private:
 
 bool has_piped_input();
 
-/// All of stdin. Of an enormous log, only the end is kept.
-std::string read_input();
+/// All of stdin, or at least the last `most` bytes.
+std::string read_input(size_t most);
 
-/// Writes to stdout. Throws Error if that fails.
-void print(std::string_view text);
+/// Makes writing past a size limit an error that is cleaned up after, and not a sudden death.
+void survive_failed_writes();
+
+/// Throws Error if that fails.
+void print(std::string_view text, int stream = STDOUT_FILENO);
+
+/// As print, but the ranks on one machine take turns. mpirun would mix their lines, in pieces of 4 KB.
+void print_in_turn(std::string_view text);
 
 /// Writes one line to stderr, under the program's name.
 void complain(std::string_view message);

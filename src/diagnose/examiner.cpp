@@ -155,6 +155,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     const Target& target = loaded.target;
     Examination result{{.target = target.word, .path = target.path, .kind = target.kind, .remarks = target.remarks}};
     TargetReport& report = result.report;
+    report.machine = describe_machine(loader_.machine(), target.launch.environment, settings_.rank);
     if (target.kind == TargetKind::script)
         report.objects.push_back({std::string(base_name(target.path)), target.path, "path"});
     if (target.failure) {

@@ -40,6 +40,7 @@ public:
     const Settings& settings() const { return settings_; }
     const Site& site() const { return site_; }
     Loader& loader() { return loader_; }
+    Surroundings& surroundings() { return surroundings_; }
 
 private:
     std::vector<std::string> search_directories() const;

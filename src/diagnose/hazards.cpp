@@ -8,8 +8,19 @@
 #include "diagnose/dyld_advice.h"
 #include "diagnose/faults.h"
 #include "diagnose/hazard_rules.h"
+#include "support/text.h"
 
 namespace libdoctor {
+
+namespace {
+
+// The rules that know most go first, and take their pairs away from the general ones.
+constexpr std::array conflict_rules{find_rival_runtimes, find_duplicates,     find_split_apis, find_twins,
+                                    find_hijacks,        find_resized_copies, find_stubs};
+constexpr std::array habit_rules{find_borrowed_symbols, find_unsafe_paths, find_unused_libraries,
+                                 find_executable_stacks, find_dyld_hazards};
+
+}  // namespace
 
 Scope::Scope(const Inquiry& the_inquiry)
     : inquiry(the_inquiry),
@@ -53,16 +64,25 @@ void Scope::list_symbols(Draft& draft, ObjectId owner, const std::vector<std::st
 }
 
 Drafts find_hazards(const Inquiry& inquiry, bool has_errors) {
-    // The rules that know most go first, and take their pairs away from the general ones.
-    constexpr std::array rules{
-        find_rival_runtimes,    find_duplicates,  find_split_apis,       find_twins,        find_hijacks,
-        find_resized_copies,    find_stubs,       find_borrowed_symbols, find_unsafe_paths, find_unused_libraries,
-        find_executable_stacks, find_dyld_hazards};
     Scope scope(inquiry);
     find_mixed_layers(scope);
-    if (!has_errors)
-        for (const auto rule : rules) rule(scope);
+    if (has_errors) return std::move(scope.drafts);
+    for (const auto rule : conflict_rules) rule(scope);
+    for (const auto rule : habit_rules) rule(scope);
     return std::move(scope.drafts);
+}
+
+Drafts find_conflicts(const Inquiry& inquiry) {
+    Scope scope(inquiry);
+    find_mixed_layers(scope);
+    for (const auto rule : conflict_rules) rule(scope);
+    return std::move(scope.drafts);
+}
+
+bool is_conflict(const Finding& finding) {
+    return contains(
+        std::array{Code::runtime_conflict, Code::duplicate_library, Code::symbol_conflict, Code::stub_library},
+        finding.code);
 }
 
 }  // namespace libdoctor

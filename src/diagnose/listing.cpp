@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "knowledge/variables.h"
 #include "support/paths.h"
+#include "support/text.h"
 
 namespace libdoctor {
 namespace {
@@ -37,8 +39,11 @@ std::vector<LoadedObject> list_objects(const Inquiry& inquiry) {
 
     std::vector<LoadedObject> objects;
     for (const ObjectId id : members) {
-        LoadedObject object{
-            .name = process[id].name, .path = process[id].path, .via = std::string(rule_of(inquiry, id))};
+        LoadedObject object{.name = process[id].name,
+                            .path = process[id].path,
+                            .via = std::string(rule_of(inquiry, id)),
+                            .build_id = hexadecimal(process[id].binary->build_id()),
+                            .size = process[id].file->status.size};
         if (id == members[0]) {
             object.name = base_name(object.name);
         } else if (first_request[id] != nullptr) {
@@ -69,6 +74,13 @@ std::vector<SymbolBinding> list_bindings(const Inquiry& inquiry) {
         }
     }
     return listed;
+}
+
+MachineReport describe_machine(const Machine& machine, const Environment& environment, const std::string& rank) {
+    MachineReport report{machine.name, rank};
+    for (const auto& [name, value] : environment)
+        if (is_loader_variable(name)) report.variables[name] = value;
+    return report;
 }
 
 }  // namespace libdoctor

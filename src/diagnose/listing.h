@@ -11,6 +11,8 @@ std::vector<LoadedObject> list_objects(const Inquiry& inquiry);
 
 std::vector<SymbolBinding> list_bindings(const Inquiry& inquiry);
 
+MachineReport describe_machine(const Machine& machine, const Environment& environment, const std::string& rank);
+
 /// What the process has to say about a symbol or a library.
 Answer answer_why(const Inquiry& inquiry, const std::string& name);
 

@@ -79,6 +79,8 @@ public:
 
     /// The name that others record when they link to it. May be empty.
     virtual std::string_view soname() const = 0;
+    /// The bytes by which the linker tells this build from others. May be empty.
+    virtual std::string_view build_id() const = 0;
     virtual std::vector<std::string_view> needed_names() const = 0;
     /// The entries of its own search path, as written.
     virtual std::vector<std::string_view> search_entries() const = 0;

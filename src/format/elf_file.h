@@ -48,6 +48,7 @@ public:
     const Architecture& architecture() const override { return layout_.architecture(); }
     bool is_program() const override;
     std::string_view soname() const override { return soname_; }
+    std::string_view build_id() const override { return notes_.build_id; }
     std::vector<std::string_view> needed_names() const override;
     std::vector<std::string_view> search_entries() const override;
     std::span<const Reference> references() const override { return relocations().references; }

@@ -3,6 +3,7 @@
 namespace libdoctor {
 namespace {
 
+constexpr uint32_t build_id_note = 3;
 constexpr uint32_t property_note = 5;
 constexpr uint32_t x86_isa_needed = 0xc0008002;
 constexpr uint32_t features_needed = 0xb0008000;
@@ -35,6 +36,8 @@ ElfNotes read_notes(const ElfLayout& layout) {
             if (!list.holds(content, size)) break;
             if (list.has_string(offset + 12, "GNU") && list.read<uint32_t>(offset + 8) == property_note)
                 read_properties(list.slice(content, size, "a note"), layout, notes);
+            if (list.has_string(offset + 12, "GNU") && list.read<uint32_t>(offset + 8) == build_id_note)
+                notes.build_id = list.slice(content, size, "a note").text();
             if (list.has_string(offset + 12, "Android")) notes.for_android = true;
             offset = content + padded(size, alignment);
         }

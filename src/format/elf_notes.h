@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "format/elf_layout.h"
 
 namespace libdoctor {
@@ -8,6 +10,7 @@ struct ElfNotes {
     uint32_t x86_levels_needed = 0;  ///< Bit 0 is the baseline, bit 1 x86-64-v2, and so on.
     bool needs_indirect_access = false;
     bool for_android = false;
+    std::string_view build_id;
 };
 
 /// Damaged notes are passed over, as the loader passes over them.

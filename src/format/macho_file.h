@@ -35,6 +35,7 @@ public:
     const Architecture& architecture() const override { return layout_.architecture; }
     bool is_program() const override { return layout_.type == MachoType::program; }
     std::string_view soname() const override { return layout_.install_name; }
+    std::string_view build_id() const override { return layout_.uuid; }
     std::vector<std::string_view> needed_names() const override;
     std::vector<std::string_view> search_entries() const override { return layout_.rpaths; }
     std::span<const Reference> references() const override;

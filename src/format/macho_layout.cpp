@@ -47,7 +47,7 @@ public:
             case LoadCommand::rpath: return layout_.rpaths.push_back(path_in(command));
             case LoadCommand::environment: return layout_.environment.push_back(path_in(command));
             case LoadCommand::segment: return read_segment(command);
-            case LoadCommand::uuid: layout_.has_uuid = true; return;
+            case LoadCommand::uuid: layout_.uuid = command.slice(8, 16, "the UUID").text(); return;
             case LoadCommand::signature: layout_.signature = range(command, 8, 1, "the code signature"); return;
             case LoadCommand::build_version: return read_version(command.read<uint32_t>(8), command, 12);
             case LoadCommand::minimum_macos: return read_version(macos_platform, command, 8);

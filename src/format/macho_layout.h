@@ -60,7 +60,7 @@ struct MachoLayout {
     std::vector<uint32_t> platforms;
     uint32_t minimum_os = 0;
     uint32_t sdk = 0;
-    bool has_uuid = false;
+    std::string_view uuid;
     bool is_restricted = false;
     bool has_writable_constants = false;
     std::optional<uint32_t> unknown_required_command;

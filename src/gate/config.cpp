@@ -1,6 +1,5 @@
 #include "gate/config.h"
 
-#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
@@ -14,18 +13,6 @@
 
 namespace libdoctor {
 namespace {
-
-size_t edit_distance(std::string_view one, std::string_view other) {
-    std::vector<size_t> row(other.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : one) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i < row.size(); ++i)
-            diagonal = std::exchange(
-                row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter == other[i - 1] ? 0 : 1)}));
-    }
-    return row.back();
-}
 
 class ConfigReader {
 public:

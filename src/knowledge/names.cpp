@@ -38,6 +38,8 @@ std::string_view name_of(Code code) {
         case Code::unsafe_search_path: return "unsafe-search-path";
         case Code::unused_library: return "unused-library";
         case Code::policy_violation: return "policy-violation";
+        case Code::stale_library: return "stale-library";
+        case Code::unknown_variable: return "unknown-variable";
     }
     return {};
 }
@@ -109,6 +111,10 @@ std::string_view name_of(Cause cause) {
         case Cause::symbol_version: return "symbol-version";
         case Cause::external_library: return "external-library";
         case Cause::minimum_os: return "minimum-os";
+        case Cause::deleted: return "deleted";
+        case Cause::replaced: return "replaced";
+        case Cause::overwritten: return "overwritten";
+        case Cause::misspelled: return "misspelled";
     }
     return {};
 }

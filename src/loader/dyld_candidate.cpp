@@ -39,7 +39,7 @@ std::optional<Refusal> structure_refusal(const MachoLayout& layout, const std::v
     if (const std::string_view name = first_repeat(needed);
         !name.empty() && applies(apple_version(15), apple_version(26)))
         return refusal(fmt::format("duplicate linked dylib '{}'", name));
-    if (!layout.has_uuid && applies(apple_version(12), apple_version(26)))
+    if (layout.uuid.empty() && applies(apple_version(12), apple_version(26)))
         return refusal("missing LC_UUID load command");
     if (needed.empty() && applies(apple_version(15, 4), apple_version(15, 4))) return refusal("missing LC_LOAD_DYLIB");
     if (layout.has_writable_constants && applies(apple_version(15, 4), apple_version(15, 4)))

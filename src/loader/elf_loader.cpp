@@ -19,7 +19,7 @@ bool mark(std::vector<bool>& flags, size_t index) {
 
 }  // namespace
 
-void ElfLoader::run() {
+void ElfLoader::run(const StageWatcher& watcher) {
     process_.objects.push_back({.name = std::string(base_name(runtime_.interpreter)),
                                 .path = files_.absolute(runtime_.interpreter),
                                 .file = runtime_.file,
@@ -33,14 +33,15 @@ void ElfLoader::run() {
         const ObjectId found = process_.requests[ask(name, main_program, Purpose::preload)].object;
         if (found != no_object && found != interpreter) add_once(first, found);
     }
-    finish({.members = breadth_first(first)}, true);
+    finish({.members = breadth_first(first)}, {.global = true});
 
     for (const Open& open : launch_.opens) {
         const ObjectId caller = open.caller.empty() ? no_object : loaded_from(files_.status(open.caller)->id);
         Stage stage{.request = ask(open.library, caller == no_object ? main_program : caller, Purpose::open)};
         if (const ObjectId found = process_.requests[stage.request].object; found != no_object)
             stage.members = breadth_first({found});
-        finish(std::move(stage), open.global);
+        finish(std::move(stage), open);
+        if (watcher) watcher(process_);
     }
 }
 
@@ -93,15 +94,19 @@ std::vector<ObjectId> ElfLoader::breadth_first(const std::vector<ObjectId>& firs
     return {order.begin(), order.end()};
 }
 
-void ElfLoader::finish(Stage stage, bool global) {
+void ElfLoader::finish(Stage stage, const Open& how) {
     stage.scope = global_scope_;
     std::vector<ObjectId> fresh;
     for (const ObjectId id : stage.members) {
         if (!contains(global_scope_, id)) stage.scope.push_back(id);
         if (mark(linked_, id)) fresh.push_back(id);
     }
+    if (how.global) global_scope_ = stage.scope;
+    if (how.deep && runtime_.libc == Libc::glibc) {
+        std::erase_if(stage.scope, [&](ObjectId id) { return contains(stage.members, id); });
+        stage.scope.insert(stage.scope.begin(), stage.members.begin(), stage.members.end());
+    }
     link(stage, fresh);
-    if (global) global_scope_ = stage.scope;
     process_.stages.push_back(std::move(stage));
 }
 

@@ -18,7 +18,7 @@ public:
     ElfLoader& operator=(const ElfLoader&) = delete;
     virtual ~ElfLoader() = default;
 
-    void run();
+    void run(const StageWatcher& watcher);
 
 protected:
     static constexpr ObjectId interpreter = 1;
@@ -54,7 +54,7 @@ private:
     RequestId ask(std::string_view name, ObjectId requester, Purpose purpose);
     void ask_for_needs(ObjectId id);
     std::vector<ObjectId> breadth_first(const std::vector<ObjectId>& first);
-    void finish(Stage stage, bool global);
+    void finish(Stage stage, const Open& how);
 
     std::unordered_map<std::string, ObjectId> by_name_;
     std::map<FileId, ObjectId> by_file_;

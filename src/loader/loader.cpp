@@ -19,7 +19,7 @@ void refuse_start(Process& process, Refusal refusal, std::string path) {
 
 }  // namespace
 
-Process Loader::load(const Launch& launch) {
+Process Loader::load(const Launch& launch, const StageWatcher& watcher) {
     Process process;
     if (launch.is_macos()) {
         Dyld(launch, store_, system_libraries_, process).run();
@@ -32,9 +32,9 @@ Process Loader::load(const Launch& launch) {
     if (process.start != Start::dynamic) return process;
 
     if (process.runtime->libc == Libc::glibc)
-        GlibcLoader(launch, machine_, store_, offers_, process).run();
+        GlibcLoader(launch, machine_, store_, offers_, process).run(watcher);
     else
-        MuslLoader(launch, store_, process).run();
+        MuslLoader(launch, store_, process).run(watcher);
     return process;
 }
 

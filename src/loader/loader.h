@@ -16,7 +16,8 @@ class Loader {
 public:
     explicit Loader(Machine machine) : machine_(std::move(machine)) {}
 
-    Process load(const Launch& launch);
+    /// Only the Linux loaders call the watcher.
+    Process load(const Launch& launch, const StageWatcher& watcher = {});
 
     FileStore& store() { return store_; }
     const Machine& machine() const { return machine_; }

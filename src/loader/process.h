@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -167,6 +168,9 @@ struct Process {
 
     const Object& operator[](ObjectId id) const { return objects[id]; }
 };
+
+/// Is shown the process after each dlopen.
+using StageWatcher = std::function<void(const Process&)>;
 
 /// For loaders: if the request is the first that its object answers, gives the object its name and parent.
 void note_answer(Process& process, RequestId id);

@@ -80,6 +80,8 @@ Json dependency_json(const Dependency& need) {
 Json object_json(const LoadedObject& object) {
     Json json{{"name", object.name}, {"path", object.path}, {"via", object.via}};
     set_unless_empty(json, "needed_by", object.needed_by);
+    set_unless_empty(json, "build_id", object.build_id);
+    if (object.size > 0) json["size"] = object.size;
     json["needs"] = array_of(object.needs, dependency_json);
     return json;
 }
@@ -121,6 +123,40 @@ Json answer_json(const Answer& answer) {
             {"providers", array_of(answer.providers, provider_json)}};
 }
 
+Json machine_json(const MachineReport& machine) {
+    Json json{{"name", machine.name}};
+    set_unless_empty(json, "rank", machine.rank);
+    json["variables"] = machine.variables;
+    return json;
+}
+
+Json call_json(const Call& call) {
+    return {{"process", call.process},
+            {"caller", call.caller},
+            {"flags", call.flags},
+            {"failed", call.failed},
+            {"error", or_null(call.error)}};
+}
+
+Json variable_json(const KnownVariable& variable) {
+    return {{"name", variable.name},
+            {"library", variable.library},
+            {"value", variable.value ? Json(*variable.value) : Json()}};
+}
+
+Json difference_json(const Difference& difference) {
+    const auto side_json = [](const std::optional<LoadedObject>& object) {
+        return object ? object_json(*object) : Json();
+    };
+    return {{"target", difference.target},
+            {"library", or_null(difference.library)},
+            {"usual", side_json(difference.usual)},
+            {"odd", side_json(difference.odd)},
+            {"setting", or_null(difference.setting)},
+            {"explanation", difference.explanation},
+            {"consequences", difference.consequences}};
+}
+
 Json target_json(const TargetReport& target) {
     Json json{{"target", target.target},
               {"path", or_null(target.path)},
@@ -128,11 +164,14 @@ Json target_json(const TargetReport& target) {
               {"verdict", name_of(target.verdict)}};
     set_unless_empty(json, "architectures", target.architectures);
     set_unless_empty(json, "host", target.host);
+    if (target.machine) json["machine"] = machine_json(*target.machine);
+    if (target.call) json["call"] = call_json(*target.call);
     set_unless_empty(json, "remarks", target.remarks);
     json["objects"] = array_of(target.objects, object_json);
     json["findings"] = array_of(target.findings, finding_json);
     if (target.known_findings > 0) json["known_findings"] = target.known_findings;
     if (target.bindings) json["bindings"] = array_of(*target.bindings, binding_json);
+    if (target.variables) json["variables"] = array_of(*target.variables, variable_json);
     if (target.why) json["why"] = answer_json(*target.why);
     if (const auto& mending = target.mending)
         json["mending"] = {{"edits", mending->edits},
@@ -149,6 +188,12 @@ Json report_json(const Report& report) {
                        {"notes", count_findings(report, Severity::note)}};
     Json json{{"schema", schema_version}, {"targets", array_of(report.targets, target_json)}, {"summary", summary}};
     set_unless_empty(json, "stale_baseline_entries", report.stale_baseline_entries);
+    if (const auto& run = report.run)
+        json["run"] = {{"command", run->command},
+                       {"status", run->status},
+                       {"signal", or_null(run->signal_name)},
+                       {"processes", run->processes},
+                       {"calls", run->calls}};
     return json;
 }
 
@@ -171,6 +216,16 @@ std::string render_json(const std::vector<ManualEntry>& entries) {
     Json json = report_json({});
     json["manual"] = array_of(entries, [](const ManualEntry& entry) {
         return Json{{"code", entry.code}, {"cause", or_null(std::string(entry.cause))}, {"text", entry.text}};
+    });
+    return dump(json);
+}
+
+std::string render_json(const Comparison& comparison) {
+    Json json = report_json({});
+    json["groups"] = array_of(comparison, [](const MachineGroup& group) {
+        return Json{{"machines", group.machines},
+                    {"verdict", name_of(group.verdict)},
+                    {"differences", array_of(group.differences, difference_json)}};
     });
     return dump(json);
 }

@@ -4,6 +4,7 @@
 
 #include "knowledge/manual.h"
 #include "libdoctor/report.h"
+#include "report/comparison.h"
 
 namespace libdoctor {
 
@@ -11,6 +12,7 @@ namespace libdoctor {
 std::string render_json(const Report& report);
 /// One target on one line, with the schema's version.
 std::string render_json_line(const TargetReport& target);
+std::string render_json(const Comparison& comparison);
 std::string render_json(const std::vector<ManualEntry>& entries);
 
 }  // namespace libdoctor

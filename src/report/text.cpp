@@ -24,6 +24,10 @@ Ink ink_of(Severity severity) {
 std::string headline(const TargetReport& target, const Finding& finding) {
     if (finding.code == Code::policy_violation) return target.target + " asks too much of other systems";
     if (target.kind == TargetKind::archive) return target.target + " is damaged";
+    if (target.call && target.call->failed && finding.severity == Severity::note)
+        return target.target + " was tried in vain";
+    if (target.call && !target.call->failed && finding.severity == Severity::error)
+        return target.target + " can be opened, but it cannot run to the end";
     if (finding.severity != Severity::error)
         return target.target + (finding.severity == Severity::warning ? " may misbehave" : " could be tidier");
     if (target.kind == TargetKind::logged) return target.target + " did not load";
@@ -65,6 +69,14 @@ void write_symbols(Page& page, const Finding& finding) {
     for (size_t i = 0; i < shown; ++i) page.pad_to(body_column).write(names[i]).end_line();
     if (shown < names.size())
         page.pad_to(body_column).write(fmt::format("and {} more", names.size() - shown)).end_line();
+}
+
+void write_call(Page& page, const Call& call) {
+    label(page, "call")
+        .flow(fmt::format("dlopen by {} in process {}, with {}", base_name(call.caller), call.process,
+                          listed(call.flags)),
+              body_column)
+        .end_line();
 }
 
 void write_packages(Page& page, const Finding& finding) {
@@ -110,11 +122,14 @@ void write_finding(Page& page, const SharedFinding& shared) {
 
     if (!finding.file.empty() && (target.kind != TargetKind::missing || has_slash(finding.file)))
         label(page, "file").write(finding.file).write(how_it_came(target, finding.file), Ink::faint).end_line();
+    if (target.call) write_call(page, *target.call);
     write_symbols(page, finding);
     label(page, "why").flow(finding.message + ".", body_column).end_line();
     for (const std::string& sentence : finding.explanation) page.flow(sentence, body_column).end_line();
-    if (!finding.loader_says.empty())
-        page.flow(fmt::format("The loader's words: \"{}\"", finding.loader_says), body_column, Ink::faint).end_line();
+    if (const std::string& words =
+            target.call && !target.call->error.empty() ? target.call->error : finding.loader_says;
+        !words.empty())
+        page.flow(fmt::format("The loader's words: \"{}\"", words), body_column, Ink::faint).end_line();
     if (shared.targets.size() > 1) {
         std::vector<std::string> names;
         for (const TargetReport* each : shared.targets) names.push_back(each->target);
@@ -175,6 +190,11 @@ std::string display_name(const SymbolNeed& symbol) {
 void write_findings(Page& page, const TargetReport& target) {
     for (const Finding& finding : target.findings)
         if (is_shown(finding, page.options())) write_finding(page, {&finding, {&target}});
+}
+
+void write_shared_findings(Page& page, const Report& report) {
+    for (const SharedFinding& shared : fold_findings(report))
+        if (is_shown(*shared.finding, page.options())) write_finding(page, shared);
 }
 
 void write_remarks(Page& page, const TargetReport& target) {

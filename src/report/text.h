@@ -14,11 +14,15 @@ std::string render_why(const Report& report, const TextOptions& options);
 
 /// For `why` on a directory: a line for each file that uses the name.
 std::string render_users(const Report& report, const TextOptions& options);
+std::string render_run(const Report& report, const TextOptions& options);
+std::string render_variables(const Report& report, const TextOptions& options);
 std::string render_mending(const Report& report, const TextOptions& options);
 std::string render_manual(const std::vector<ManualEntry>& entries, const TextOptions& options);
 std::string render_manual_index(const std::vector<ManualEntry>& entries, const TextOptions& options);
 
 void write_findings(Page& page, const TargetReport& target);
+/// Those of all targets, with a fault that many share shown once.
+void write_shared_findings(Page& page, const Report& report);
 void write_remarks(Page& page, const TargetReport& target);
 void write_summary(Page& page, const Report& report);
 

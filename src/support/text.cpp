@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <numeric>
 
 namespace libdoctor {
 namespace {
@@ -53,6 +54,35 @@ std::string replace_all(std::string_view text, std::string_view old_part, std::s
         text.remove_prefix(at + old_part.size());
     }
     return result.append(text);
+}
+
+std::string hexadecimal(std::string_view bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text(2 * bytes.size(), '0');
+    for (size_t i = 0; i < bytes.size(); ++i) {
+        const unsigned byte = static_cast<unsigned char>(bytes[i]);
+        text[2 * i] = digits[byte >> 4U];
+        text[(2 * i) + 1] = digits[byte & 0xfU];
+    }
+    return text;
+}
+
+size_t edit_distance(std::string_view one, std::string_view other) {
+    std::vector<size_t> row(other.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    std::vector<size_t> above = row;
+    std::vector<size_t> two_above = row;
+    for (size_t i = 1; i <= one.size(); ++i) {
+        two_above.swap(above);
+        above.swap(row);
+        row[0] = i;
+        for (size_t j = 1; j < row.size(); ++j) {
+            row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (one[i - 1] == other[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && one[i - 1] == other[j - 2] && one[i - 2] == other[j - 1])
+                row[j] = std::min(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return row.back();
 }
 
 size_t find_bytes(std::string_view bytes, std::string_view wanted) {

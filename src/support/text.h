@@ -18,6 +18,11 @@ std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view old_part, std::string_view new_part);
 
+std::string hexadecimal(std::string_view bytes);
+
+/// How many bytes must be added, dropped, changed or swapped with the next to turn one text into the other.
+size_t edit_distance(std::string_view one, std::string_view other);
+
 /// As string_view::find, but quick over megabytes.
 size_t find_bytes(std::string_view bytes, std::string_view wanted);
 

@@ -64,7 +64,9 @@ void read_processor(Machine&) {}
 Machine this_machine() {
     Machine machine{.page_size = ::getauxval(AT_PAGESZ), .user = ::getuid(), .group = ::getgid()};
     utsname system{};
-    if (::uname(&system) == 0) machine.processor = system.machine;
+    ::uname(&system);
+    machine.name = system.nodename;
+    machine.processor = system.machine;
     read_processor(machine);
     return machine;
 }
@@ -75,15 +77,18 @@ uint64_t address_space_limit() {
     return limit.rlim_cur;
 }
 
-Environment this_environment() {
+Environment parse_environment(std::span<const std::string_view> assignments) {
     Environment environment;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        const size_t equals = text.find('=');
-        if (equals != std::string_view::npos)
+    for (const std::string_view text : assignments)
+        if (const size_t equals = text.find('='); equals != std::string_view::npos)
             environment[std::string(text.substr(0, equals))] = text.substr(equals + 1);
-    }
     return environment;
+}
+
+Environment this_environment() {
+    std::vector<std::string_view> assignments;
+    for (char** entry = environ; *entry != nullptr; ++entry) assignments.emplace_back(*entry);
+    return parse_environment(assignments);
 }
 
 std::string_view value_of(const Environment& environment, std::string_view variable) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <set>
+#include <span>
 #include <string>
 
 #include "libdoctor/settings.h"
@@ -10,6 +11,7 @@ namespace libdoctor {
 
 /// What a loader learns from the kernel and the processor.
 struct Machine {
+    std::string name;
     std::string processor;  ///< As uname gives it: "x86_64", "aarch64".
     bool is_intel = false;
     std::set<std::string, std::less<>> features;  ///< In glibc's spelling: "SSE4_2", "AVX2", "atomics".
@@ -22,6 +24,9 @@ Machine this_machine();
 
 /// In bytes, as `ulimit -v` sets it.
 uint64_t address_space_limit();
+
+/// From texts of the form NAME=VALUE.
+Environment parse_environment(std::span<const std::string_view> assignments);
 
 /// For the command line only: everything below it takes the environment as a value.
 Environment this_environment();

@@ -5,16 +5,30 @@
 #include <fmt/format.h>
 
 #include "libdoctor/check.h"
+#include "support/paths.h"
+#include "system/disk_tree.h"
 
 namespace libdoctor {
+namespace {
+
+std::string file_of(std::string_view name) { return fmt::format("libdoctor-{}-{}.so", name, LIBDOCTOR_VERSION); }
+
+}  // namespace
 
 const void* open_module(std::string_view name, std::string_view purpose) {
     // The loader keeps it open, and answers later calls from memory.
-    const std::string file = fmt::format("libdoctor-{}-{}.so", name, LIBDOCTOR_VERSION);
-    void* module = ::dlopen(file.c_str(), RTLD_NOW);
+    void* module = ::dlopen(file_of(name).c_str(), RTLD_NOW);
     const void* functions = module == nullptr ? nullptr : ::dlsym(module, "libdoctor_module");
-    if (functions == nullptr) throw Error(fmt::format("{} needs {}, which cannot be loaded", purpose, file));
+    if (functions == nullptr) throw Error(fmt::format("{} needs {}, which cannot be loaded", purpose, file_of(name)));
     return functions;
+}
+
+std::string module_path(std::string_view name, std::string_view purpose) {
+    const auto disk = open_disk();
+    std::string path = normalize(fmt::format("{}/{}/{}", directory_of(disk->resolved("/proc/self/exe")),
+                                             LIBDOCTOR_MODULES_FROM_PROGRAM, file_of(name)));
+    if (!disk->is_file(path)) throw Error(fmt::format("{} needs {}, which is not there", purpose, path));
+    return path;
 }
 
 }  // namespace libdoctor

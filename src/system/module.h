@@ -1,11 +1,17 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace libdoctor {
 
-/// The table of functions in one of libdoctor's own modules, which hold what is too slow to load at every start.
-/// Throws Error, which names `purpose`, if the module is not installed.
+// libdoctor's own modules hold what is too slow to load at every start, and the shim. These throw Error, which names
+// `purpose`, if the module is not installed.
+
+/// The module's table of functions.
 const void* open_module(std::string_view name, std::string_view purpose);
+
+/// Only for the libdoctor program, as it counts from that.
+std::string module_path(std::string_view name, std::string_view purpose);
 
 }  // namespace libdoctor

@@ -12,20 +12,13 @@
 #include "support/text.h"
 #include "system/descriptor.h"
 #include "system/mapped_file.h"
+#include "system/streams.h"
 
 namespace libdoctor {
 namespace {
 
 void require(bool succeeded, const std::string& path) {
     if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
-}
-
-void write_all(int file, std::string_view contents, const std::string& path) {
-    while (!contents.empty()) {
-        const ssize_t written = ::write(file, contents.data(), contents.size());
-        require(written >= 0 || errno == EINTR, path);
-        if (written > 0) contents.remove_prefix(static_cast<size_t>(written));
-    }
 }
 
 /// They hold capabilities, access lists and SELinux labels.
@@ -64,7 +57,8 @@ Replacement::Replacement(std::string path, std::string_view contents, const std:
     }
     const Descriptor file(opened);
     try {
-        write_all(file.number(), contents, path_);
+        errno = write_all(file.number(), contents);
+        require(errno == 0, path_);
         if (!model.empty()) copy_mode(model, file.number(), take_identity);
         require(::fsync(file.number()) == 0, path_);
     } catch (const std::system_error&) {

@@ -168,7 +168,9 @@ def test_the_cmake_module(shop, mode):
 
 def test_a_library_binds_in_each_program_as_it_does_alone(shop):
     """What is remembered of a library in one process must not leak into the next."""
-    user = shop.library("tree/libuser.so", calls("use", "hook"), shop.library("tree/libbase.so", defines("hook")), ORIGIN)
+    user = shop.library(
+        "tree/libuser.so", calls("use", "hook"), shop.library("tree/libbase.so", defines("hook")), ORIGIN
+    )
     rival = shop.library("tree/librival.so", defines("hook"))
     for number in range(9):
         own = defines("hook") if number % 3 == 0 else ""

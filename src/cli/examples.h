@@ -1,0 +1,75 @@
+#pragma once
+
+namespace libdoctor {
+// What --help prints below the options.
+
+constexpr const char* main_examples = R"(Examples:
+  libdoctor check libnccl.so         Will it load? If not, why, and what mends it?
+  libdoctor ./app                    The same as: libdoctor check ./app
+  libdoctor tree ./app               What loads, from where, by which rule
+  libdoctor why ./app malloc         Who needs a symbol, who defines it, who wins
+  libdoctor explain - < build.log    Diagnose the load failures in a log
+  libdoctor fix ./ext.so -o new.so   Write a mended copy
+  libdoctor run -- python train.py   Run it, and diagnose the failures that it hides
+  libdoctor diff good.json bad.json  Why it works there and not here
+  libdoctor COMMAND --help           A command's options
+
+Exit status: 0 all is well, 1 something was found, 2 libdoctor could not do its job.)";
+
+constexpr const char* check_examples =
+    R"(A target is a file or a bare name. A bare name is the file in the current directory, else what
+dlopen would find, else a program on PATH.
+
+Examples:
+  libdoctor check libnccl.so
+  libdoctor check ./plugin.so --host /usr/bin/python3
+  libdoctor check ./app --env LD_LIBRARY_PATH=/opt/lib --json
+  libdoctor check /usr/bin/server --root image.tar
+  libdoctor check --pid 4242
+  libdoctor check build/ dist/*.whl --fail-on warning --format github)";
+
+constexpr const char* tree_examples = R"(Examples:
+  libdoctor tree /usr/bin/gdb
+  libdoctor tree -v libcusolver.so     Unfold the libraries that are loaded already)";
+
+constexpr const char* why_examples = R"(Examples:
+  libdoctor why ./app libz.so.1        Who pulls it in, and every place searched
+  libdoctor why ./app inflate          Who needs it, who defines it, who wins
+  libdoctor why ./app frame::Alert::show)";
+
+constexpr const char* explain_examples = R"(Examples:
+  libdoctor explain "ImportError: /x/ext.so: undefined symbol: cuInit"
+  python train.py 2>&1 | libdoctor explain -
+  libdoctor explain missing-link       The manual's entry for a code or cause
+  libdoctor explain                    All codes and causes)";
+
+constexpr const char* fix_examples =
+    R"(It adds a missing library, adds or corrects a search path, replaces a needed name that is a build
+path, and clears a needless executable stack. The copy is kept only if it then loads.
+
+Examples:
+  libdoctor fix libnccl.so --dry-run
+  libdoctor fix ./ext.so --search /opt/sdk --output mended.so
+  libdoctor fix ./app --in-place)";
+
+constexpr const char* run_examples =
+    R"(The command keeps its input, output and exit status. The diagnosis follows on stderr.
+
+Examples:
+  libdoctor run -- python train.py
+  libdoctor run --report run.json --fail-on error -- ctest)";
+
+constexpr const char* diff_examples = R"(The exit status is 1 if the reports differ.
+
+Examples:
+  libdoctor check ./app --json > here.json     On each machine, and then:
+  libdoctor diff there.json here.json
+  srun libdoctor check --format jsonl ./app | libdoctor diff -)";
+
+constexpr const char* env_examples = R"(It knows NCCL and the OpenMP runtimes.
+
+Examples:
+  libdoctor env libnccl.so.2
+  libdoctor env --pid 4242)";
+
+}  // namespace libdoctor

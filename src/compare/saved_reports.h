@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libdoctor/report.h"
+
+namespace libdoctor {
+
+/// What one run of libdoctor saw, as far as comparing needs it.
+struct SavedReport {
+    std::string label;
+    std::vector<TargetReport> targets;
+};
+
+/// Reads JSON reports and JSON lines, also behind the rank labels of `srun --label` and `mpirun --tag-output`.
+/// `source` is the file's name, or empty for stdin. Throws Error.
+std::vector<SavedReport> read_saved_reports(std::string_view text, const std::string& source);
+
+}  // namespace libdoctor

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libdoctor/settings.h"
+
+namespace libdoctor {
+
+/// The names of the loaded libraries, sorted. Null where they are not known.
+using Snapshot = std::shared_ptr<const std::vector<std::string_view>>;
+
+struct TracedOpen {
+    unsigned long process = 0;
+    std::string_view directory;
+    std::string_view name;
+    unsigned long flags = 0;
+    bool existed = false;  ///< Whether the name was a file's path at the time.
+    std::string_view caller;
+    std::string_view error;  ///< The next that the thread had. It may be from a dlsym.
+    Snapshot before;
+    Snapshot after;   ///< When the thread was next seen.
+    Snapshot at_end;  ///< When the process was last seen.
+};
+
+/// A program from its exec on, with its forks.
+struct TracedImage {
+    std::string program;
+    std::string directory;
+    Environment environment;  ///< Only what bears on loading.
+    std::vector<TracedOpen> opens;
+};
+
+/// An attempt to start a program.
+struct TracedExec {
+    std::string name;
+    bool searches_path = false;
+    std::string directory;
+    Environment environment;
+
+    auto operator<=>(const TracedExec&) const = default;
+};
+
+struct TraceLog {
+    std::vector<TracedImage> images;
+    std::vector<TracedExec> execs;  ///< Each once.
+    size_t processes = 0;
+    bool is_incomplete = false;
+};
+
+/// The result views the bytes. What follows a damaged record is left out.
+TraceLog read_trace_log(std::string_view bytes);
+
+}  // namespace libdoctor

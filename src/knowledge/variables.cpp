@@ -1,0 +1,32 @@
+#include "knowledge/variables.h"
+
+#include <array>
+
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr auto families = std::to_array<VariableFamily>({
+    {"NCCL_", "libnccl*", "ncclCommInitRank ncclGetUniqueId", "",
+     "NCCL reads its parameters once in each process, so a later change needs a restart."},
+    {"OMP_ GOMP_ KMP_", "libgomp libomp libomp5 libiomp5", "GOMP_parallel __kmpc_fork_call", "OMP_STACKSIZE",
+     "An OpenMP runtime reads its variables when it starts, so set them before the program does."},
+});
+
+constexpr auto ranks = std::to_array<std::string_view>(
+    {"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"});
+
+}  // namespace
+
+std::span<const VariableFamily> variable_families() { return families; }
+
+bool is_loader_variable(std::string_view name) {
+    if (name.starts_with("LD_"))
+        return matches_any(name, "LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT LD_BIND_NOW LD_DYNAMIC_WEAK LD_HWCAP_MASK");
+    return name.starts_with("DYLD_") || name == "GLIBC_TUNABLES";
+}
+
+std::span<const std::string_view> rank_variables() { return ranks; }
+
+}  // namespace libdoctor

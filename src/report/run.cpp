@@ -1,0 +1,37 @@
+#include <fmt/format.h>
+
+#include "report/text.h"
+#include "support/text.h"
+
+namespace libdoctor {
+
+std::string render_run(const Report& report, const TextOptions& options) {
+    Page page(options);
+    const RunReport run = report.run.value_or(RunReport{{""}});
+    const bool is_clean = count_findings(report, Severity::error) + count_findings(report, Severity::warning) == 0;
+    if (is_clean && options.quiet) return {};
+
+    const std::string ending =
+        run.signal != 0 ? "was killed by " + run.signal_name : fmt::format("exited with status {}", run.status);
+    page.write("libdoctor: ", Ink::strong).write(fmt::format("{} {}.", run.command[0], ending));
+    if (run.processes > 0)
+        page.write(fmt::format(" {} in {} {} watched.", counted(run.calls, "dlopen call"),
+                               run.processes == 1 ? "1 process" : fmt::format("{} processes", run.processes),
+                               run.calls == 1 ? "was" : "were"));
+    page.end_line();
+    const auto probes = static_cast<size_t>(std::ranges::count_if(
+        report.targets, [](const TargetReport& target) { return target.call && target.call->failed; }));
+    if (is_clean && run.processes > 0) {
+        page.write("ok: ", Ink::good).write("nothing went wrong in loading.");
+        if (probes > 0)
+            page.write(fmt::format(" It tried {} in vain, and got over that{}.", counted(probes, "name"),
+                                   options.verbose ? "" : " (-v shows more)"));
+        page.end_line();
+    }
+    for (const TargetReport& target : report.targets) write_remarks(page, target);
+    write_shared_findings(page, report);
+    write_summary(page, report);
+    return page.take();
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,52 @@
+#include "system/streams.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "system/descriptor.h"
+
+namespace libdoctor {
+namespace {
+
+/// A descriptor that is shared with other programs may have been made non-blocking.
+bool may_try_again(int descriptor, short event) {
+    pollfd wanted{descriptor, event, 0};
+    return errno == EINTR || (errno == EAGAIN && ::poll(&wanted, 1, -1) >= 0);
+}
+
+}  // namespace
+
+int write_all(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        if (written < 0 && !may_try_again(descriptor, POLLOUT)) return errno;
+        if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
+    }
+    return 0;
+}
+
+Result<std::string> read_all(int descriptor, size_t most) {
+    std::string text;
+    std::array<char, 65536> block{};
+    while (const ssize_t size = ::read(descriptor, block.data(), block.size())) {
+        if (size < 0 && !may_try_again(descriptor, POLLIN)) return Failure{errno};
+        if (size > 0) text.append(block.data(), static_cast<size_t>(size));
+        if (text.size() > 2 * most) text.erase(0, text.size() - most);
+    }
+    return text;
+}
+
+Result<std::string> read_all(const std::string& path) {
+    constexpr size_t largest = 1U << 30U;
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    struct stat status{};
+    if (!file || ::fstat(file.number(), &status) != 0) return Failure{errno};
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) return Failure{ENODEV};
+    return read_all(file.number(), largest);
+}
+
+}  // namespace libdoctor

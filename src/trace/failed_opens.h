@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "trace/history.h"
+
+namespace libdoctor {
+
+/// Diagnoses the opens that failed, and tells real failures from probes that the program got over.
+class FailureJudge {
+public:
+    FailureJudge(Examiner& examiner, bool command_failed) : examiner_(examiner), command_failed_(command_failed) {}
+
+    /// `at_start` is what the program was linked to. A failure that an earlier history had too is left out.
+    std::vector<TargetReport> judge(const History& history, const std::vector<LoadedObject>& at_start);
+
+private:
+    TargetReport diagnose(const FailedOpen& failed);
+    TargetReport from_words(const FailedOpen& failed) const;
+
+    Examiner& examiner_;
+    bool command_failed_;
+    std::set<std::tuple<std::string, std::string, std::string>> seen_;
+    size_t diagnosed_ = 0;
+};
+
+}  // namespace libdoctor
