@@ -182,8 +182,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
                              [](const Draft& draft) { return draft.finding.severity; });
     for (const Draft& draft : diagnosis.drafts)
         if (draft.repair && draft.finding.severity == Severity::error) result.repairs.push_back(*draft.repair);
-    report.findings = try_fixes(inquiry, std::move(diagnosis.drafts));
-    name_packages(packages_, inquiry.files(), report.findings);
+    report.findings = settle(inquiry, std::move(diagnosis.drafts));
     append(report.objects, list_objects(inquiry));
     if (target.kind == TargetKind::script && report.objects.size() > 1) {
         report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
@@ -193,6 +192,12 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     if (settings_.bindings) report.bindings = list_bindings(inquiry);
     if (!question.empty()) report.why = answer_why(inquiry, question);
     return result;
+}
+
+std::vector<Finding> Examiner::settle(const Inquiry& inquiry, Drafts drafts) {
+    std::vector<Finding> findings = try_fixes(inquiry, std::move(drafts));
+    name_packages(packages_, inquiry.files(), findings);
+    return findings;
 }
 
 size_t count_findings(const Report& report, Severity severity) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/draft.h"
+#include "diagnose/inquiry.h"
 #include "diagnose/surroundings.h"
 #include "diagnose/target.h"
 #include "format/package_lists.h"
@@ -36,6 +37,9 @@ public:
     /// A plugin that cannot be opened by itself is loaded in its host, if that can be found.
     Loaded load(Target target);
     Examination judge(const Loaded& loaded, const std::string& question = {});
+
+    /// Tries the drafts' fixes, and names the packages.
+    std::vector<Finding> settle(const Inquiry& inquiry, Drafts drafts);
 
     const Settings& settings() const { return settings_; }
     const Site& site() const { return site_; }

@@ -26,6 +26,15 @@ bool is_of_family(const Library& library, const VariableFamily& family) {
                                [&](std::string_view marker) { return binary.has_export(marker); });
 }
 
+/// Debugging information, which comes after this, has the names of macros and constants too.
+std::string_view loaded_bytes(const OpenedFile& file) {
+    if (!file.elf) return file.bytes();
+    uint64_t end = 0;
+    for (const Segment& segment : file.elf->layout().segments())
+        end = std::max(end, segment.offset + segment.file_size);
+    return file.bytes().substr(0, end);
+}
+
 bool has_string_ending(std::string_view bytes, std::string_view name) {
     return find_bytes(bytes, std::string(name) + '\0') != std::string_view::npos;
 }
@@ -33,9 +42,9 @@ bool has_string_ending(std::string_view bytes, std::string_view name) {
 /// Whole strings of capitals, digits and underscores that start with the prefix. Symbols and versions are no variables.
 std::vector<std::string_view> names_in(const Library& library, std::string_view prefix) {
     std::vector<std::string_view> names;
-    std::string_view rest = library.file->bytes();
+    std::string_view rest = loaded_bytes(*library.file);
     for (size_t at = find_bytes(rest, prefix); at != std::string_view::npos; at = find_bytes(rest, prefix)) {
-        const bool starts_here = at == 0 || !is_word_character(rest[at - 1]);
+        const bool starts_here = at > 0 && (rest[at - 1] < ' ' || rest[at - 1] > '~');
         const std::string_view start = rest.substr(at, longest_name);
         const size_t length = start.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
         const std::string_view name = start.substr(0, length);

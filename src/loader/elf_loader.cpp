@@ -19,7 +19,8 @@ bool mark(std::vector<bool>& flags, size_t index) {
 
 }  // namespace
 
-void ElfLoader::run(const StageWatcher& watcher) {
+void ElfLoader::run(const LoadOptions& options) {
+    links_ = !options.only_finds_files;
     process_.objects.push_back({.name = std::string(base_name(runtime_.interpreter)),
                                 .path = files_.absolute(runtime_.interpreter),
                                 .file = runtime_.file,
@@ -41,7 +42,7 @@ void ElfLoader::run(const StageWatcher& watcher) {
         if (const ObjectId found = process_.requests[stage.request].object; found != no_object)
             stage.members = breadth_first({found});
         finish(std::move(stage), open);
-        if (watcher) watcher(process_);
+        if (options.after_each_open) options.after_each_open(process_);
     }
 }
 
@@ -106,7 +107,7 @@ void ElfLoader::finish(Stage stage, const Open& how) {
         std::erase_if(stage.scope, [&](ObjectId id) { return contains(stage.members, id); });
         stage.scope.insert(stage.scope.begin(), stage.members.begin(), stage.members.end());
     }
-    link(stage, fresh);
+    if (links_) link(stage, fresh);
     process_.stages.push_back(std::move(stage));
 }
 

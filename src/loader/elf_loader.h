@@ -18,7 +18,7 @@ public:
     ElfLoader& operator=(const ElfLoader&) = delete;
     virtual ~ElfLoader() = default;
 
-    void run(const StageWatcher& watcher);
+    void run(const LoadOptions& options);
 
 protected:
     static constexpr ObjectId interpreter = 1;
@@ -62,6 +62,7 @@ private:
     std::vector<bool> linked_;
     std::vector<bool> is_filtee_;  ///< By request.
     std::vector<ObjectId> global_scope_;
+    bool links_ = true;
 };
 
 }  // namespace libdoctor

@@ -19,7 +19,7 @@ void refuse_start(Process& process, Refusal refusal, std::string path) {
 
 }  // namespace
 
-Process Loader::load(const Launch& launch, const StageWatcher& watcher) {
+Process Loader::load(const Launch& launch, const LoadOptions& options) {
     Process process;
     if (launch.is_macos()) {
         Dyld(launch, store_, system_libraries_, process).run();
@@ -32,9 +32,9 @@ Process Loader::load(const Launch& launch, const StageWatcher& watcher) {
     if (process.start != Start::dynamic) return process;
 
     if (process.runtime->libc == Libc::glibc)
-        GlibcLoader(launch, machine_, store_, offers_, process).run(watcher);
+        GlibcLoader(launch, machine_, store_, offers_, process).run(options);
     else
-        MuslLoader(launch, store_, process).run(watcher);
+        MuslLoader(launch, store_, process).run(options);
     return process;
 }
 

@@ -16,8 +16,7 @@ class Loader {
 public:
     explicit Loader(Machine machine) : machine_(std::move(machine)) {}
 
-    /// Only the Linux loaders call the watcher.
-    Process load(const Launch& launch, const StageWatcher& watcher = {});
+    Process load(const Launch& launch, const LoadOptions& options = {});
 
     FileStore& store() { return store_; }
     const Machine& machine() const { return machine_; }

@@ -169,8 +169,11 @@ struct Process {
     const Object& operator[](ObjectId id) const { return objects[id]; }
 };
 
-/// Is shown the process after each dlopen.
-using StageWatcher = std::function<void(const Process&)>;
+/// Only the Linux loaders heed these.
+struct LoadOptions {
+    std::function<void(const Process&)> after_each_open;
+    bool only_finds_files = false;  ///< Nothing is checked or bound, which is most of the work.
+};
 
 /// For loaders: if the request is the first that its object answers, gives the object its name and parent.
 void note_answer(Process& process, RequestId id);

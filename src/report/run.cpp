@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "report/text.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -19,13 +20,13 @@ std::string render_run(const Report& report, const TextOptions& options) {
                                run.processes == 1 ? "1 process" : fmt::format("{} processes", run.processes),
                                run.calls == 1 ? "was" : "were"));
     page.end_line();
-    const auto probes = static_cast<size_t>(std::ranges::count_if(
-        report.targets, [](const TargetReport& target) { return target.call && target.call->failed; }));
+    std::vector<std::string> probes;
+    for (const TargetReport& target : report.targets)
+        if (target.call && target.call->failed) add_once(probes, base_name(target.target));
     if (is_clean && run.processes > 0) {
         page.write("ok: ", Ink::good).write("nothing went wrong in loading.");
-        if (probes > 0)
-            page.write(fmt::format(" It tried {} in vain, and got over that{}.", counted(probes, "name"),
-                                   options.verbose ? "" : " (-v shows more)"));
+        if (!probes.empty())
+            page.flow(fmt::format("It did without {}{}.", listed(probes), options.verbose ? "" : " (-v says more)"), 4);
         page.end_line();
     }
     for (const TargetReport& target : report.targets) write_remarks(page, target);

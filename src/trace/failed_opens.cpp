@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/loader_words.h"
+#include "diagnose/rules.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "trace/replay.h"
@@ -21,12 +22,23 @@ std::string family_of(std::string_view name) {
     return stem.starts_with("lib") ? stem.substr(3) : stem;
 }
 
-/// Whether there is simply no such library, as against one that is broken or out of reach.
+/// Whether nothing has that name, as against a file that is broken or out of reach.
+bool means_absence(Cause cause) {
+    return contains(
+        std::array{Cause::absent, Cause::driver, Cause::other_version, Cause::missing_soname_link, Cause::unknown},
+        cause);
+}
+
 bool is_plain_absence(const TargetReport& report) {
-    return report.kind == TargetKind::missing && std::ranges::all_of(report.findings, [](const Finding& finding) {
-               return contains(std::array{Cause::absent, Cause::driver, Cause::other_version, Cause::unknown},
-                               finding.cause);
-           });
+    return report.kind == TargetKind::missing && std::ranges::all_of(report.findings, means_absence, &Finding::cause);
+}
+
+/// Where the program did not ask at once, the text is that of a later dlsym.
+bool is_of_another_call(const std::string& error, const TargetReport& report) {
+    const auto is_about_symbols = [](const auto& failure) { return failure.code == Code::undefined_symbol; };
+    const std::vector<LoggedFailure> said = find_failures(error);
+    return has_part(error, "Symbol not found") ||
+           (std::ranges::any_of(said, is_about_symbols) && std::ranges::none_of(report.findings, is_about_symbols));
 }
 
 void excuse(TargetReport& report, const std::string& reason) {
@@ -66,9 +78,9 @@ std::vector<TargetReport> FailureJudge::judge(const History& history, const std:
         const auto other = loaded.find(family_of(name));
         // Two Python packages may each have a module of one name.
         const bool is_recovered = other != loaded.end() && (!has_part(name, ".cpython-") || other->second == name);
-        TargetReport& report =
-            reports.emplace_back(is_recovered && !failed.call.error.empty() ? from_words(failed) : diagnose(failed));
+        TargetReport& report = reports.emplace_back(diagnose(failed, is_recovered || !command_failed_));
         report.call = failed.call;
+        if (is_of_another_call(failed.call.error, report)) report.call->error.clear();
         if (is_recovered)
             excuse(report, fmt::format("The program got {} instead.", other->second));
         else
@@ -78,8 +90,9 @@ std::vector<TargetReport> FailureJudge::judge(const History& history, const std:
     return reports;
 }
 
-TargetReport FailureJudge::diagnose(const FailedOpen& failed) {
+TargetReport FailureJudge::diagnose(const FailedOpen& failed, bool may_be_probe) {
     if (++diagnosed_ > most_diagnosed) return from_words(failed);
+    if (auto absence = may_be_probe ? quick_absence(failed) : std::nullopt) return std::move(*absence);
     TargetReport report = examiner_.judge(examiner_.load(last_open_of(failed.launch))).report;
     std::erase_if(report.findings, [](const Finding& finding) { return finding.severity != Severity::error; });
     if (!report.findings.empty()) return report;
@@ -87,6 +100,20 @@ TargetReport FailureJudge::diagnose(const FailedOpen& failed) {
     report.findings[0].explanation.emplace_back(
         "With the files as they are now, it would load. They may have changed since.");
     return report;
+}
+
+std::optional<TargetReport> FailureJudge::quick_absence(const FailedOpen& failed) {
+    const Process process = examiner_.loader().load(failed.launch, {.only_finds_files = true});
+    if (process.stages.empty()) return std::nullopt;
+    const Request& request = process.requests[process.stages.back().request];
+    if (request.object != no_object || request.refused() != nullptr) return std::nullopt;
+    Finding finding =
+        missing_library({examiner_.loader(), examiner_.surroundings(), failed.launch, process}, request).finding;
+    if (!means_absence(finding.cause)) return std::nullopt;
+    return TargetReport{.target = request.name,
+                        .kind = TargetKind::missing,
+                        .verdict = Verdict::fails,
+                        .findings = {std::move(finding)}};
 }
 
 TargetReport FailureJudge::from_words(const FailedOpen& failed) const {

@@ -16,7 +16,9 @@ public:
     std::vector<TargetReport> judge(const History& history, const std::vector<LoadedObject>& at_start);
 
 private:
-    TargetReport diagnose(const FailedOpen& failed);
+    TargetReport diagnose(const FailedOpen& failed, bool may_be_probe);
+    /// Healthy programs probe a lot, so this binds nothing and tries no fix.
+    std::optional<TargetReport> quick_absence(const FailedOpen& failed);
     TargetReport from_words(const FailedOpen& failed) const;
 
     Examiner& examiner_;

@@ -123,12 +123,16 @@ private:
             traced.error.empty())
             return "";
 
-        const Process process = examiner_.loader().load(launch_for(line, call.open));
-        if (process.start != Start::dynamic) return "";
-        if (!would_succeed(process, has_flag(traced, RTLD_LAZY))) return std::nullopt;
-        const Object& object = process[process.requests[process.stages.back().request].object];
-        if (object.stage + 1 < process.stages.size()) return other_name_of(object.path, traced.before);
-        if (has_flag(traced, RTLD_NOLOAD) || traced.error.starts_with(object.path + ": ")) return std::nullopt;
+        const Launch launch = launch_for(line, call.open);
+        const Process found = examiner_.loader().load(launch, {.only_finds_files = true});
+        if (found.start != Start::dynamic) return "";
+        const ObjectId id = found.requests[found.stages.back().request].object;
+        if (id == no_object) return std::nullopt;
+        const Object& object = found[id];
+        if (object.stage + 1 < found.stages.size()) return other_name_of(object.path, traced.before);
+        if (has_flag(traced, RTLD_NOLOAD) || traced.error.starts_with(object.path + ": ") ||
+            !would_succeed(examiner_.loader().load(launch), has_flag(traced, RTLD_LAZY)))
+            return std::nullopt;
         return has_slash(traced.name) && !traced.name.starts_with('$') ? std::string(traced.name) : object.path;
     }
 

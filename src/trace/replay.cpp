@@ -23,11 +23,6 @@ bool is_served_later(const Launch& launch, const Process& process, const SymbolN
     return false;
 }
 
-struct Troubles {
-    bool has_new_conflict = false;
-    std::vector<SymbolName> unbound;
-};
-
 std::vector<SymbolName> unbound_in_last_stage(const Process& process) {
     std::vector<SymbolName> names;
     for (const ObjectId id : process.stages.back().members)
@@ -36,17 +31,20 @@ std::vector<SymbolName> unbound_in_last_stage(const Process& process) {
     return names;
 }
 
-void add_findings(TargetReport& report, Examiner& examiner, Launch launch, const Troubles& troubles) {
-    const auto is_unbound = [&](const SymbolNeed& symbol) {
-        return contains(troubles.unbound, SymbolName(symbol.name));
-    };
+Launch up_to(Launch launch, size_t position) {
+    launch.opens.resize(position + 1);
+    return launch;
+}
+
+void add_unbound_calls(TargetReport& report, Examiner& examiner, Launch launch,
+                       const std::vector<SymbolName>& unbound) {
+    const auto is_unbound = [&](const SymbolNeed& symbol) { return contains(unbound, SymbolName(symbol.name)); };
     for (Finding& finding : examiner.judge(examiner.load(last_open_of(std::move(launch)))).report.findings) {
-        if (is_unbound_call(finding) && std::ranges::any_of(finding.symbols, is_unbound))
-            report.verdict = Verdict::fails;
-        else if (!is_conflict(finding))
-            continue;
+        if (!is_unbound_call(finding) || std::ranges::none_of(finding.symbols, is_unbound)) continue;
+        report.verdict = Verdict::fails;
         report.findings.push_back(std::move(finding));
     }
+    std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
 }
 
 }  // namespace
@@ -62,21 +60,21 @@ bool is_unbound_call(const Finding& finding) {
                                [](const SymbolNeed& symbol) { return symbol.when == When::first_call; });
 }
 
-// One load shows where there is trouble. Only those opens are then loaded again, for causes and fixes.
 std::vector<TargetReport> replay(Examiner& examiner, const Launch& launch, size_t first) {
     std::vector<TargetReport> reports;
-    std::vector<Troubles> troubles;
+    std::vector<std::vector<SymbolName>> unbound;
     std::set<std::string> conflicts;
-    const Process whole = examiner.loader().load(launch, [&](const Process& process) {
+    const auto look = [&](const Process& process) {
         const size_t position = process.stages.size() - 2;
         if (position < first) return;
-        const Inquiry inquiry{examiner.loader(), examiner.surroundings(), launch, process};
+        const Launch so_far = up_to(launch, position);
+        const Inquiry inquiry{examiner.loader(), examiner.surroundings(), so_far, process};
         TargetReport& report = reports.emplace_back(TargetReport{
             .target = launch.opens[position].library,
             .host = launch.program,
             .objects = list_objects(inquiry),
             .machine = describe_machine(examiner.loader().machine(), launch.environment, examiner.settings().rank)});
-        Troubles& found = troubles.emplace_back();
+        unbound.emplace_back();
         if (inquiry.target() == no_object || std::ranges::any_of(process.requests, is_unmet)) {
             report.verdict = Verdict::unknown;
             report.remarks = {
@@ -84,24 +82,23 @@ std::vector<TargetReport> replay(Examiner& examiner, const Launch& launch, size_
             return;
         }
         report.path = process[inquiry.target()].path;
-        found.unbound = unbound_in_last_stage(process);
-        for (const Draft& draft : find_conflicts(inquiry))
-            found.has_new_conflict |= conflicts.insert(draft.finding.message).second;
-    });
+        unbound.back() = unbound_in_last_stage(process);
+        Drafts drafts = find_conflicts(inquiry);
+        std::erase_if(drafts, [&](const Draft& draft) { return !conflicts.insert(draft.finding.message).second; });
+        report.findings = examiner.settle(inquiry, std::move(drafts));
+    };
+    const Process whole = examiner.loader().load(launch, {look});
 
     size_t diagnosed = 0;
     for (size_t i = 0; i < reports.size(); ++i) {
-        std::erase_if(troubles[i].unbound,
-                      [&](const SymbolName& name) { return is_served_later(launch, whole, name); });
-        if (!troubles[i].has_new_conflict && troubles[i].unbound.empty()) continue;
-        if (++diagnosed > most_diagnosed) {
+        std::erase_if(unbound[i], [&](const SymbolName& name) { return is_served_later(launch, whole, name); });
+        if (unbound[i].empty()) continue;
+        if (++diagnosed <= most_diagnosed) {
+            add_unbound_calls(reports[i], examiner, up_to(launch, first + i), unbound[i]);
+        } else {
             reports[i].verdict = Verdict::unknown;
-            reports[i].remarks = {"More libraries are in trouble than are shown."};
-            continue;
+            reports[i].remarks = {"More libraries have unbound functions than are shown."};
         }
-        Launch so_far = launch;
-        so_far.opens.resize(first + i + 1);
-        add_findings(reports[i], examiner, std::move(so_far), troubles[i]);
     }
     return reports;
 }

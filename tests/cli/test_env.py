@@ -1,9 +1,8 @@
 """`env`: the variables that libraries know."""
 
 import pytest
-from workshop import MAIN, ORIGIN, needs
+from workshop import MAIN, ORIGIN
 
-REAL_NCCL = "/usr/lib/x86_64-linux-gnu/libnccl.so.2"
 
 
 def values_in(target):
@@ -40,7 +39,8 @@ def test_the_real_libgomp(shop):
 
 
 def test_the_real_libnccl(shop):
-    needs(REAL_NCCL, installable=False)
-    target = shop.report("env", REAL_NCCL, env={"NCCL_DEBG": "INFO"})
+    if "libnccl.so.2" not in shop.must("ldconfig", "-p"):
+        pytest.skip("needs libnccl")
+    target = shop.report("env", "libnccl.so.2", env={"NCCL_DEBG": "INFO"})
     target.has_only("unknown-variable/misspelled", says="NCCL_DEBUG")
     assert "NCCL_DEBUG" in values_in(target)
