@@ -3,6 +3,9 @@ project(libdoctor VERSION 0.1.0 DESCRIPTION "Says why a shared library or progra
 
 option(LIBDOCTOR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LIBDOCTOR_WERROR "Treat compiler warnings as errors" OFF)
+option(LIBDOCTOR_BUNDLE "Install the toolchain's libraries along with the program, so that it runs anywhere" OFF)
+option(LIBDOCTOR_STATIC "Also build libdoctor-static, which has no modules" OFF)
+option(LIBDOCTOR_FUZZERS "Build the libFuzzer targets. This takes clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,8 +31,15 @@ find_package(tomlplusplus 3 REQUIRED)
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
 
+# The modules' place is built into the program, as a path from its own.
+set(modules_directory lib/libdoctor)
+
 add_subdirectory(src)
+include(cmake/Install.cmake)
 add_subdirectory(fixtures)
+if(LIBDOCTOR_FUZZERS OR LIBDOCTOR_TESTS)
+    add_subdirectory(tests/fuzz)
+endif()
 if(LIBDOCTOR_TESTS)
     enable_testing()
     add_subdirectory(tests)

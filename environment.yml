@@ -14,16 +14,20 @@ dependencies:
   - openssl=3
   - yaml=0.2
   - libarchive=3.8
+  - zlib=1
+  - liblzma-devel=5
   - tomlplusplus=3
   # Tests
-  - gtest=1.18
+  - gtest=1.17
+  - rapidcheck=2023.4
+  - compiler-rt=22.1 # libFuzzer
   - python=3.12
   - pytest=9.1
   - pytest-xdist=3.8
   - jsonschema=4.26
   # Lint
   - clang-tools=22.1
-  - clang-22 # For the compiler headers that clang-tidy needs.
+  - clang-22 # Builds the fuzzers, and has the compiler headers that clang-tidy needs.
   - shellcheck=0.11
   - ruff=0.16
   - mypy=1.20

@@ -2,21 +2,35 @@
 set(folders support system format loader knowledge diagnose report mend gate trace compare)
 list(TRANSFORM folders APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
 file(GLOB core_sources CONFIGURE_DEPENDS ${patterns})
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+set(modules ${PROJECT_BINARY_DIR}/${modules_directory})
 
 add_library(libdoctor_core STATIC ${core_sources})
-add_library(libdoctor::libdoctor ALIAS libdoctor_core)
-set_target_properties(libdoctor_core PROPERTIES OUTPUT_NAME doctor)
-target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}"
-    PRIVATE LIBDOCTOR_MODULES_FROM_PROGRAM="../lib/libdoctor")
-# The demangler's bounded entry point is in libsupc++ only.
-target_link_libraries(libdoctor_core PUBLIC fmt::fmt Threads::Threads
-    PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus stdc++ supc++)
-
+set_target_properties(libdoctor_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(libdoctor_core PRIVATE -fno-semantic-interposition)
+target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
+    PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(libdoctor_core SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
+if(LIBDOCTOR_BUNDLE OR LIBDOCTOR_STATIC)
+    target_sources(libdoctor_core PRIVATE static/fmt.cpp)
+    target_include_directories(libdoctor_core SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+    target_link_libraries(libdoctor_core PUBLIC fmt::fmt)
+endif()
+target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}"
+    PRIVATE LIBDOCTOR_MODULES_FROM_PROGRAM="../${modules_directory}")
+# The demangler's bounded entry point is in libsupc++ only.
+target_link_libraries(libdoctor_core PUBLIC Threads::Threads
+    PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+    $<$<NOT:$<BOOL:$<TARGET_PROPERTY:HAS_OWN_CXX_RUNTIME>>>:stdc++> supc++)
+target_link_options(libdoctor_core INTERFACE LINKER:-rpath,${modules})
 # Nearly every file uses these, and they take most of the time to compile.
 target_precompile_headers(libdoctor_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
+
+# `libdoctor explain CODE` prints from the same page that the docs show.
+set(manual ${PROJECT_SOURCE_DIR}/docs/findings.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} manual_text)
+file(CONFIGURE OUTPUT generated/findings_manual.inc CONTENT "R\"manual(@manual_text@)manual\"\n" @ONLY)
 
 # What is slow to load lives in modules, which are opened on first use.
 function(add_libdoctor_module name)
@@ -24,14 +38,30 @@ function(add_libdoctor_module name)
     add_library(libdoctor_${name} MODULE ${sources})
     set_target_properties(libdoctor_${name} PROPERTIES
         OUTPUT_NAME doctor-${name}-${PROJECT_VERSION}
-        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/libdoctor
+        LIBRARY_OUTPUT_DIRECTORY ${modules}
         CXX_VISIBILITY_PRESET hidden)
     target_include_directories(libdoctor_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(libdoctor_${name} PRIVATE ${ARGN})
     add_dependencies(libdoctor_core libdoctor_${name})
 endfunction()
-add_libdoctor_module(lief LIEF::LIEF OpenSSL::Crypto fmt::fmt)
-add_libdoctor_module(archive LibArchive::LibArchive)
+
+add_libdoctor_module(lief LIEF::LIEF OpenSSL::Crypto fmt::fmt-header-only)
+# This also keeps it from needing the newest libstdc++, which a program that uses the library may not have.
+target_compile_definitions(libdoctor_lief PRIVATE _GLIBCXX_ASSERTIONS)
+
+if(LIBDOCTOR_BUNDLE)
+    # The shared libarchive would bring libxml2, ICU and LZO, for formats that are not in use.
+    foreach(name IN ITEMS libarchive.a z bz2 lzma zstd iconv)
+        find_library(ARCHIVE_PART_${name} ${name} REQUIRED)
+        list(APPEND archive_parts ${ARCHIVE_PART_${name}})
+    endforeach()
+    add_libdoctor_module(archive ${archive_parts} OpenSSL::Crypto)
+    target_include_directories(libdoctor_archive SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})
+    target_link_options(libdoctor_archive PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs)
+else()
+    add_libdoctor_module(archive LibArchive::LibArchive)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     add_libdoctor_module(shim)
     # It runs inside other people's programs, under whichever libc they have.
@@ -39,14 +69,37 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
         -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)
     target_link_options(libdoctor_shim PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,now LINKER:-z,noexecstack)
 endif()
-target_link_options(libdoctor_core INTERFACE $<BUILD_INTERFACE:LINKER:-rpath,${PROJECT_BINARY_DIR}/lib/libdoctor>)
 
-# `libdoctor explain CODE` prints from the same page that the docs show.
-set(manual ${PROJECT_SOURCE_DIR}/docs/findings.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
-file(READ ${manual} manual_text)
-file(CONFIGURE OUTPUT generated/findings_manual.inc CONTENT "R\"manual(@manual_text@)manual\"\n" @ONLY)
-target_include_directories(libdoctor_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# The library for other programs, which exports the public headers' functions only.
+add_library(libdoctor_shared SHARED api/check.cpp)
+add_library(libdoctor::libdoctor ALIAS libdoctor_shared)
+set_target_properties(libdoctor_shared PROPERTIES OUTPUT_NAME doctor EXPORT_NAME libdoctor SOVERSION 0
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib HAS_OWN_CXX_RUNTIME ${LIBDOCTOR_BUNDLE})
+target_compile_features(libdoctor_shared PUBLIC cxx_std_20)
+target_include_directories(libdoctor_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(libdoctor_shared PRIVATE libdoctor_core)
+target_link_options(libdoctor_shared PRIVATE "LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map"
+    $<$<BOOL:${LIBDOCTOR_BUNDLE}>:-static-libstdc++>)
 
-add_executable(libdoctor ${cli_sources})
-target_link_libraries(libdoctor PRIVATE libdoctor_core CLI11::CLI11)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(libdoctor_cli STATIC ${cli_sources})
+target_link_libraries(libdoctor_cli PUBLIC libdoctor_core PRIVATE CLI11::CLI11)
+
+add_executable(libdoctor cli/main.cpp)
+target_link_libraries(libdoctor PRIVATE libdoctor_cli)
+
+if(LIBDOCTOR_STATIC)
+    # Its own definitions keep the linker from taking system/module.cpp out of the core.
+    add_executable(libdoctor-static cli/main.cpp static/no_modules.cpp)
+    # Before glibc 2.34, a static program gets only the thread functions that it names, and libstdc++ names them weakly.
+    target_link_libraries(libdoctor-static PRIVATE libdoctor_cli -static -Wl,--whole-archive,-lpthread,--no-whole-archive)
+endif()
+
+# The man page and the completions are made from the command line's own declarations.
+file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)
+add_executable(write_reference ${reference_sources})
+target_link_libraries(write_reference PRIVATE libdoctor_cli)
+set(reference libdoctor.1 libdoctor.bash libdoctor.zsh libdoctor.fish)
+add_custom_command(OUTPUT ${reference} COMMAND write_reference DEPENDS write_reference)
+add_custom_target(reference ALL DEPENDS ${reference})

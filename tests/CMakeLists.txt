@@ -1,13 +1,15 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${unit_sources})
+add_executable(unit_tests ${unit_sources} ${PROJECT_SOURCE_DIR}/src/api/check.cpp)
 target_compile_definitions(unit_tests PRIVATE DEMO_DIRECTORY="${PROJECT_BINARY_DIR}/demo")
 target_compile_options(unit_tests PRIVATE -O0) # They build in half the time.
-target_link_libraries(unit_tests PRIVATE libdoctor_core GTest::gtest_main LIEF::LIEF)
+target_link_libraries(unit_tests PRIVATE fuzz_targets GTest::gtest_main rapidcheck LIEF::LIEF)
 add_dependencies(unit_tests demo)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
 add_test(NAME cli COMMAND Python3::Interpreter -B -m pytest -q -n auto WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(cli PROPERTIES ENVIRONMENT LIBDOCTOR=$<TARGET_FILE:libdoctor>)

@@ -4,6 +4,7 @@
 
 #include "cli/examples.h"
 #include "cli/terminal.h"
+#include "cli/usage.h"
 #include "knowledge/variables.h"
 #include "libdoctor/check.h"
 #include "support/text.h"
@@ -21,6 +22,7 @@ public:
         app_.footer(main_examples)->require_subcommand(1);
         app_.get_formatter()->enable_footer_formatting(false);
 
+        // In the order of Command.
         CLI::App& check =
             add_command(Command::check, "check", "Say whether it will load, and if not, why", check_examples);
         add_operands(check, "TARGET", "A library, a program, a script, a directory or an archive");
@@ -89,6 +91,25 @@ public:
         return std::move(arguments_);
     }
 
+    std::vector<CommandUsage> describe() {
+        std::vector<CommandUsage> commands;
+        for (CLI::App* app : app_.get_subcommands({})) {
+            add_shared_options(static_cast<Command>(commands.size()), *app);
+            CommandUsage& command =
+                commands.emplace_back(app->get_name(), app->get_prefix_command() ? " -- COMMAND..." : "",
+                                      app->get_description(), app->get_footer());
+            for (const CLI::Option* option : app->get_options()) {
+                if (option->get_positional())
+                    command.operands += " " + option->get_name() + (option->get_expected_max() > 1 ? "..." : "");
+                else
+                    command.options.push_back(
+                        {option->get_name(), option->get_snames().empty() ? "" : option->get_snames()[0],
+                         option->get_expected_min() == 0 ? "" : option->get_type_name(), option->get_description()});
+            }
+        }
+        return commands;
+    }
+
 private:
     /// `libdoctor TARGET` means `libdoctor check TARGET`.
     void put_command_first(std::vector<std::string>& words) const {
@@ -100,15 +121,17 @@ private:
     CLI::App& add_command(Command command, const char* name, const char* description, const char* examples) {
         CLI::App& app = *app_.add_subcommand(name, description)->footer(examples);
         // Only the command in use pays for declaring its options.
-        app.preparse_callback([this, command, &app](size_t) {
-            arguments_.command = command;
-            if (command == Command::run) arguments_.fail_on.reset();
-            if (command != Command::diff) add_surroundings(app);
-            if (command != Command::diff && command != Command::run) add_circumstances(app);
-            add_output(app);
-            if (command == Command::check || command == Command::tree) add_gate(app);
-        });
+        app.preparse_callback([this, command, &app](size_t) { add_shared_options(command, app); });
         return app;
+    }
+
+    void add_shared_options(Command command, CLI::App& app) {
+        arguments_.command = command;
+        arguments_.fail_on = command == Command::run ? std::nullopt : std::optional(Severity::error);
+        if (command != Command::diff) add_surroundings(app);
+        if (command != Command::diff && command != Command::run) add_circumstances(app);
+        add_output(app);
+        if (command == Command::check || command == Command::tree) add_gate(app);
     }
 
     /// Without allow_extra_args(false), CLI11 would split a word such as "[a,b]" into a list.
@@ -217,7 +240,7 @@ private:
                    "The default is auto, which honours NO_COLOR");
         app.add_option("-j,--jobs", arguments_.settings.jobs, "How many threads judge a directory")
             ->type_name("N")
-            ->check(CLI::Range(1, 1024));
+            ->check(CLI::Range(1, 1024).description(""));
         app.add_flag("-v,--verbose", arguments_.text.verbose, "Show notes, and cut no list short");
         app.add_flag("-q,--quiet", arguments_.text.quiet, "Say nothing of what is healthy");
     }
@@ -293,5 +316,7 @@ private:
 std::variant<Arguments, Reply> parse_arguments(std::vector<std::string> words) {
     return Parser().parse(std::move(words));
 }
+
+std::vector<CommandUsage> describe_commands() { return Parser().describe(); }
 
 }  // namespace libdoctor

@@ -28,7 +28,7 @@ namespace {
     progress.clear();
     report.stale_baseline_entries = gate.stale_entries();
 
-    if (!arguments.new_baseline.empty()) Replacement(arguments.new_baseline, gate.new_baseline()).commit();
+    if (!arguments.new_baseline.empty()) write_file(arguments.new_baseline, gate.new_baseline());
     if (arguments.format == Format::jsonl)
         for (const std::string& entry : report.stale_baseline_entries) complain("no longer occurs: " + entry);
     const int status = streams ? status_of(report, arguments) : deliver(report, arguments, as_text);

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "system/lost_pages.h"
 
 namespace libdoctor {
 namespace {
@@ -17,6 +18,7 @@ int run(std::vector<std::string> words) {
     const auto& arguments = std::get<Arguments>(parsed);
     // A command that is run would inherit this.
     if (arguments.command != Command::run) survive_failed_writes();
+    survive_lost_pages();
     switch (arguments.command) {
         case Command::check: return run_check(arguments);
         case Command::tree: return run_tree(arguments);

@@ -10,15 +10,4 @@ void check(const std::vector<std::string>& targets, Examiner& examiner, const Li
     sweep(examiner, take_inventory(others, examiner), listener);
 }
 
-void check(const std::vector<std::string>& targets, const Settings& settings, const Listener& listener) {
-    Examiner examiner(settings);
-    check(targets, examiner, listener);
-}
-
-Report check(const std::vector<std::string>& targets, const Settings& settings) {
-    Report report;
-    check(targets, settings, {[&](TargetReport target) { report.targets.push_back(std::move(target)); }});
-    return report;
-}
-
 }  // namespace libdoctor

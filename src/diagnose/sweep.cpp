@@ -7,6 +7,7 @@
 
 #include "diagnose/faults.h"
 #include "diagnose/inventory.h"
+#include "diagnose/mishaps.h"
 #include "diagnose/plugins.h"
 #include "diagnose/remedies.h"
 #include "knowledge/libraries.h"
@@ -64,16 +65,21 @@ public:
 
     void run() {
         const unsigned jobs = examiner_.settings().jobs;
-        for_each_in_parallel(items_.size(), jobs, [&](size_t i) { first_look(i); });
+        for_each_in_parallel(items_.size(), jobs, [&](size_t i) { take(i, [&] { return first_look(i); }); });
         index_patrons();
         for_each_in_parallel(items_.size(), jobs, [&](size_t i) {
-            if (const std::optional<Target>& target = waiting_[i]) second_look(i, *target);
+            if (const std::optional<Target>& target = waiting_[i]) take(i, [&] { return second_look(i, *target); });
         });
         if (!items_.empty() && foreign_ == items_.size())
             throw Error("all that is there is for another system. Name that system's files with --root");
     }
 
 private:
+    void take(size_t i, const std::function<std::optional<TargetReport>()>& look) {
+        if (auto report = contain_mishaps(examiner_, items_[i].word, items_[i].from_directory, look))
+            hand_over(i, std::move(*report));
+    }
+
     void hand_over(size_t i, TargetReport report) {
         const std::scoped_lock lock(mutex_);
         reports_[i] = std::move(report);
@@ -85,24 +91,25 @@ private:
         }
     }
 
-    void first_look(size_t i) {
+    /// Nothing for a library that must wait for the programs to be known.
+    std::optional<TargetReport> first_look(size_t i) {
         Target target = examiner_.resolve(items_[i].word);
-        if (items_[i].from_directory && pass_over_foreign(i, target)) return;
+        if (auto foreign = items_[i].from_directory ? pass_over_foreign(target) : std::nullopt) return foreign;
         const Loaded loaded = examiner_.load(target);
         const bool is_whole = loaded.process.start == Start::dynamic && loads(loaded.process);
         if (items_.size() > 1 && is_whole) remember_patron(i, loaded);
         const bool may_be_excused = items_.size() > 1 || items_[i].from_directory;
-        if (may_be_excused && !is_whole && target.kind == TargetKind::library && examiner_.settings().host.empty())
-            waiting_[i] = std::move(target);
-        else
-            hand_over(i, examiner_.judge(loaded, question_).report);
+        if (!may_be_excused || is_whole || target.kind != TargetKind::library || !examiner_.settings().host.empty())
+            return examiner_.judge(loaded, question_).report;
+        waiting_[i] = std::move(target);
+        return std::nullopt;
     }
 
     /// Packages carry files for many systems, and cross compilers have libraries of their own. Those are not broken.
-    bool pass_over_foreign(size_t i, const Target& target) {
+    std::optional<TargetReport> pass_over_foreign(const Target& target) {
         const FileTree& files = *target.launch.files;
         const FilePointer file = examiner_.loader().store().open(files, target.path).or_empty();
-        if (!file || !file->elf) return false;
+        if (!file || !file->elf) return std::nullopt;
         const ElfFile& elf = *file->elf;
         const auto& installed =
             installed_.get([&] { return installed_loaders(files, examiner_.loader().machine().processor); });
@@ -112,15 +119,15 @@ private:
             return loader.architecture.suits(elf.architecture()) &&
                    (elf.is_program() || libc_of(elf).value_or(loader.libc) == loader.libc || loader.libc == Libc::musl);
         };
-        if (is_linux && (installed.empty() || std::ranges::any_of(installed, suits))) return false;
+        if (is_linux && (installed.empty() || std::ranges::any_of(installed, suits))) return std::nullopt;
         ++foreign_;
-        hand_over(i, {.target = target.word,
-                      .path = target.path,
-                      .kind = target.kind,
-                      .verdict = Verdict::unknown,
-                      .remarks = {fmt::format("It is for another system ({}), and there is no loader for that here.",
-                                              elf.architecture().name())}});
-        return true;
+        return TargetReport{
+            .target = target.word,
+            .path = target.path,
+            .kind = target.kind,
+            .verdict = Verdict::unknown,
+            .remarks = {fmt::format("It is for another system ({}), and there is no loader for that here.",
+                                    elf.architecture().name())}};
     }
 
     void remember_patron(size_t i, const Loaded& loaded) {
@@ -196,11 +203,11 @@ private:
         return Loaded{std::move(target), std::move(process), family};
     }
 
-    void second_look(size_t i, const Target& target) {
+    TargetReport second_look(size_t i, const Target& target) {
         const Loaded alone = examiner_.load(target);
         std::optional<Loaded> excused = with_a_patron(target, alone);
         if (!excused && items_[i].from_directory) excused = as_one_of_its_kind(target);
-        hand_over(i, examiner_.judge(excused ? *excused : alone, question_).report);
+        return examiner_.judge(excused ? *excused : alone, question_).report;
     }
 
     Examiner& examiner_;

@@ -1,5 +1,7 @@
 #include "format/file_store.h"
 
+#include "system/lost_pages.h"
+
 namespace libdoctor {
 namespace {
 
@@ -67,9 +69,19 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
     lock.lock();
     if (entry.file) return entry.file;
     if (++entry.looks < looks_to_keep) return FilePointer(file);
+    entry.path = path;
     bytes_kept_ += status->size;
     ++files_kept_;
     return entry.file = file;
+}
+
+std::vector<std::string> FileStore::shrunken_files() {
+    std::vector<std::string> paths;
+    if (!has_any_lost_pages()) return paths;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [id, entry] : entries_)
+        if (entry.file && has_lost_pages(entry.file->bytes())) paths.push_back(entry.path);
+    return paths;
 }
 
 void FileStore::make_room(uint64_t size) {

@@ -41,10 +41,14 @@ public:
     /// For searches that look at thousands: keeps only the files that are looked at time and again.
     Result<FilePointer> peek(const FileTree& files, const std::string& path);
 
+    /// The paths of those that were cut short while they were being read.
+    std::vector<std::string> shrunken_files();
+
 private:
     struct Entry {
         FilePointer file;
         unsigned looks = 0;
+        std::string path;
     };
 
     Result<FilePointer> fetch(const FileTree& files, const std::string& path, unsigned looks_to_keep);

@@ -22,7 +22,7 @@ struct LiefModule {
 
 /// Throws Error if the module is not installed.
 inline const LiefModule& lief_module() {
-    return *static_cast<const LiefModule*>(open_module("lief", "reading Mach-O or rewriting ELF"));
+    return *static_cast<const LiefModule*>(open_module("lief", "reading Mach-O or rewriting a file"));
 }
 
 }  // namespace libdoctor

@@ -1,11 +1,7 @@
 #include "gate/gate.h"
 
-#include <utility>
-
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "libdoctor/check.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -14,40 +10,9 @@
 namespace libdoctor {
 namespace {
 
-constexpr std::string_view heading = "libdoctor-baseline 1";
-constexpr size_t fields_per_entry = 5;
-
 /// No blanks and never empty, so that an editor cannot harm the columns; and never a comment.
 std::string field(std::string_view text) {
     return text.empty() ? "-" : replace_all(replace_all(printable(text), " ", "\\x20"), "#", "\\x23");
-}
-
-std::set<std::string> read_baseline(const std::string& path) {
-    const auto file = open_disk()->map(path);
-    if (!file) throw Error(fmt::format("cannot read the baseline {}: {}", path, error_text(file.error())));
-    std::string_view text = file->bytes();
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    std::set<std::string> entries;
-    bool has_heading = false;
-    size_t number = 0;
-    for (const std::string_view line : split(text, "\n")) {
-        ++number;
-        const auto words = split_words(line);
-        if (words.empty() || words[0].starts_with('#')) continue;
-        std::string entry = fmt::to_string(fmt::join(words, " "));
-        if (!std::exchange(has_heading, true)) {
-            if (entry != heading)
-                throw Error(fmt::format("{} does not start with \"{}\". It is no baseline, or one of a later release",
-                                        path, heading));
-        } else if (words.size() != fields_per_entry) {
-            throw Error(fmt::format("{}, line {}: an entry has five columns: file, code, cause, library and symbol",
-                                    path, number));
-        } else {
-            entries.insert(std::move(entry));
-        }
-    }
-    if (!has_heading) throw Error(path + " is empty, and no baseline");
-    return entries;
 }
 
 bool fits(std::string_view text, const std::string& pattern) { return pattern.empty() || matches(text, pattern); }
@@ -123,10 +88,6 @@ std::vector<std::string> Gate::stale_entries() const {
     return stale;
 }
 
-std::string Gate::new_baseline() const {
-    std::string text = fmt::format("{}\n# file code cause library symbol\n", heading);
-    for (const std::string& entry : seen_) text += entry + "\n";
-    return text;
-}
+std::string Gate::new_baseline() const { return baseline_text(seen_); }
 
 }  // namespace libdoctor

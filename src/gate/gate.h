@@ -1,7 +1,6 @@
 #pragma once
 
-#include <set>
-
+#include "gate/baseline.h"
 #include "gate/config.h"
 
 namespace libdoctor {
@@ -28,8 +27,8 @@ private:
 
     std::vector<std::string> tops_;
     std::vector<IgnoreRule> ignores_;
-    std::set<std::string> known_;
-    std::set<std::string> seen_;
+    BaselineEntries known_;
+    BaselineEntries seen_;
 };
 
 }  // namespace libdoctor

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "system/descriptor.h"
+#include "system/lost_pages.h"
 
 namespace libdoctor {
 
@@ -25,7 +26,10 @@ Result<MappedFile> MappedFile::of(int descriptor, uint64_t offset, uint64_t size
     if (size == 0) return mapped;
     void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, static_cast<off_t>(offset));
     if (start == MAP_FAILED) return Failure{errno};
-    mapped.owner_ = std::shared_ptr<void>(start, [size](void* address) { ::munmap(address, size); });
+    mapped.owner_ = std::shared_ptr<void>(start, [size](void* address) {
+        forget_lost_pages({static_cast<const char*>(address), size});
+        ::munmap(address, size);
+    });
     mapped.bytes_ = {static_cast<const char*>(start), size};
     return mapped;
 }

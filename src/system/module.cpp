@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "libdoctor/check.h"
 #include "support/paths.h"
 #include "system/disk_tree.h"
 
@@ -19,7 +18,8 @@ const void* open_module(std::string_view name, std::string_view purpose) {
     // The loader keeps it open, and answers later calls from memory.
     void* module = ::dlopen(file_of(name).c_str(), RTLD_NOW);
     const void* functions = module == nullptr ? nullptr : ::dlsym(module, "libdoctor_module");
-    if (functions == nullptr) throw Error(fmt::format("{} needs {}, which cannot be loaded", purpose, file_of(name)));
+    if (functions == nullptr)
+        throw MissingModule(fmt::format("{} needs {}, which cannot be loaded", purpose, file_of(name)));
     return functions;
 }
 
@@ -27,7 +27,7 @@ std::string module_path(std::string_view name, std::string_view purpose) {
     const auto disk = open_disk();
     std::string path = normalize(fmt::format("{}/{}/{}", directory_of(disk->resolved("/proc/self/exe")),
                                              LIBDOCTOR_MODULES_FROM_PROGRAM, file_of(name)));
-    if (!disk->is_file(path)) throw Error(fmt::format("{} needs {}, which is not there", purpose, path));
+    if (!disk->is_file(path)) throw MissingModule(fmt::format("{} needs {}, which is not there", purpose, path));
     return path;
 }
 

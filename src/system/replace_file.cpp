@@ -76,6 +76,14 @@ void Replacement::commit() {
     temporary_.clear();
 }
 
+void write_file(const std::string& path, std::string_view contents) {
+    struct stat status{};
+    if (::lstat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode)) return Replacement(path, contents).commit();
+    const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666));
+    if (file) errno = write_all(file.number(), contents);
+    require(file && errno == 0, path);
+}
+
 std::string keep_backup(const std::string& path, const std::string& wanted) {
     for (unsigned number = 1;; ++number) {
         std::string backup = number == 1 ? wanted : wanted + "." + std::to_string(number);

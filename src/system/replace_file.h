@@ -24,6 +24,9 @@ private:
     std::string temporary_;
 };
 
+/// A Replacement, except that a device, a pipe or a link is written to, and stays what it is.
+void write_file(const std::string& path, std::string_view contents);
+
 /// Keeps the file under `wanted`, or under that with a number if the name is taken. Returns the name.
 std::string keep_backup(const std::string& path, const std::string& wanted);
 

@@ -42,6 +42,22 @@ Environment watched_environment(Environment environment, const Process& process,
     return environment;
 }
 
+struct Traced {
+    Ending ending;
+    std::string shim;
+    MappedFile log;
+};
+
+Traced run_with_shim(const std::string& path, const std::vector<std::string>& command, const Settings& settings,
+                     const Process& process) {
+    const auto disk = open_disk();
+    TemporaryDirectory scratch(disk->absolute(scratch_directory(settings)));
+    const std::string shim = preloadable_shim(scratch);
+    const std::string log = scratch.add_file("trace");
+    const Ending ending = run_to_end(path, command, watched_environment(settings.environment, process, shim, log));
+    return {ending, shim, disk->map(log).or_empty()};
+}
+
 Report unknown_command(const std::vector<std::string>& command) {
     const Finding finding{.code = Code::library_not_found,
                           .cause = Cause::absent,
@@ -69,9 +85,8 @@ void suspect_conflicts(Report& report, int status) {
 }  // namespace
 
 Report watch(const std::vector<std::string>& command, const Settings& settings) {
-    const auto disk = open_disk();
     const std::string path =
-        has_slash(command.at(0)) ? command[0] : find_on_path(*disk, settings.environment, command[0]);
+        has_slash(command.at(0)) ? command[0] : find_on_path(*open_disk(), settings.environment, command[0]);
     if (path.empty()) return unknown_command(command);
 
     Examiner examiner(settings);
@@ -79,12 +94,7 @@ Report watch(const std::vector<std::string>& command, const Settings& settings) 
     Report report{{examiner.judge(program).report}};
     report.targets[0].target = command[0];
 
-    TemporaryDirectory scratch(disk->absolute(scratch_directory(settings)));
-    const std::string shim = preloadable_shim(scratch);
-    const std::string log_path = scratch.add_file("trace");
-    const Ending ending =
-        run_to_end(path, command, watched_environment(settings.environment, program.process, shim, log_path));
-    const MappedFile bytes = disk->map(log_path).or_empty();
+    const auto [ending, shim, bytes] = run_with_shim(path, command, settings, program.process);
     const TraceLog log = read_trace_log(bytes.bytes());
 
     TargetReport& first = report.targets[0];

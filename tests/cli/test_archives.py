@@ -78,6 +78,7 @@ def test_a_package_is_clean_until_a_library_is_taken_out(shop, files, name):
     assert finding["file"] in ("pkg/ext.so", "/pkg/ext.so", "BOOT-INF/inner.jar!/pkg/ext.so")
 
 
+@pytest.mark.threaded
 def test_a_deb_is_installed_into_the_system(shop):
     library = shop.library(".make/libcore.so.1", defines("core"))
     contents = {

@@ -60,6 +60,7 @@ def test_a_name_that_explodes_when_demangled(shop):
     assert shop.check("./libbomb.so").has_only("undefined-symbol/unknown")["symbols"][0].get("demangled") is None
 
 
+@pytest.mark.threaded
 @pytest.mark.parametrize("seed", range(4))
 def test_randomly_damaged_files(shop, seed):
     rng = random.Random(seed)

@@ -23,6 +23,7 @@ def tree(shop):
     return "tree/"
 
 
+@pytest.mark.threaded
 def test_a_shared_fault_is_shown_once_with_its_count(shop, tree):
     for number in range(30):
         shop.copy("tree/bin/app", f"tree/bin/app{number}")
@@ -30,6 +31,7 @@ def test_a_shared_fault_is_shown_once_with_its_count(shop, tree):
     assert (text.count("[library-not-found"), "31 targets" in text, "libfine" in text) == (1, True, False)
 
 
+@pytest.mark.threaded
 @pytest.mark.parametrize("form", ["text", "json", "jsonl", "sarif", "junit", "github", "dot", "html"])
 def test_every_format_is_the_same_whatever_the_jobs(shop, tree, form):
     one, many = (shop.doctor("check", tree, "--format", form, "--jobs", jobs) for jobs in ("1", "8"))
@@ -166,6 +168,7 @@ def test_the_cmake_module(shop, mode):
         assert (done.returncode == 0, "missing-link" in done.stdout) == (passes, not passes), done.stdout + done.stderr
 
 
+@pytest.mark.threaded
 def test_a_library_binds_in_each_program_as_it_does_alone(shop):
     """What is remembered of a library in one process must not leak into the next."""
     user = shop.library(

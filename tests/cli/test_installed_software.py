@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+import pytest
 from workshop import GLIBC_LOADER
 
 
@@ -21,6 +22,7 @@ def is_plain_dynamic_program(path):
     )
 
 
+@pytest.mark.threaded
 def test_every_program_in_usr_bin_loads_what_the_loader_loads(shop):
     programs = [path for path in sorted(Path("/usr/bin").iterdir()) if is_plain_dynamic_program(path)]
     targets = json.loads(shop.doctor("check", "--json", *programs).stdout)["targets"]

@@ -10,6 +10,7 @@ from reports import CHECKOUT, Target, parse_report
 
 FIXTURES = CHECKOUT / "fixtures"
 LIBDOCTOR = os.environ.get("LIBDOCTOR", str(CHECKOUT / "build/release/bin/libdoctor"))
+IS_SANITIZED = Path(LIBDOCTOR).parents[1].name in ("asan", "tsan")
 # Nothing of the build's toolchain may reach a fixture, or the environment that is judged.
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 

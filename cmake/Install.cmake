@@ -1,0 +1,49 @@
+# A tree that can be moved: everything in it finds the rest relative to itself.
+include(CMakePackageConfigHelpers)
+
+set(module_targets libdoctor_lief libdoctor_archive)
+# With the system's directories in the RPATH, not even another libc on LD_LIBRARY_PATH gets in.
+set(system_directories /lib64 /lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /usr/lib64)
+set(program_rpath $ORIGIN/../${modules_directory})
+if(LIBDOCTOR_BUNDLE)
+    list(APPEND program_rpath ${system_directories})
+endif()
+set_target_properties(libdoctor PROPERTIES INSTALL_RPATH "${program_rpath}")
+set_target_properties(libdoctor_shared PROPERTIES INSTALL_RPATH $ORIGIN/../${modules_directory})
+set_target_properties(${module_targets} PROPERTIES INSTALL_RPATH $ORIGIN)
+
+install(TARGETS libdoctor DESTINATION bin)
+install(TARGETS libdoctor_shared EXPORT libdoctor DESTINATION lib)
+install(TARGETS ${module_targets} DESTINATION ${modules_directory})
+if(TARGET libdoctor_shim)
+    install(TARGETS libdoctor_shim DESTINATION ${modules_directory})
+endif()
+if(LIBDOCTOR_STATIC)
+    install(TARGETS libdoctor-static DESTINATION bin)
+endif()
+install(DIRECTORY include/libdoctor DESTINATION include)
+
+install(EXPORT libdoctor NAMESPACE libdoctor:: FILE libdoctorTargets.cmake DESTINATION lib/cmake/libdoctor)
+write_basic_package_version_file(libdoctorConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/libdoctorConfig.cmake cmake/LibdoctorCheck.cmake ${PROJECT_BINARY_DIR}/libdoctorConfigVersion.cmake
+    DESTINATION lib/cmake/libdoctor)
+
+set(reference ${PROJECT_BINARY_DIR}/src/libdoctor)
+install(FILES ${reference}.1 DESTINATION share/man/man1)
+install(FILES ${reference}.bash DESTINATION share/bash-completion/completions RENAME libdoctor)
+install(FILES ${reference}.zsh DESTINATION share/zsh/site-functions RENAME _libdoctor)
+install(FILES ${reference}.fish DESTINATION share/fish/vendor_completions.d)
+install(FILES docs/report.schema.json DESTINATION share/libdoctor)
+install(FILES README.md LICENSE DESTINATION share/doc/libdoctor)
+install(DIRECTORY docs DESTINATION share/doc/libdoctor)
+
+if(LIBDOCTOR_BUNDLE)
+    cmake_path(GET YAML_INCLUDE_DIR PARENT_PATH toolchain)
+    configure_file(cmake/Bundle.cmake.in Bundle.cmake @ONLY)
+    install(SCRIPT ${PROJECT_BINARY_DIR}/Bundle.cmake)
+endif()
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME libdoctor-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

@@ -1,0 +1,17 @@
+#include "libdoctor/check.h"
+
+#include "diagnose/sweep.h"
+
+namespace libdoctor {
+void check(const std::vector<std::string>& targets, const Settings& settings, const Listener& listener) {
+    Examiner examiner(settings);
+    check(targets, examiner, listener);
+}
+
+Report check(const std::vector<std::string>& targets, const Settings& settings) {
+    Report report;
+    check(targets, settings, {[&](TargetReport target) { report.targets.push_back(std::move(target)); }});
+    return report;
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,112 @@
+#include "targets.h"
+
+#include <array>
+
+#include "compare/groups.h"
+#include "diagnose/sweep.h"
+#include "diagnose/variables.h"
+#include "format/cxx_name.h"
+#include "format/glibc_image.h"
+#include "format/impostor.h"
+#include "format/ld_cache.h"
+#include "format/ld_conf.h"
+#include "format/loader_messages.h"
+#include "format/script.h"
+#include "format/static_archive.h"
+#include "format/text_stub.h"
+#include "format/trace_log.h"
+#include "gate/baseline.h"
+#include "report/formats.h"
+#include "report/json.h"
+#include "report/text.h"
+#include "system/disk_tree.h"
+#include "system/layered_tree.h"
+
+namespace libdoctor {
+namespace {
+
+/// A system that has this machine's glibc, and the bytes at one path.
+std::shared_ptr<LayeredTree> system_with(const std::string& path, std::string_view bytes) {
+    const auto disk = open_disk();
+    auto files = std::make_shared<LayeredTree>(disk, "/dev/null", "/");
+    for (const char* own : {"/lib64/ld-linux-x86-64.so.2", "/lib/x86_64-linux-gnu/libc.so.6"})
+        files->graft(own, disk, own);
+    files->add_file(path, MappedFile::holding(std::string(bytes)), {.mode = 0755});
+    return files;
+}
+
+template <class Refusal, class Read>
+void unless_refused(Read read) {
+    try {
+        read();
+    } catch (const Refusal&) {
+        return;
+    }
+}
+
+void feed_elf(std::string_view bytes) {
+    identify(bytes);
+    read_glibc_image(bytes);
+    unless_refused<Malformed>([&] {
+        const ElfFile file(bytes);
+        for (const Definition& definition : file.exports()) file.exports_named(definition.name);
+        for (const SymbolName& name : file.strong_exports(SIZE_MAX)) file.has_export(name);
+        file.unexported();
+        for (const Reference& reference : file.references()) file.has_export(reference.name);
+    });
+}
+
+void feed_cache(std::string_view bytes) {
+    const LdCache cache(MappedFile::holding(std::string(bytes)), std::endian::little);
+    for (const CacheEntry& entry : cache.entries()) cache.entries_named(entry.name);
+}
+
+void feed_log(std::string_view bytes) {
+    find_failures(bytes);
+    find_package_directories(bytes);
+    if (const auto line = read_script_line(bytes)) command_behind_env(*line);
+}
+
+void feed_names(std::string_view bytes) {
+    parse_cxx_name(bytes);
+    leading_identifiers(bytes);
+}
+
+void feed_reports(std::string_view bytes) {
+    unless_refused<Error>([&] { render_comparison(compare(read_saved_reports(bytes, "")), {}); });
+}
+
+/// As a program or library, whichever it is, with a twin to be found as a cure.
+void feed_check(std::string_view bytes) {
+    const auto files = system_with("/app/target", bytes);
+    files->add_file("/app/lib/libf.so", MappedFile::holding(std::string(bytes)), {.mode = 0755});
+    const Settings settings{.bindings = true, .jobs = 1, .policy = "manylinux_2_17"};
+    Examiner examiner(settings, Site(settings).with_files(files));
+    Report report;
+    sweep(examiner, {{"/app/target"}}, {[&](TargetReport target) { report.targets.push_back(std::move(target)); }},
+          "f");
+    add_variables(report.targets.at(0), *files, examiner.loader().store(), {});
+    for (const auto render : {render_text, render_tree, render_why}) render(report, {});
+    render_json(report);
+    render_html(report);
+}
+
+constexpr auto targets = std::to_array<FuzzTarget>({
+    {"elf", feed_elf},
+    {"cache", feed_cache},
+    {"conf", [](std::string_view bytes) { read_ld_conf(*system_with("/etc/ld.so.conf", bytes)); }},
+    {"ar", [](std::string_view bytes) { archive_symbols(bytes); }},
+    {"log", feed_log},
+    {"names", feed_names},
+    {"stub", [](std::string_view bytes) { unless_refused<Malformed>([&] { read_text_stubs(bytes, "arm64"); }); }},
+    {"baseline", [](std::string_view bytes) { unless_refused<Error>([&] { parse_baseline(bytes, ""); }); }},
+    {"trace", [](std::string_view bytes) { read_trace_log(bytes); }},
+    {"reports", feed_reports},
+    {"check", feed_check},
+});
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return targets; }
+
+}  // namespace libdoctor
