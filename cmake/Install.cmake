@@ -2,20 +2,27 @@
 include(CMakePackageConfigHelpers)
 
 set(module_targets libdoctor_lief libdoctor_archive)
-# With the system's directories in the RPATH, not even another libc on LD_LIBRARY_PATH gets in.
-set(system_directories /lib64 /lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /usr/lib64)
 set(program_rpath $ORIGIN/../${modules_directory})
-if(LIBDOCTOR_BUNDLE)
-    list(APPEND program_rpath ${system_directories})
-endif()
-set_target_properties(libdoctor PROPERTIES INSTALL_RPATH "${program_rpath}")
-set_target_properties(libdoctor_shared PROPERTIES INSTALL_RPATH $ORIGIN/../${modules_directory})
+set_target_properties(libdoctor libdoctor_shared PROPERTIES INSTALL_RPATH ${program_rpath})
 set_target_properties(${module_targets} PROPERTIES INSTALL_RPATH $ORIGIN)
+# Otherwise CMake pads the RPATH with empty entries, and the program takes its libraries from the working directory.
+set_target_properties(libdoctor libdoctor_shared ${module_targets} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+
+if(LIBDOCTOR_BUNDLE)
+    cmake_path(GET YAML_INCLUDE_DIR PARENT_PATH toolchain)
+    # With the system's directories in the RPATH, not even another libc on LD_LIBRARY_PATH gets in.
+    set(system_directories /lib64 /lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /usr/lib64)
+    set_property(TARGET libdoctor APPEND PROPERTY INSTALL_RPATH ${toolchain}/lib ${system_directories})
+    list(APPEND program_rpath ${system_directories})
+else()
+    set_target_properties(libdoctor libdoctor_shared ${module_targets} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 
 install(TARGETS libdoctor DESTINATION bin)
 install(TARGETS libdoctor_shared EXPORT libdoctor DESTINATION lib)
 install(TARGETS ${module_targets} DESTINATION ${modules_directory})
 if(TARGET libdoctor_shim)
+    set_target_properties(libdoctor_shim PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
     install(TARGETS libdoctor_shim DESTINATION ${modules_directory})
 endif()
 if(LIBDOCTOR_STATIC)
@@ -38,7 +45,6 @@ install(FILES README.md LICENSE DESTINATION share/doc/libdoctor)
 install(DIRECTORY docs DESTINATION share/doc/libdoctor)
 
 if(LIBDOCTOR_BUNDLE)
-    cmake_path(GET YAML_INCLUDE_DIR PARENT_PATH toolchain)
     configure_file(cmake/Bundle.cmake.in Bundle.cmake @ONLY)
     install(SCRIPT ${PROJECT_BINARY_DIR}/Bundle.cmake)
 endif()

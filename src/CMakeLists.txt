@@ -22,7 +22,6 @@ target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VE
 target_link_libraries(libdoctor_core PUBLIC Threads::Threads
     PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
     $<$<NOT:$<BOOL:$<TARGET_PROPERTY:HAS_OWN_CXX_RUNTIME>>>:stdc++> supc++)
-target_link_options(libdoctor_core INTERFACE LINKER:-rpath,${modules})
 # Nearly every file uses these, and they take most of the time to compile.
 target_precompile_headers(libdoctor_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
 
@@ -40,7 +39,7 @@ function(add_libdoctor_module name)
         OUTPUT_NAME doctor-${name}-${PROJECT_VERSION}
         LIBRARY_OUTPUT_DIRECTORY ${modules}
         CXX_VISIBILITY_PRESET hidden)
-    target_include_directories(libdoctor_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_include_directories(libdoctor_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(libdoctor_${name} PRIVATE ${ARGN})
     add_dependencies(libdoctor_core libdoctor_${name})
 endfunction()
@@ -71,7 +70,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 # The library for other programs, which exports the public headers' functions only.
-add_library(libdoctor_shared SHARED api/check.cpp)
+add_library(libdoctor_shared SHARED api/check.cpp knowledge/names.cpp)
 add_library(libdoctor::libdoctor ALIAS libdoctor_shared)
 set_target_properties(libdoctor_shared PROPERTIES OUTPUT_NAME doctor EXPORT_NAME libdoctor SOVERSION 0
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib HAS_OWN_CXX_RUNTIME ${LIBDOCTOR_BUNDLE})

@@ -3,13 +3,10 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/examples.h"
-#include "cli/terminal.h"
+#include "cli/settle.h"
 #include "cli/usage.h"
-#include "knowledge/variables.h"
 #include "libdoctor/check.h"
 #include "support/text.h"
-#include "system/disk_tree.h"
-#include "system/machine.h"
 
 namespace libdoctor {
 namespace {
@@ -87,8 +84,9 @@ public:
         } catch (const CLI::ParseError& error) {
             throw Error(std::string(error.what()) + ". For the usage: libdoctor --help");
         }
-        finish();
-        return std::move(arguments_);
+        if (arguments_.command == Command::run) finish_command();
+        given_.has_fail_on = app_.get_subcommands()[0]->count("--fail-on") > 0;
+        return settle(std::move(given_));
     }
 
     std::vector<CommandUsage> describe() {
@@ -160,10 +158,10 @@ private:
         Settings& settings = arguments_.settings;
         app.option_defaults()->group("Circumstances")->take_last();
         add_each(
-            app, "--env", [this](auto& text) { assignments_.push_back(text); },
+            app, "--env", [this](auto& text) { given_.assignments.push_back(text); },
             "Judge with this variable set (repeatable)")
             ->type_name("NAME=VALUE");
-        app.add_flag("--clean-env", clean_environment_, "Start from an empty environment");
+        app.add_flag("--clean-env", given_.clean_environment, "Start from an empty environment");
         add_each(
             app, "--search", [&settings](auto& directory) { settings.search.push_back(directory); },
             "One more place to look for a cure (repeatable)")
@@ -201,22 +199,8 @@ private:
             ->type_name("FILE");
         app.add_option("--write-baseline", arguments_.new_baseline, "Accept what is found, and list it in this file")
             ->type_name("FILE");
-        app.add_option("--config", config_path_, "The default is ./libdoctor.toml, if there is one")->type_name("FILE");
-    }
-
-    /// The command line wins over the file, and lists add up.
-    void apply(Config config) {
-        Settings& settings = arguments_.settings;
-        for (const auto text : {&Settings::policy, &Settings::root, &Settings::host, &Settings::arch, &Settings::sdk})
-            if ((settings.*text).empty()) settings.*text = config.settings.*text;
-        for (const auto list : {&Settings::max_versions, &Settings::search, &Settings::provided})
-            append(settings.*list, config.settings.*list);
-        for (const auto& [name, value] : config.settings.environment) settings.environment[name] = value;
-        if (arguments_.baseline.empty() && arguments_.new_baseline.empty()) arguments_.baseline = config.baseline;
-        arguments_.ignores = std::move(config.ignores);
-        if (config.fail_on.empty() || app_.get_subcommands()[0]->count("--fail-on") > 0) return;
-        arguments_.fail_on = config.fail_on == "warning" ? Severity::warning : Severity::error;
-        if (config.fail_on == "never") arguments_.fail_on.reset();
+        app.add_option("--config", given_.config_path, "The default is ./libdoctor.toml, if there is one")
+            ->type_name("FILE");
     }
 
     void add_output(CLI::App& app) {
@@ -236,7 +220,7 @@ private:
                    {{"error", Severity::error}, {"warning", Severity::warning}, {"never", std::nullopt}},
                    arguments_.fail_on ? "What gives exit status 1. The default is error"
                                       : "What turns the command's status 0 into 1. The default is never");
-        add_choice(app, "--color", color_, {{"auto", std::nullopt}, {"always", true}, {"never", false}},
+        add_choice(app, "--color", given_.color, {{"auto", std::nullopt}, {"always", true}, {"never", false}},
                    "The default is auto, which honours NO_COLOR");
         app.add_option("-j,--jobs", arguments_.settings.jobs, "How many threads judge a directory")
             ->type_name("N")
@@ -268,47 +252,9 @@ private:
             throw Error("name the command to run: libdoctor run -- COMMAND...");
     }
 
-    void require_targets() const {
-        if (arguments_.targets.empty() == (arguments_.pid == 0))
-            throw Error("name either a TARGET or a --pid. For the usage: libdoctor --help");
-        const Settings& settings = arguments_.settings;
-        if (arguments_.pid != 0 && (!(settings.root + settings.host).empty() || !settings.after.empty() ||
-                                    !assignments_.empty() || clean_environment_))
-            throw Error("--pid takes the environment, root and libraries of the process itself");
-    }
-
-    void finish() {
-        if (arguments_.command == Command::run) finish_command();
-        if (arguments_.command == Command::check || arguments_.command == Command::env) require_targets();
-        const MendOptions& mend = arguments_.mend;
-        if (arguments_.command == Command::fix && mend.output.empty() && !mend.in_place && !mend.dry_run)
-            throw Error("fix needs --output FILE, --in-place or --dry-run");
-        const Environment own = this_environment();
-        Environment& environment = arguments_.settings.environment;
-        if (!clean_environment_) environment = own;
-        arguments_.settings.scratch = value_of(own, "TMPDIR");
-        for (const std::string_view variable : rank_variables())
-            if (arguments_.settings.rank.empty()) arguments_.settings.rank = value_of(own, variable);
-        const bool is_gate =
-            (arguments_.command == Command::check || arguments_.command == Command::tree) && arguments_.pid == 0;
-        if (is_gate && config_path_.empty() && open_disk()->is_file("libdoctor.toml")) config_path_ = "libdoctor.toml";
-        if (!config_path_.empty()) apply(read_config(config_path_));
-        for (const std::string& assignment : assignments_) {
-            const size_t equals = assignment.find('=');
-            if (equals == 0 || equals == std::string::npos) throw Error("--env takes NAME=VALUE, not " + assignment);
-            environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
-        }
-        const int stream = arguments_.command == Command::run ? STDERR_FILENO : STDOUT_FILENO;
-        arguments_.text.color = color_.value_or(wants_color(own, stream));
-        arguments_.text.width = std::min(arguments_.text.width, terminal_width(stream).value_or(SIZE_MAX));
-    }
-
     CLI::App app_{"Says why a shared library or program will not load, and how to mend it.", "libdoctor"};
-    Arguments arguments_;
-    std::vector<std::string> assignments_;
-    std::string config_path_;
-    bool clean_environment_ = false;
-    std::optional<bool> color_;
+    Given given_;
+    Arguments& arguments_ = given_.arguments;
 };
 
 }  // namespace

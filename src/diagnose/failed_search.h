@@ -24,6 +24,9 @@ struct FailedSearch {
 
     /// Names a good copy of the library, with the fixes that lead the loader to it.
     void point_to(const std::string& path, const std::string& wrong_entry = {}) const;
+
+    /// Advises installing the library, with the command that finds its package.
+    void advise_package(const std::string& summary) const;
 };
 
 // Each of these tests for one cause. It writes the draft and returns true if it has found evidence.

@@ -4,7 +4,6 @@ import pytest
 from workshop import MAIN, ORIGIN
 
 
-
 def values_in(target):
     return {variable["name"]: variable["value"] for variable in target["variables"]}
 

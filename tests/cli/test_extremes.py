@@ -26,7 +26,9 @@ def within_limits(shop, *words):
 def test_a_chain_of_5000_libraries(shop):
     last = shop.library("lib5000.so", defines("f"), "-nostdlib")
     shop.move(shop.library("made.so", defines("f"), "-nostdlib", soname="libNEXT.so"), "next.so")
-    link = shop.library("link.so", calls("g", "f"), "next.so", "-nostdlib", ORIGIN, "-Wl,-z,noseparate-code", soname="").read_bytes()
+    link = shop.library(
+        "link.so", calls("g", "f"), "next.so", "-nostdlib", ORIGIN, "-Wl,-z,noseparate-code", soname=""
+    ).read_bytes()
     for number in range(5000):
         shop.write(f"lib{number:04}.so", link.replace(b"NEXT", b"%04d" % (number + 1)))
     [whole] = within_limits(shop, "./lib0000.so")
@@ -57,7 +59,9 @@ def damage(rng, whole):
 
 
 @pytest.mark.threaded
-@pytest.mark.parametrize("original", ["/bin/ls", "/lib/x86_64-linux-gnu/libz.so.1", "-fixup_chains", "-no_fixup_chains"])
+@pytest.mark.parametrize(
+    "original", ["/bin/ls", "/lib/x86_64-linux-gnu/libz.so.1", "-fixup_chains", "-no_fixup_chains"]
+)
 def test_damaged_copies_in_a_directory(shop, original):
     if original.startswith("-"):
         original = Mac(shop).dylib("whole", calls("f", "puts") + defines("g", "h"), original, arch="x86_64")
@@ -65,7 +69,9 @@ def test_damaged_copies_in_a_directory(shop, original):
     for number in range(ROUNDS):
         shop.write(f"tree/{number}", damage(rng, (shop / original).read_bytes()))
     shop.copy(original, "tree/whole")
-    verdicts = {os.path.basename(target["path"]): target["verdict"] for target in within_limits(shop, "tree/", "-j", "4")}
+    verdicts = {
+        os.path.basename(target["path"]): target["verdict"] for target in within_limits(shop, "tree/", "-j", "4")
+    }
     assert (verdicts["whole"], "fails" in verdicts.values()) == ("loads", True)
 
 
@@ -96,7 +102,9 @@ def test_a_file_that_is_cut_short_while_it_is_mapped(shop, kept):
 def test_a_closed_pipe_ends_it_quietly(shop, ignores_sigpipe):
     reading, writing = os.pipe()
     os.close(reading)
-    done = shop.doctor("ls", capture_output=False, stdout=writing, stderr=subprocess.PIPE, restore_signals=not ignores_sigpipe)
+    done = shop.doctor(
+        "ls", capture_output=False, stdout=writing, stderr=subprocess.PIPE, restore_signals=not ignores_sigpipe
+    )
     os.close(writing)
     assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE if ignores_sigpipe else -signal.SIGPIPE, "")
 

@@ -48,14 +48,18 @@ def test_every_command_works_among_broken_look_alikes(shop, top, broken):
         return done.returncode
 
     assert [status("check", target) for target in ("libmac.dylib", "p.tar.xz", broken)] == [0, 0, 1]
-    assert [status("tree", "ls"), status("why", "ls", "malloc"), status("env", "ls"), status("explain", "absent")] == [0] * 4
+    assert [status("tree", "ls"), status("why", "ls", "malloc"), status("env", "ls"), status("explain", "absent")] == [
+        0
+    ] * 4
     assert (status("fix", broken, "-o", "mended.so"), shop.run(shop.opener, "./mended.so").returncode) == (0, 0)
     assert status("run", "--fail-on=error", "--report=r.json", "--", "sh", "-c", f"{shop.opener} {broken}; true") == 1
     assert status("diff", "r.json", "r.json") == 0
 
 
 def test_it_passes_its_own_check_and_needs_nothing_else(shop, top):
-    said = shop.must(top / "bin/libdoctor", "check", top, "--fail-on", "warning", "--max-version", "GLIBC_2.17", "--json")
+    said = shop.must(
+        top / "bin/libdoctor", "check", top, "--fail-on", "warning", "--max-version", "GLIBC_2.17", "--json"
+    )
     for target in parse_report(said)["targets"]:
         assert all(re.match(f"{re.escape(str(top))}/|/lib", each["path"]) for each in target["objects"])
         assert str(CHECKOUT) not in shop.must("readelf", "--dynamic", target["path"])
@@ -80,18 +84,24 @@ def test_the_static_program_needs_nothing_at_all(shop, top, broken):
 def test_an_outside_program_uses_the_library(shop, top, broken):
     needs("make", "g++")
     Mac(shop).dylib("libmac.dylib", defines("f"))
-    shop.write("user/main.cpp", """#include <libdoctor/check.h>
+    shop.write(
+        "user/main.cpp",
+        """#include <libdoctor/check.h>
         #include <iostream>
         int main(int count, char** words) {
             for (auto& target : libdoctor::check({words + 1, words + count}, {}).targets) std::cout << name_of(target.verdict) << ' ';
             try { libdoctor::check({"x"}, {.root = "/none"}); } catch (const libdoctor::Error&) { std::cout << "caught"; }
-        }""")
-    shop.write("user/CMakeLists.txt", """cmake_minimum_required(VERSION 3.20)
+        }""",
+    )
+    shop.write(
+        "user/CMakeLists.txt",
+        """cmake_minimum_required(VERSION 3.20)
         project(user CXX)
         find_package(libdoctor 0.1 REQUIRED)
         add_executable(user main.cpp)
         target_link_libraries(user libdoctor::libdoctor)
-        libdoctor_check(TARGET user)""")
+        libdoctor_check(TARGET user)""",
+    )
     cmake = shutil.which("cmake")
     shop.must(cmake, "-S", "user", "-B", "out", f"-DCMAKE_PREFIX_PATH={top}")
     shop.must(cmake, "--build", "out")
@@ -109,11 +119,15 @@ def test_the_man_page_has_every_option(shop, top):
 BASH = 'source "$1/share/bash-completion/completions/libdoctor"; COMP_WORDS=($2); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _libdoctor; echo $COMPREPLY'
 FISH = 'source "$argv[1]/share/fish/vendor_completions.d/libdoctor.fish"; complete -C $argv[2]'
 # zsh completes only at a terminal.
-ZSH = """zmodload zsh/zpty; zpty z zsh -f; zpty -w z "fpath=(${(q)1}/share/zsh/site-functions \\$fpath); autoload compinit; compinit -uD; libdoctor() { echo =\\$* =end }"
-zpty -w z "$2"$'\\t'; zpty -r z said '*=end*=end*'; echo $said"""
+ZSH = r"""zmodload zsh/zpty; zpty z zsh -f
+zpty -w z "fpath=(${(q)1}/share/zsh/site-functions \$fpath); autoload compinit; compinit -uD"
+zpty -w z 'libdoctor() { echo got:$*:$#; }; echo ready$?'; zpty -r z said '*ready0*'
+zpty -w z "$2"$'\t'; zpty -r z said '*got:*:[0-9]*'; echo $said"""
 
 
-@pytest.mark.parametrize("shell", [["bash", "-c", BASH, "-"], ["fish", "-c", FISH], ["zsh", "-c", ZSH, "-"]], ids=lambda words: words[0])
+@pytest.mark.parametrize(
+    "shell", [["bash", "-c", BASH, "-"], ["fish", "-c", FISH], ["zsh", "-c", ZSH, "-"]], ids=lambda words: words[0]
+)
 def test_completions(shop, top, shell):
     needs(shell[0])
     for typed, offered in {"di": "diff", "fix --in-p": "--in-place", "check --format sar": "sarif"}.items():
