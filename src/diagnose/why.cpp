@@ -29,7 +29,8 @@ std::string describe_outcome(const Inquiry& inquiry, const Attempt& attempt) {
 bool is_about(const Inquiry& inquiry, const Request& request, const std::string& name) {
     const std::string_view stem = library_stem(request.name);
     if (request.name == name || base_name(request.name) == name || stem == name || stem == "lib" + name) return true;
-    if (name.ends_with(".so") && base_name(request.name).starts_with(name + ".")) return true;
+    for (const std::string& start : {name + ".", "lib" + name + "."})
+        if (base_name(request.name).starts_with(start)) return true;
     return request.object != no_object && has_slash(name) &&
            inquiry.files().is_same_file(name, inquiry.process[request.object].path);
 }

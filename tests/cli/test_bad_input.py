@@ -53,9 +53,10 @@ def test_odd_names_stay_text(shop, name):
         assert "\nlines" not in text
 
 
-def test_a_name_that_explodes_when_demangled(shop):
+@pytest.mark.parametrize("form", ["_Z1f1AIiiE{}", "_Z1fDp1AIS_IiiE{}E"], ids=["printed", "walked as a pack"])
+def test_a_name_that_explodes_when_demangled(shop, form):
     digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-    name = "_Z1f1AIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in digits)
+    name = form.format("".join(f"S_IS{digit}_S{digit}_E" for digit in digits))
     shop.library("libbomb.so", calls("use", name))
     assert shop.check("./libbomb.so").has_only("undefined-symbol/unknown")["symbols"][0].get("demangled") is None
 

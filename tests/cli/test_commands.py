@@ -124,6 +124,12 @@ def test_why_a_library(shop, app):
     assert "RUNPATH of app" in shop.doctor("why", app, "libleft.so").stdout
 
 
+@pytest.mark.parametrize("name", ["libpcre2-8", "pcre2-8", "libpcre2-8.so", "pcre2"])
+def test_why_takes_a_short_name(shop, name):
+    shop.library("libuser.so", "", shop.library("libpcre2-8.so.0", ""), ORIGIN)
+    assert len(shop.report("why", "./libuser.so", name)["why"]["searches"]) == 1
+
+
 def test_why_a_symbol(shop, app):
     answer = shop.report("why", app, "shared")["why"]
     assert [(os.path.basename(each["path"]), each["wins"]) for each in answer["providers"]] == [
