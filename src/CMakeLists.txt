@@ -70,7 +70,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 # The library for other programs, which exports the public headers' functions only.
-add_library(libdoctor_shared SHARED api/check.cpp knowledge/names.cpp)
+add_library(libdoctor_shared SHARED api/check.cpp knowledge/names.cpp report/count.cpp)
 add_library(libdoctor::libdoctor ALIAS libdoctor_shared)
 set_target_properties(libdoctor_shared PROPERTIES OUTPUT_NAME doctor EXPORT_NAME libdoctor SOVERSION 0
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib HAS_OWN_CXX_RUNTIME ${LIBDOCTOR_BUNDLE})

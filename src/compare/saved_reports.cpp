@@ -19,6 +19,12 @@ std::string text_in(const Json& object, const char* key) {
     return found == object.end() || found->is_null() ? "" : found->get<std::string>();
 }
 
+/// The JSON library would convert any number, also one that does not fit.
+uint64_t size_in(const Json& object) {
+    const auto found = object.find("size");
+    return found != object.end() && found->is_number_unsigned() ? found->get<uint64_t>() : 0;
+}
+
 template <class Enum>
 Enum named(const std::string& name, std::initializer_list<Enum> values) {
     const auto* found = std::ranges::find(values, name, [](Enum value) { return name_of(value); });
@@ -26,13 +32,9 @@ Enum named(const std::string& name, std::initializer_list<Enum> values) {
 }
 
 LoadedObject read_object(const Json& json) {
-    LoadedObject object{json.at("name"),
-                        json.at("path"),
-                        text_in(json, "via"),
-                        text_in(json, "needed_by"),
-                        {},
-                        text_in(json, "build_id"),
-                        json.value("size", uint64_t{0})};
+    LoadedObject object{
+        json.at("name"),           json.at("path"), text_in(json, "via"), text_in(json, "needed_by"), {},
+        text_in(json, "build_id"), size_in(json)};
     if (json.contains("needs"))
         for (const Json& need : json["needs"])
             object.needs.push_back(

@@ -5,11 +5,14 @@
 
 #include "diagnose/sweep.h"
 #include "format/containers.h"
+#include "knowledge/libraries.h"
 #include "knowledge/policies.h"
+#include "loader/platforms.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/disk_tree.h"
 #include "system/layered_tree.h"
+#include "system/machine.h"
 
 namespace libdoctor {
 namespace {
@@ -56,6 +59,21 @@ TargetReport damaged_archive(const std::string& word, const std::string& path, c
                           .fixes = {{FixKind::install, "Make or download it again"}}}}};
 }
 
+/// A conda prefix takes a few libraries from the machine. The others would hide what the prefix lacks.
+std::shared_ptr<const FileTree> prefix_on_bare_system(const std::string& prefix, std::string_view processor) {
+    const auto disk = open_disk();
+    auto system = std::make_shared<LayeredTree>(disk, "/dev/null", "/");
+    const auto borrow = [&](const std::string& path) { system->graft(path, disk, disk->resolved(path)); };
+    for (const InstalledLoader& loader : installed_loaders(*disk, processor)) {
+        borrow(loader.path);
+        const std::string directory = directory_of(disk->resolved(loader.path));
+        for (const DirectoryEntry& entry : disk->list(directory).or_empty())
+            if (is_left_to_system_by_conda(entry.name)) borrow(join_path(directory, entry.name));
+    }
+    borrow(prefix);
+    return system;
+}
+
 /// The system with the package's files laid over it. Returns those that are worth judging.
 std::vector<Item> install(const std::shared_ptr<const PackedTree>& package, LayeredTree& system) {
     std::vector<Item> items;
@@ -86,12 +104,12 @@ bool sweep_archive(const std::string& word, const Examiner& outer, const Listene
     if (settings.policy.empty()) settings.policy = policy_of_wheel(base_name(word));
 
     // A relocatable package gets a directory of its own, so that it finds nothing by luck. A conda package goes into a
-    // root that is a conda prefix, which in turn needs this machine's libc.
+    // root that is a conda prefix.
     const PackageKind kind = kind_of_package(file.bytes());
     std::string top = kind == PackageKind::system ? "/" : fmt::format("/{}!", base_name(word));
     if (kind == PackageKind::conda && !settings.root.empty() && disk->is_directory(settings.root + "/conda-meta")) {
         top = disk->resolved(std::exchange(settings.root, ""));
-        site = Site(settings);
+        site = Site(settings).with_files(prefix_on_bare_system(top, this_machine().processor));
     }
     try {
         const auto system = std::make_shared<LayeredTree>(site.files());

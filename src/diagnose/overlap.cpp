@@ -95,6 +95,17 @@ bool Overlap::imports_from(ObjectId user, ObjectId library) const { return conta
 
 bool Overlap::are_layered(ObjectId one, ObjectId other) const { return links_to(one, other) || links_to(other, one); }
 
+bool Overlap::are_twins(ObjectId one, ObjectId other) const {
+    if (process_[one].binary->architecture().is_mach_o) return false;
+    const ElfFile& first = process_[one].elf();
+    const ElfFile& second = process_[other].elf();
+    const std::vector<std::string_view> contents = first.layout().code_and_data();
+    const auto name_of_import = [](const Reference& reference) { return reference.name.text(); };
+    return !contents.empty() && contents == second.layout().code_and_data() &&
+           std::ranges::equal(first.exports(), second.exports(), {}, &Definition::name, &Definition::name) &&
+           std::ranges::equal(first.references(), second.references(), {}, name_of_import, name_of_import);
+}
+
 bool Overlap::is_telling(const Definition& definition) const {
     if ((definition.weak && is_mangled(definition.name)) || is_meant_to_be_replaced(definition.name)) return false;
     const SymbolName name(definition.name);

@@ -46,6 +46,9 @@ public:
     /// Whether one builds on the other, in which case overriding it is intended.
     bool are_layered(ObjectId one, ObjectId other) const;
 
+    /// Whether the same object files were linked under two names, so that it does not matter which one wins.
+    bool are_twins(ObjectId one, ObjectId other) const;
+
     /// Whether it means anything that a name is defined twice.
     bool is_telling(const Definition& definition) const;
     SharedNames shared_names(ObjectId one, ObjectId other) const;

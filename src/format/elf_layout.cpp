@@ -34,6 +34,7 @@ Segment read_segment(const Bytes& entry, bool wide) {
 
 Section read_section(const Bytes& entry, bool wide) {
     return {.type = SectionType{entry.read<uint32_t>(4)},
+            .loaded = (entry.word(8, wide) & 2U) != 0,
             .executable = (entry.word(8, wide) & 4U) != 0,
             .link = entry.read<uint32_t>(wide ? 40 : 24),
             .offset = entry.word(wide ? 24 : 16, wide),
@@ -104,6 +105,16 @@ std::vector<Section> ElfLayout::sections() const {
     sections.reserve(count);
     for (uint64_t i = 0; i < count; ++i) sections.push_back(section(i));
     return sections;
+}
+
+std::vector<std::string_view> ElfLayout::code_and_data() const {
+    std::vector<std::string_view> parts;
+    for (const Section& section : sections()) {
+        if (!section.loaded || section.type != SectionType::contents) continue;
+        if (!file_.holds(section.offset, section.size)) return {};
+        parts.push_back(file_.slice(section.offset, section.size, "a section").text());
+    }
+    return parts;
 }
 
 bool ElfLayout::is_debug_only() const {

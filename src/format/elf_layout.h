@@ -31,10 +31,11 @@ struct Segment {
     uint64_t alignment = 0;
 };
 
-enum class SectionType : uint32_t { none = 0, symbols = 2, no_bits = 8 };
+enum class SectionType : uint32_t { none = 0, contents = 1, symbols = 2, no_bits = 8 };
 
 struct Section {
     SectionType type{};
+    bool loaded = false;
     bool executable = false;
     uint32_t link = 0;
     uint64_t offset = 0;
@@ -68,6 +69,9 @@ public:
 
     /// No loader reads these, so a missing or damaged table is merely empty.
     std::vector<Section> sections() const;
+
+    /// The sections of code and data that are loaded, without the linker's tables. Empty if that cannot be told.
+    std::vector<std::string_view> code_and_data() const;
 
     /// Whether this is the debugging half that was split off a real file.
     bool is_debug_only() const;

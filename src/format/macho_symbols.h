@@ -10,8 +10,7 @@
 
 namespace libdoctor {
 
-// Library ordinals that name no library.
-constexpr int own_image = 0;
+// Library ordinals that name no library. 0 is the image itself.
 constexpr int main_executable = -1;
 constexpr int flat_lookup = -2;
 constexpr int weak_coalescing = -3;

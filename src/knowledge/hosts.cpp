@@ -53,6 +53,7 @@ constexpr auto kinds = std::to_array<HostKind>({
      .libraries = "libjvm.so libjava.so",
      .opens_first = "../lib/server/libjvm.so ../lib/libjava.so ../lib/*/server/libjvm.so ../lib/*/libjava.so",
      .home_variable = "JAVA_HOME"},
+    {.name = "Tcl", .entry_points = "*_SafeInit Tcl*_Init", .api = "Tcl_*", .programs = "bin/tclsh bin/tclsh?.*"},
     {.name = "zsh",
      .entry_points = "enables_",
      .programs = "bin/zsh",

@@ -94,6 +94,12 @@ bool is_system_runtime(std::string_view library) {
            matches_any(library_stem(library), compiler_runtimes);
 }
 
+bool is_left_to_system_by_conda(std::string_view library) {
+    return is_part_of_libc(library) || driver_of(library) != nullptr ||
+           matches_any(library_stem(library),
+                       "libcrypt libnsl libX* libxcb* libICE libSM libGL* libEGL libOpenGL libbsd libmd libuuid");
+}
+
 std::string_view toolkit_advice(std::string_view library) {
     for (const Toolkit& toolkit : toolkits)
         if (matches_any(library_stem(library), toolkit.stems)) return toolkit.advice;

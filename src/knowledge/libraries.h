@@ -21,6 +21,9 @@ bool is_sanitizer(std::string_view library);
 /// Whether it comes with the C or C++ compiler, or with libc, and so is in nearly every process.
 bool is_system_runtime(std::string_view library);
 
+/// libc, drivers, and X11 and OpenGL with what they need.
+bool is_left_to_system_by_conda(std::string_view library);
+
 /// These belong to one loader, and crash under any other.
 bool is_part_of_libc(std::string_view library);
 

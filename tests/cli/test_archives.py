@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 from reports import Target, parse_report
-from workshop import GLIBC_LOADER, calls, defines, runpath
+from workshop import GLIBC_LOADER, ORIGIN, calls, defines, runpath
 
 
 def tar_of(files, compression=""):
@@ -98,6 +98,15 @@ def test_a_conda_package_goes_into_its_prefix(shop, files, name):
     shop.write("env/libs/libcore.so", files.pop("libs/libcore.so"))
     (shop / "env/conda-meta").mkdir()
     shop.check(shop.write("renamed", PACKERS[name](files)), "--root", "env").is_healthy()
+
+
+def test_this_machine_does_not_make_up_for_what_a_conda_prefix_lacks(shop):
+    user = shop.library("ext.so", calls("run", "zlibVersion"), "-l:libz.so.1", "-lm", ORIGIN)
+    package = shop.write("p-1-0.conda", PACKERS["p-1-0.conda"]({"lib/ext.so": user.read_bytes()}))
+    shop.write("env/conda-meta/history", "")
+    shop.check(package, "--root", "env").has_only("library-not-found/absent", says="libz.so.1")
+    shop.copy("/lib/x86_64-linux-gnu/libz.so.1", "env/lib/libz.so.1")
+    shop.check(package, "--root", "env").is_healthy()
 
 
 def test_a_wheel_is_held_to_its_own_tag(shop):

@@ -166,6 +166,13 @@ def test_a_stranger_takes_a_librarys_own_call(shop):
     link(shop, stranger, shop.library("libown.so", source, "-Wl,-Bsymbolic"), main=main).is_healthy()
 
 
+def test_the_same_objects_under_two_names_are_no_hijack(shop):
+    source = "int valid(void) { return ANSWER; }" + calls("prefix", "valid")
+    first = shop.library("librange.so", source, "-DANSWER=0")
+    link(shop, first, shop.library("libvalidity.so", source, "-DANSWER=0")).is_healthy()
+    link(shop, first, shop.library("libvalidity.so", source, "-DANSWER=1")).has_only("symbol-conflict/hijacked")
+
+
 def test_no_cure_is_offered_that_only_swaps_the_victim(shop):
     both = [shop.library(f"lib{name}.so", defines("helper") + calls(name, "helper")) for name in ("left", "right")]
     link(shop, *both).has_only("symbol-conflict/hijacked", cured=False)

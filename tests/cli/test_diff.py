@@ -1,6 +1,7 @@
 """`diff`: it works there and not here."""
 
 import json
+import re
 
 import pytest
 from reports import CHECKOUT, parse_report
@@ -89,3 +90,10 @@ def test_a_report_of_the_first_release_still_opens(shop):
 )
 def test_what_is_no_report_is_status_2(shop, app, text):
     assert shop.doctor("diff", save(shop, "good.json"), shop.write("bad.json", text)).returncode == 2
+
+
+@pytest.mark.parametrize("size", ["1.5e83", "-1", '"large"'])
+def test_a_size_that_is_no_size_is_unknown(shop, size):
+    text = shop.doctor("ls", "--json").stdout
+    shop.write("odd.json", re.sub(r'"size": \d+', f'"size": {size}', text))
+    assert shop.doctor("diff", shop.write("sound.json", text), "odd.json").returncode == 0

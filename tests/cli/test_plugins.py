@@ -24,6 +24,7 @@ HOSTS = {
         "DefineCustomIntVariable",
     ),
     "Java": ("bin/java", "lib/libm1.so", "Java_M_run", "JNU_ThrowByName"),
+    "Tcl": ("bin/tclsh8.6", "lib/m1.0/libm1.0.so", "M_SafeInit", "Tcl_CreateObjCommand"),
     "zsh": ("bin/zsh", "lib/zsh/m.so", "enables_", "featuresarray"),
     "PackageKit": ("libexec/packagekitd", "lib/pk/m.so", "pk_backend_get_description", "pk_backend_job_finished"),
     "tc": ("sbin/tc", "lib/tc/q_m.so", "m_qdisc_util", "addattr_l"),

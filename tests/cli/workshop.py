@@ -51,6 +51,8 @@ class Workshop:
         self.dir = Path(directory).resolve()
         self.opener = opener
         self.env = {"PATH": SYSTEM_PATH, "HOME": str(self.dir / "home")}
+        if IS_SANITIZED:
+            self.env["ASAN_OPTIONS"] = "verify_asan_link_order=0"  # Some tests export LD_PRELOAD.
         self.prefix = []  # Goes before libdoctor and the witness alike.
 
     def __truediv__(self, path):
