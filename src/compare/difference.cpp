@@ -56,7 +56,7 @@ public:
         for (const std::string& line : findings_only_in(usual_, odd_))
             difference.consequences.push_back("Only there, " + line);
         if (usual_.verdict != odd_.verdict)
-            difference.consequences.push_back(fmt::format("The verdict is \"{}\" here, and \"{}\" there.",
+            difference.consequences.push_back(fmt::format(R"(The verdict is "{}" here, and "{}" there.)",
                                                           name_of(odd_.verdict), name_of(usual_.verdict)));
         if (pairs.empty() && difference.consequences.empty()) return std::nullopt;
 

@@ -143,10 +143,11 @@ private:
     }
 
     void index_patrons() {
-        for (const std::optional<Patron>& patron : patrons_) {
-            if (!patron) continue;
-            if (patron->offering) offering_.push_back(&*patron);
-            for (const FileId& file : patron->loaded) loaders_of_[file].push_back(&*patron);
+        for (const std::optional<Patron>& slot : patrons_) {
+            if (!slot) continue;
+            const Patron& patron = *slot;
+            if (patron.offering) offering_.push_back(&patron);
+            for (const FileId& file : patron.loaded) loaders_of_[file].push_back(&patron);
         }
     }
 

@@ -59,7 +59,7 @@ asm(R"(
 namespace libdoctor {
 
 /// The stack as a hook leaves it.
-struct Frame {
+struct Frame {  // NOLINT(misc-use-internal-linkage): the function that the hooks call takes it.
     std::array<void*, 6> arguments;
     void* vector_count;
     void* return_address;

@@ -21,7 +21,7 @@ T* pointer(ElfW(Addr) address) {
 }
 
 const ElfW(Dyn) * dynamic_section(const dl_phdr_info& object) {
-    for (int i = 0; i < object.dlpi_phnum; ++i)
+    for (size_t i = 0; i < object.dlpi_phnum; ++i)
         if (object.dlpi_phdr[i].p_type == PT_DYNAMIC)
             return pointer<ElfW(Dyn)>(object.dlpi_addr + object.dlpi_phdr[i].p_vaddr);
     return nullptr;

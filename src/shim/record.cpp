@@ -19,8 +19,8 @@ namespace libdoctor {
 // glibc has the first of these, and musl the second.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::weak, gnu::visibility("default")]] int __register_atfork(void (*)(), void (*)(), void (*)(), void*);
-extern "C" [[gnu::weak, gnu::visibility("default")]] int pthread_atfork(
-    void (*)(), void (*)(), void (*)()) noexcept;  // NOLINT(readability-redundant-declaration)
+// NOLINTNEXTLINE(readability-redundant-declaration): this makes it weak.
+extern "C" [[gnu::weak, gnu::visibility("default")]] int pthread_atfork(void (*)(), void (*)(), void (*)()) noexcept;
 
 namespace {
 

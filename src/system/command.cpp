@@ -105,7 +105,7 @@ Ending run_to_end(const std::string& path, const std::vector<std::string>& words
 void die_of(int signal) {
     ::prctl(PR_SET_DUMPABLE, 0);
     static_cast<void>(std::signal(signal, SIG_DFL));
-    sigset_t none{};
+    const sigset_t none{};
     ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
     ::kill(::getpid(), signal);
     ::_exit(128 + signal);

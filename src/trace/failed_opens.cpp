@@ -116,7 +116,7 @@ std::optional<TargetReport> FailureJudge::quick_absence(const FailedOpen& failed
                         .findings = {std::move(finding)}};
 }
 
-TargetReport FailureJudge::from_words(const FailedOpen& failed) const {
+TargetReport FailureJudge::from_words(const FailedOpen& failed) {
     const std::string& name = failed.launch.opens.back().library;
     std::vector<LoggedFailure> said = find_failures(failed.call.error);
     if (said.empty()) said.push_back({.code = Code::not_loadable, .line = failed.call.error, .library = name});

@@ -19,7 +19,7 @@ private:
     TargetReport diagnose(const FailedOpen& failed, bool may_be_probe);
     /// Healthy programs probe a lot, so this binds nothing and tries no fix.
     std::optional<TargetReport> quick_absence(const FailedOpen& failed);
-    TargetReport from_words(const FailedOpen& failed) const;
+    static TargetReport from_words(const FailedOpen& failed);
 
     Examiner& examiner_;
     bool command_failed_;
