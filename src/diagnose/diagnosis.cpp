@@ -149,6 +149,7 @@ private:
 
     void add_open_symbols(ObjectId id) {
         OpenSymbols open = open_symbols(process_, id);
+        std::ranges::stable_sort(open, {}, &OpenSymbol::name);
         if (open.empty()) return;
         const Binary& binary = *process_[id].binary;
         result_.left_to_host +=

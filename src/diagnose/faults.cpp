@@ -17,7 +17,7 @@ OpenSymbols open_symbols(const Process& process, ObjectId id) {
     }
     if (!open.empty() && !contains(process.stages.back().members, id))
         std::erase_if(open, [](const OpenSymbol& symbol) { return symbol.when == When::first_call; });
-    std::ranges::stable_sort(open, {}, &OpenSymbol::name);
+
     return open;
 }
 

@@ -20,6 +20,20 @@ constexpr std::array conflict_rules{find_rival_runtimes, find_duplicates,     fi
 constexpr std::array habit_rules{find_borrowed_symbols, find_unsafe_paths, find_unused_libraries,
                                  find_executable_stacks, find_dyld_hazards};
 
+/// "app -> libgui.so -> libz.so.1". Of a long way, only the two ends.
+std::string way_to(const Inquiry& inquiry, ObjectId id) {
+    constexpr size_t shown_at_each_end = 6;
+    const std::vector<ObjectId> chain = chain_to(inquiry.process, id);
+    std::vector<std::string> names;
+    for (size_t i = 0; i < chain.size(); ++i) {
+        if (i < shown_at_each_end || i + shown_at_each_end >= chain.size())
+            names.push_back(inquiry.name(chain[i]));
+        else if (i == shown_at_each_end)
+            names.emplace_back("...");
+    }
+    return fmt::to_string(fmt::join(names, " -> "));
+}
+
 }  // namespace
 
 Scope::Scope(const Inquiry& the_inquiry)
@@ -32,7 +46,9 @@ Scope::Scope(const Inquiry& the_inquiry)
 }
 
 bool Scope::claim(ObjectId one, ObjectId other) {
-    return claimed_.insert(std::minmax(one, other)).second && (concerns_target(one) || concerns_target(other));
+    constexpr size_t most_conflicts = 200;
+    return drafts.size() < most_conflicts && claimed_.insert(std::minmax(one, other)).second &&
+           (concerns_target(one) || concerns_target(other));
 }
 
 bool Scope::is_claimed(ObjectId one, ObjectId other) const { return claimed_.contains(std::minmax(one, other)); }
@@ -47,12 +63,9 @@ Draft& Scope::warn(Code code, Cause cause, ObjectId file, std::string message) {
 
 void Scope::introduce(Draft& draft, const std::vector<ObjectId>& rivals) const {
     for (const ObjectId id : rivals) {
-        std::vector<std::string> chain;
-        for (const ObjectId link : chain_to(process, id)) chain.push_back(inquiry.name(link));
         if (id != main_program)
-            draft.explain(
-                fmt::format("{} comes in by {}.", inquiry.where(id),
-                            inquiry.is_preloaded(id) ? "a preload" : fmt::to_string(fmt::join(chain, " -> "))));
+            draft.explain(fmt::format("{} comes in by {}.", inquiry.where(id),
+                                      inquiry.is_preloaded(id) ? "a preload" : way_to(inquiry, id)));
         draft.relate(process[id].path, id == rivals[0] ? Role::winner : Role::shadowed);
     }
 }

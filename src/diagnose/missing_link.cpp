@@ -30,6 +30,14 @@ bool is_name_taken(const Process& process, std::string_view soname) {
                                [&](const Object& object) { return library_stem(object.name) == library_stem(soname); });
 }
 
+/// Of a great many symbols, an even sample shows which libraries are worth a full pass.
+bool is_promising(const SymbolCase& symbols, const Binary& library) {
+    constexpr size_t most_sampled = 5000;
+    for (size_t i = 0; i < symbols.open.size(); i += 1 + (symbols.open.size() / most_sampled))
+        if (symbols.is_met_by(symbols.open[i], library)) return true;
+    return false;
+}
+
 std::vector<Provider> find_providers(SymbolCase& symbols) {
     const Inquiry& inquiry = symbols.inquiry;
 
@@ -47,10 +55,10 @@ std::vector<Provider> find_providers(SymbolCase& symbols) {
             break;
         }
         Provider provider{candidate.path, inquiry.usable_library(candidate.path), status.size, candidate.distance};
-        if (!provider.binary || is_interposer(provider.path)) continue;
+        if (!provider.binary || is_interposer(provider.path) || !is_promising(symbols, *provider.binary)) continue;
         for (const OpenSymbol& symbol : symbols.open)
             if (symbols.is_met_by(symbol, *provider.binary)) provider.has.push_back(symbol);
-        if (provider.has.empty() || is_name_taken(inquiry.process, provider.soname())) continue;
+        if (is_name_taken(inquiry.process, provider.soname())) continue;
 
         std::string by_soname = join_path(directory_of(provider.path), provider.soname());
         if (inquiry.files().is_same_file(by_soname, provider.path)) provider.path = std::move(by_soname);
@@ -95,6 +103,7 @@ void blame_missing_link(SymbolCase& symbols) {
 
         const auto is_explained = [&](const OpenSymbol& symbol) { return symbols.is_met_by(symbol, *best.binary); };
         std::erase_if(symbols.open, is_explained);
+        if (symbols.open.empty()) return;
         for (Provider& other : providers) std::erase_if(other.has, is_explained);
         std::erase_if(providers, [](const Provider& other) { return other.has.empty(); });
     }

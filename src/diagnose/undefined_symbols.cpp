@@ -77,9 +77,13 @@ Drafts undefined_symbols(const Inquiry& inquiry, ObjectId id, OpenSymbols symbol
                                blame_losing_copy,        blame_version_tag,    blame_other_build,   blame_missing_link,
                                blame_visibility,         blame_static_archive, blame_missing_rtti,  blame_declaration,
                                blame_missing_definition, blame_removal,        admit_ignorance};
+    // So many symbols can only mean that a whole library is missing, and the finer rules would take seconds.
+    constexpr size_t most_examined = 50'000;
+    constexpr std::array coarse_rules{blame_local_scope, blame_missing_link, admit_ignorance};
     SymbolCase pending{inquiry, id, std::move(symbols), inquiry.surroundings.survey(inquiry, id, Reach::likely)};
     for (const auto rule : rules)
-        if (!pending.open.empty()) rule(pending);
+        if (!pending.open.empty() && (pending.open.size() <= most_examined || contains(coarse_rules, rule)))
+            rule(pending);
     for (Draft& draft : pending.drafts) explain_timing(draft, inquiry);
     return std::move(pending.drafts);
 }

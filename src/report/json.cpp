@@ -9,6 +9,14 @@ using Json = nlohmann::ordered_json;
 
 constexpr int schema_version = 1;
 
+/// An ordered object copies all that it holds whenever it grows, so one that holds long lists gets its room at once.
+Json roomy_object(Json::initializer_list_t fields) {
+    constexpr size_t most_fields = 16;
+    Json json = Json::object(fields);
+    json.get_ref<Json::object_t&>().reserve(most_fields);
+    return json;
+}
+
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 template <class Value>
@@ -53,7 +61,7 @@ Json related_json(const RelatedFile& file) {
 }
 
 Json finding_json(const Finding& finding) {
-    Json json{{"code", name_of(finding.code)}};
+    Json json = roomy_object({{"code", name_of(finding.code)}});
     set_unless_empty(json, "cause", name_of(finding.cause));
     json["severity"] = name_of(finding.severity);
     json["file"] = finding.file;
@@ -157,11 +165,11 @@ Json difference_json(const Difference& difference) {
             {"consequences", difference.consequences}};
 }
 
-Json target_json(const TargetReport& target) {
-    Json json{{"target", target.target},
-              {"path", or_null(target.path)},
-              {"kind", name_of(target.kind)},
-              {"verdict", name_of(target.verdict)}};
+Json with_target(Json json, const TargetReport& target) {
+    json["target"] = target.target;
+    json["path"] = or_null(target.path);
+    json["kind"] = name_of(target.kind);
+    json["verdict"] = name_of(target.verdict);
     set_unless_empty(json, "architectures", target.architectures);
     set_unless_empty(json, "host", target.host);
     if (target.machine) json["machine"] = machine_json(*target.machine);
@@ -181,12 +189,16 @@ Json target_json(const TargetReport& target) {
     return json;
 }
 
+Json target_json(const TargetReport& target) { return with_target(roomy_object({}), target); }
+
 Json report_json(const Report& report) {
     const Json summary{{"targets", report.targets.size()},
                        {"errors", count_findings(report, Severity::error)},
                        {"warnings", count_findings(report, Severity::warning)},
                        {"notes", count_findings(report, Severity::note)}};
-    Json json{{"schema", schema_version}, {"targets", array_of(report.targets, target_json)}, {"summary", summary}};
+    Json json = roomy_object({{"schema", schema_version}});
+    json["targets"] = array_of(report.targets, target_json);
+    json["summary"] = summary;
     set_unless_empty(json, "stale_baseline_entries", report.stale_baseline_entries);
     if (const auto& run = report.run)
         json["run"] = {{"command", run->command},
@@ -207,9 +219,7 @@ std::string dump(const Json& json, int indent = 2) {
 std::string render_json(const Report& report) { return dump(report_json(report)); }
 
 std::string render_json_line(const TargetReport& target) {
-    Json json{{"schema", schema_version}};
-    json.update(target_json(target));
-    return dump(json, -1);
+    return dump(with_target(roomy_object({{"schema", schema_version}}), target), -1);
 }
 
 std::string render_json(const std::vector<ManualEntry>& entries) {
