@@ -95,7 +95,7 @@ bool Overlap::imports_from(ObjectId user, ObjectId library) const { return conta
 
 bool Overlap::are_layered(ObjectId one, ObjectId other) const { return links_to(one, other) || links_to(other, one); }
 
-bool Overlap::are_twins(ObjectId one, ObjectId other) const {
+bool Overlap::have_same_contents(ObjectId one, ObjectId other) const {
     if (process_[one].binary->architecture().is_mach_o) return false;
     const ElfFile& first = process_[one].elf();
     const ElfFile& second = process_[other].elf();

@@ -47,7 +47,7 @@ public:
     bool are_layered(ObjectId one, ObjectId other) const;
 
     /// Whether the same object files were linked under two names, so that it does not matter which one wins.
-    bool are_twins(ObjectId one, ObjectId other) const;
+    bool have_same_contents(ObjectId one, ObjectId other) const;
 
     /// Whether it means anything that a name is defined twice.
     bool is_telling(const Definition& definition) const;

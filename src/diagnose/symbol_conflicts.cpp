@@ -179,7 +179,7 @@ void find_hijacks(Scope& scope) {
         if (!scope.is_claimed(capture.winner, capture.loser) && is_hijack(scope, capture))
             by_pair[{capture.winner, capture.loser}].push_back(capture);
     for (const auto& [pair, captures] : by_pair)
-        if (!scope.overlap.are_twins(pair.first, pair.second) && scope.claim(pair.first, pair.second))
+        if (!scope.overlap.have_same_contents(pair.first, pair.second) && scope.claim(pair.first, pair.second))
             report_hijack(scope, pair.first, pair.second, captures);
 }
 
