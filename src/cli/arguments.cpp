@@ -7,6 +7,7 @@
 #include "cli/usage.h"
 #include "libdoctor/check.h"
 #include "support/text.h"
+#include "system/disk_tree.h"
 
 namespace libdoctor {
 namespace {
@@ -69,6 +70,7 @@ public:
     std::variant<Arguments, Reply> parse(std::vector<std::string> words) {
         if (words.empty()) throw Error("name a library or program to check. For examples: libdoctor --help");
         put_command_first(words);
+        const std::string usage = words[0].starts_with('-') ? "--help" : words[0] + " --help";
         // What follows -- is the command's, whatever it looks like.
         if (const auto end = std::ranges::find(words, "--"); words[0] == "run" && end != words.end()) {
             arguments_.targets.assign(end + 1, words.end());
@@ -82,7 +84,7 @@ public:
         } catch (const CLI::Success&) {
             return Reply{app_.help()};
         } catch (const CLI::ParseError& error) {
-            throw Error(std::string(error.what()) + ". For the usage: libdoctor --help");
+            throw Error(std::string(error.what()) + ". For the usage: libdoctor " + usage);
         }
         if (arguments_.command == Command::run) finish_command();
         given_.has_fail_on = app_.get_subcommands()[0]->count("--fail-on") > 0;
@@ -110,10 +112,19 @@ public:
 
 private:
     /// `libdoctor TARGET` means `libdoctor check TARGET`.
-    void put_command_first(std::vector<std::string>& words) const {
+    void put_command_first(std::vector<std::string>& words) {
+        if (words[0] == "help" && !open_disk()->status("help")) {
+            words.erase(words.begin());
+            words.emplace_back("--help");
+        }
         if (contains(std::array{"-h", "--help", "--version"}, words[0])) return;
         const auto is_named = [&](const CLI::App* command) { return command->get_name() == words[0]; };
-        if (app_.get_subcommands(is_named).empty()) words.insert(words.begin(), "check");
+        if (!app_.get_subcommands(is_named).empty()) return;
+        const auto first = std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
+        for (const CLI::App* command : app_.get_subcommands({}))
+            if (first != words.end() && edit_distance(*first, command->get_name()) <= 1)
+                arguments_.maybe_meant = command->get_name();
+        words.insert(words.begin(), "check");
     }
 
     CLI::App& add_command(Command command, const char* name, const char* description, const char* examples) {

@@ -19,6 +19,7 @@ enum class Format : uint8_t { text, json, jsonl, sarif, junit, github, html, dot
 
 struct Arguments {
     Command command = Command::check;
+    std::string maybe_meant;           ///< Where no command was named: one that the first target looks like.
     std::vector<std::string> targets;  ///< For `run`, the command.
     unsigned long pid = 0;
     std::string report_path;

@@ -32,6 +32,9 @@ namespace {
     if (arguments.format == Format::jsonl)
         for (const std::string& entry : report.stale_baseline_entries) complain("no longer occurs: " + entry);
     const int status = streams ? status_of(report, arguments) : deliver(report, arguments, as_text);
+    if (!arguments.maybe_meant.empty() &&
+        std::ranges::count(report.targets, TargetKind::missing, &TargetReport::kind) > 0)
+        complain("if you meant the command, it goes first: libdoctor " + arguments.maybe_meant + " ...");
     if (!arguments.new_baseline.empty()) complain("wrote the baseline " + arguments.new_baseline);
     // Unmapping each file and freeing each string would take a tenth of the whole time.
     std::_Exit(arguments.new_baseline.empty() ? status : status_clean);

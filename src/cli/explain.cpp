@@ -4,6 +4,7 @@
 #include "libdoctor/check.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "support/text.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
@@ -14,6 +15,15 @@ std::string text_to_explain(const Arguments& arguments) {
     std::string text;
     for (const std::string& word : arguments.targets) text += (text.empty() ? "" : " ") + word;
     return text == "-" || (text.empty() && has_piped_input()) ? read_input(end_of_log) : text;
+}
+
+std::string advice_for_unknown(std::string_view text) {
+    constexpr size_t most_slips = 2;
+    for (const ManualEntry& entry : manual_entries())
+        if (const std::string_view name = entry.cause.empty() ? entry.code : entry.cause;
+            text.size() <= name.size() + most_slips && edit_distance(text, name) <= most_slips)
+            return "Did you mean " + std::string(name) + "?";
+    return "For the codes: libdoctor explain";
 }
 
 }  // namespace
@@ -32,7 +42,7 @@ int run_explain(const Arguments& arguments) {
     if (const auto disk = open_disk(); disk->is_file(text)) text = disk->read_text(text);
     Report report = explain_log(text, arguments.settings);
     if (report.targets.empty())
-        throw Error("that is no code or cause, and holds no message of a loader. For the codes: libdoctor explain");
+        throw Error("that is no code or cause, and holds no message of a loader. " + advice_for_unknown(text));
     return deliver(report, arguments, render_text);
 }
 

@@ -89,6 +89,24 @@ def test_help_has_examples(shop, command):
     assert (done.returncode, "Examples:\n  libdoctor " in done.stdout) == (0, True)
 
 
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("chek sh", "libdoctor check ..."),
+        ("-v why sh", "libdoctor why ..."),
+        ("why sh", "libdoctor why --help"),
+        ("explain offpath", "Did you mean off-path?"),
+    ],
+)
+def test_a_slip_gets_a_hint(shop, words, hint):
+    assert hint in shop.doctor(*words.split()).stderr
+
+
+def test_help_is_a_command_unless_it_is_a_file(shop):
+    assert shop.doctor("help", "fix").stdout == shop.doctor("fix", "--help").stdout
+    shop.report(shop.program("help").name).is_healthy()
+
+
 def test_colour_only_on_a_terminal(shop):
     def on_terminal(*flags, **env):
         ours, theirs = pty.openpty()
