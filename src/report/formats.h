@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libdoctor/report.h"
+#include "report/page.h"
 
 // Reports for other programs, a file to each.
 namespace libdoctor {
@@ -20,7 +21,8 @@ struct SharedFinding {
 /// A library that many files lack counts as one fault.
 std::vector<SharedFinding> fold_findings(const Report& report);
 
-/// A finding as the text report shows it, without colour.
+void write_finding(Page& page, const SharedFinding& shared);
+/// The same, without colour.
 std::string finding_as_text(const SharedFinding& shared);
 
 /// Safe within XML's or HTML's elements and quoted attributes. Line breaks are kept.

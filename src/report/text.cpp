@@ -12,151 +12,14 @@
 namespace libdoctor {
 namespace {
 
-constexpr size_t body_column = 9;
-
-Page& label(Page& page, std::string_view text) { return page.write("  ").write(text, Ink::faint).pad_to(body_column); }
-
-Ink ink_of(Severity severity) {
-    if (severity == Severity::error) return Ink::bad;
-    return severity == Severity::warning ? Ink::caution : Ink::faint;
-}
-
-std::string headline(const TargetReport& target, const Finding& finding) {
-    if (finding.code == Code::policy_violation) return target.target + " asks too much of other systems";
-    if (target.kind == TargetKind::archive) return target.target + " is damaged";
-    if (target.call && target.call->failed && finding.severity == Severity::note)
-        return target.target + " was tried in vain";
-    if (target.call && !target.call->failed && finding.severity == Severity::error)
-        return target.target + " can be opened, but it cannot run to the end";
-    if (finding.severity != Severity::error)
-        return target.target + (finding.severity == Severity::warning ? " may misbehave" : " could be tidier");
-    if (target.kind == TargetKind::logged) return target.target + " did not load";
-    if (target.kind == TargetKind::missing)
-        return target.target + (finding.cause == Cause::absent ? " was not found" : " is out of the loader's reach");
-    if (target.kind == TargetKind::library) return target.target + " was found, but it cannot be loaded";
-    const bool only_later =
-        finding.code == Code::undefined_symbol &&
-        std::ranges::all_of(finding.symbols, [](auto& symbol) { return symbol.when == When::first_call; });
-    return target.target + (only_later ? " starts, but it cannot run to the end" : " cannot start");
-}
-
-std::string how_it_came(const TargetReport& target, const std::string& file) {
-    const auto object = std::ranges::find(target.objects, file, &LoadedObject::path);
-    if (object == target.objects.end()) return {};
-    std::string story = object->needed_by.empty() ? "" : fmt::format("needed by {}", base_name(object->needed_by));
-    if (object->via != "path" && object->via != "interpreter" && object->via != "system") {
-        std::string_view rule = object->via;
-        if (rule == "cache") rule = "the loader's cache";
-        if (rule == "default" || rule == "path-file") rule = "the system's directories";
-        story += fmt::format("{}found through {}", story.empty() ? "" : ", ", rule);
-    }
-    return story.empty() ? story : " (" + story + ")";
-}
-
-void write_symbols(Page& page, const Finding& finding) {
-    constexpr size_t shown_by_default = 3;
-    if (finding.symbols.empty()) return;
-    if (finding.code == Code::library_not_found && !page.options().verbose) return;
-    std::vector<std::string> names;
-    for (const SymbolNeed& symbol : finding.symbols) names.push_back(display_name(symbol));
-    const size_t shown = page.options().verbose ? names.size() : std::min(names.size(), shown_by_default);
-
-    label(page, finding.severity == Severity::error ? "needs" : "names");
-    if (const std::string line = listed(names, shown); line.size() + body_column <= page.options().width) {
-        page.write(line).end_line();
-        return;
-    }
-    for (size_t i = 0; i < shown; ++i) page.pad_to(body_column).write(names[i]).end_line();
-    if (shown < names.size())
-        page.pad_to(body_column).write(fmt::format("and {} more", names.size() - shown)).end_line();
-}
-
-void write_call(Page& page, const Call& call) {
-    label(page, "call")
-        .flow(fmt::format("dlopen by {} in process {}, with {}", base_name(call.caller), call.process,
-                          listed(call.flags)),
-              body_column)
-        .end_line();
-}
-
-void write_packages(Page& page, const Finding& finding) {
-    std::vector<std::string> lines;
-    const auto add = [&](const std::string& path, const std::optional<Package>& package) {
-        if (package)
-            add_once(lines, fmt::format("{}: {} package {} {}", base_name(path), package->manager, package->name,
-                                        package->version));
-    };
-    add(finding.file, finding.package);
-    for (const RelatedFile& related : finding.related) add(related.path, related.package);
-    if (!lines.empty()) label(page, "from");
-    for (const std::string& line : lines) page.pad_to(body_column).write(trim(line)).end_line();
-}
-
-void write_fix(Page& page, const Fix& fix, size_t number, Severity severity) {
-    const std::string& to_paste = fix.command.empty() ? fix.flags : fix.command;
-    const char* ending = to_paste.empty() ? "." : ":";
-    label(page, fmt::format("fix {}", number)).flow(fix.summary + (fix.verified ? "" : ending), body_column);
-    if (fix.verified)
-        page.flow(severity == Severity::error ? "(checked: it then loads):" : "(checked: this then goes away):",
-                  body_column, Ink::good);
-    page.end_line();
-    if (!to_paste.empty()) page.pad_to(body_column + 2).write(to_paste, Ink::literal).end_line();
-    for (const std::string& detail : fix.details) page.flow(detail, body_column).end_line();
-}
-
-void write_finding(Page& page, const SharedFinding& shared) {
-    const Finding& finding = *shared.finding;
-    const TargetReport& target = *shared.targets[0];
-    constexpr size_t places_by_default = 8;
-    page.new_paragraph();
-    page.write(fmt::format("{}: ", name_of(finding.severity)), ink_of(finding.severity))
-        .write(headline(target, finding), Ink::strong);
-    const std::string tag = finding.cause == Cause::none
-                                ? fmt::format("[{}]", name_of(finding.code))
-                                : fmt::format("[{}: {}]", name_of(finding.code), name_of(finding.cause));
-    page.write("  ")
-        .pad_to(page.options().width - std::min(tag.size(), page.options().width))
-        .write(tag, Ink::faint)
-        .end_line()
-        .end_line();
-
-    if (!finding.file.empty() && (target.kind != TargetKind::missing || has_slash(finding.file)))
-        label(page, "file").write(finding.file).write(how_it_came(target, finding.file), Ink::faint).end_line();
-    if (target.call) write_call(page, *target.call);
-    write_symbols(page, finding);
-    label(page, "why").flow(finding.message + ".", body_column).end_line();
-    for (const std::string& sentence : finding.explanation) page.flow(sentence, body_column).end_line();
-    if (const std::string& words =
-            target.call && !target.call->error.empty() ? target.call->error : finding.loader_says;
-        !words.empty())
-        page.flow(fmt::format("The loader's words: \"{}\"", words), body_column, Ink::faint).end_line();
-    if (shared.targets.size() > 1) {
-        std::vector<std::string> names;
-        for (const TargetReport* each : shared.targets) names.push_back(each->target);
-        label(page, "hits")
-            .flow(fmt::format("{}: {}", counted(names.size(), "target"),
-                              listed(names, page.options().verbose ? names.size() : 3)),
-                  body_column)
-            .end_line();
-    }
-    write_packages(page, finding);
-    if (!finding.searched.empty()) {
-        // A search that was cut short must always say so.
-        std::vector<std::string> places = finding.searched;
-        std::ranges::stable_partition(places,
-                                      [](const std::string& place) { return has_part(place, "stopped after"); });
-        label(page, "looked")
-            .flow("in " + listed(places, page.options().verbose ? places.size() : places_by_default), body_column)
-            .end_line();
-    }
-
-    if (!finding.fixes.empty()) page.end_line();
-    for (size_t i = 0; i < finding.fixes.size(); ++i) write_fix(page, finding.fixes[i], i + 1, finding.severity);
-    page.end_line();
-}
-
 bool is_shown(const Finding& finding, const TextOptions& options) {
     return options.verbose || finding.severity != Severity::note;
+}
+
+std::string count_of(Verdict verdict, size_t count) {
+    constexpr std::array one{"loads", "is known to fail", "needs a host", "cannot be judged here"};
+    constexpr std::array many{"load", "are known to fail", "need a host", "cannot be judged here"};
+    return fmt::format("{} {}", count, (count == 1 ? one : many).at(static_cast<size_t>(verdict)));
 }
 
 void write_verdict(Page& page, const TargetReport& target) {
@@ -181,11 +44,6 @@ void write_verdict(Page& page, const TargetReport& target) {
 }
 
 }  // namespace
-
-std::string display_name(const SymbolNeed& symbol) {
-    const std::string& name = symbol.demangled.empty() ? symbol.name : symbol.demangled;
-    return symbol.version.empty() ? name : name + "@" + symbol.version;
-}
 
 void write_findings(Page& page, const TargetReport& target) {
     for (const Finding& finding : target.findings)
@@ -227,12 +85,6 @@ void write_summary(Page& page, const Report& report) {
     page.end_line();
 }
 
-std::string finding_as_text(const SharedFinding& shared) {
-    Page page({});
-    write_finding(page, shared);
-    return page.take();
-}
-
 std::string render_text(const Report& report, const TextOptions& options) {
     constexpr size_t most_listed = 20;
     const bool lists_all = options.verbose || report.targets.size() <= most_listed;
@@ -259,11 +111,8 @@ std::string render_text(const Report& report, const TextOptions& options) {
     }
     if (!options.quiet && !unlisted.empty()) {
         std::vector<std::string> parts;
-        for (const auto& [verdict, count] : unlisted)
-            parts.push_back(
-                fmt::format("{} {}", count,
-                            std::array{"load", "are known to fail", "need a host", "cannot be judged here"}.at(
-                                static_cast<size_t>(verdict))));
+        parts.reserve(unlisted.size());
+        for (const auto& [verdict, count] : unlisted) parts.push_back(count_of(verdict, count));
         page.new_paragraph();
         page.write("ok: ", Ink::good).write(listed(parts, 4) + ". -v lists them.").end_line();
     }

@@ -154,7 +154,7 @@ def test_the_cmake_module(shop, mode):
     project = f"""cmake_minimum_required(VERSION 3.20)
         project(small C)
         enable_testing()
-        include({CHECKOUT}/cmake/LibdoctorCheck.cmake)
+        include("{CHECKOUT}/cmake/LibdoctorCheck.cmake")
         add_library(core SHARED core.c)
         add_library(top SHARED top.c)
         add_dependencies(top core)
