@@ -58,10 +58,11 @@ void PackedTree::count_bytes(uint64_t more) {
 }
 
 PackedTree::Node PackedTree::new_node(FileType type, uint32_t mode) {
-    if (++entries_ > most_entries)
+    const uint64_t inode = contents_.size();
+    if (inode > most_entries)
         throw Error(fmt::format("the archive has more than the limit of {} entries", most_entries));
-    return {.status = {.type = type, .id = {std::bit_cast<uintptr_t>(this), entries_}, .mode = mode},
-            .archive = archive_};
+    contents_.emplace_back();
+    return {.status = {.type = type, .id = {std::bit_cast<uintptr_t>(this), inode}, .mode = mode}, .archive = archive_};
 }
 
 /// Makes the directories above an entry. ".." cannot climb above `top`, and a symlink leads only to this tree's own
@@ -124,10 +125,10 @@ void PackedTree::add(const ArchiveEntry& entry, const std::string& top, Mode mod
     nodes_[path] = std::move(node);
 }
 
-void PackedTree::store_contents(const ArchiveEntry& entry, const std::string& path, Mode mode, Node& node) {
+void PackedTree::store_contents(const ArchiveEntry& entry, const std::string& path, Mode mode, const Node& node) {
     constexpr size_t start_kept = 512;
-    node.offset = scratch_.begin();
-    node.status.size = 0;
+    Contents& contents = contents_[node.status.id.inode];
+    contents = {scratch_.begin()};
     uint64_t size = 0;
     bool is_kept = mode == Mode::wrapper;
     for (std::string_view piece = entry.read(); !piece.empty(); piece = entry.read()) {
@@ -135,7 +136,7 @@ void PackedTree::store_contents(const ArchiveEntry& entry, const std::string& pa
         // What is not kept is read all the same, as an entry may understate its size.
         const std::string_view kept = is_kept ? piece : piece.substr(0, size == 0 ? start_kept : 0);
         scratch_.append(kept);
-        node.status.size += kept.size();
+        contents.size += kept.size();
         size += piece.size();
         if (size > entry.stated_size) count_bytes(std::min<uint64_t>(piece.size(), size - entry.stated_size));
     }
@@ -153,7 +154,9 @@ Result<FileStatus> PackedTree::link_status(const std::string& path) const {
         return FileStatus{.type = FileType::directory, .id = {std::bit_cast<uintptr_t>(this), 0}, .mode = 0755};
     const auto node = nodes_.find(path);
     if (node == nodes_.end()) return Failure{ENOENT};
-    return node->second.status;
+    FileStatus status = node->second.status;
+    status.size = contents_[status.id.inode].size;
+    return status;
 }
 
 Result<std::string> PackedTree::read_link(const std::string& path) const {
@@ -163,8 +166,8 @@ Result<std::string> PackedTree::read_link(const std::string& path) const {
 
 Result<MappedFile> PackedTree::map(const std::string& path) const {
     if (!is_file(path)) return Failure{ENOENT};
-    const Node& node = nodes_.find(path)->second;
-    return scratch_.map(node.offset, node.status.size);
+    const Contents& contents = contents_[link_status(path)->id.inode];
+    return scratch_.map(contents.offset, contents.size);
 }
 
 Result<std::vector<DirectoryEntry>> PackedTree::list(const std::string& directory) const {

@@ -43,21 +43,26 @@ private:
     struct Node {
         FileStatus status;
         std::string link;
-        uint64_t offset = 0;
         unsigned archive = 0;  ///< A whiteout hides only what earlier layers brought.
+    };
+
+    /// Where a file's bytes lie in the scratch space.
+    struct Contents {
+        uint64_t offset = 0;
+        uint64_t size = 0;
     };
 
     void add(const ArchiveEntry& entry, const std::string& top, Mode mode);
     std::string place_of(const std::string& top, std::string_view path);
-    void store_contents(const ArchiveEntry& entry, const std::string& path, Mode mode, Node& node);
+    void store_contents(const ArchiveEntry& entry, const std::string& path, Mode mode, const Node& node);
     void remove_below(const std::string& directory);
     void count_bytes(uint64_t more);
     Node new_node(FileType type, uint32_t mode);
 
     Scratch scratch_;
     std::map<std::string, Node, std::less<>> nodes_;
+    std::vector<Contents> contents_{1};  ///< By inode number, so that hard links share them. 0 is the top.
     unsigned archive_ = 0;
-    uint64_t entries_ = 0;
     uint64_t packed_bytes_ = 0;
     uint64_t unpacked_bytes_ = 0;
 };

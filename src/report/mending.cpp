@@ -5,8 +5,13 @@
 namespace libdoctor {
 namespace {
 
+std::string_view describe(Verdict verdict) {
+    if (verdict == Verdict::unknown) return "has no fault that can be seen; whether it loads is unknown";
+    return verdict == Verdict::loads ? "loads (checked)" : "lacks only its host (checked)";
+}
+
 void write_outcome(Page& page, const TargetReport& target, const Mending& mending) {
-    const std::string_view result = target.verdict == Verdict::loads ? "loads" : "lacks only its host";
+    const std::string_view result = describe(target.verdict);
     if (!mending.obstacle.empty())
         page.write("not mended: ", Ink::bad).write(mending.obstacle + ". Nothing was written.");
     else if (mending.edits.empty())
@@ -15,9 +20,9 @@ void write_outcome(Page& page, const TargetReport& target, const Mending& mendin
                                mending.written.empty() ? "" : ", and was copied to " + mending.written));
     else if (mending.written.empty())
         page.write("plan: ", Ink::good)
-            .write(fmt::format("with these edits {} {} (checked). Nothing was written.", target.target, result));
+            .write(fmt::format("with these edits {} {}. Nothing was written.", target.target, result));
     else
-        page.write("mended: ", Ink::good).write(fmt::format("{} now {} (checked)", mending.written, result));
+        page.write("mended: ", Ink::good).write(fmt::format("{} now {}", mending.written, result));
     page.end_line();
 }
 

@@ -78,7 +78,8 @@ void Replacement::commit() {
 
 void write_file(const std::string& path, std::string_view contents) {
     struct stat status{};
-    if (::lstat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode)) return Replacement(path, contents).commit();
+    if (::lstat(path.c_str(), &status) != 0) return Replacement(path, contents).commit();
+    if (S_ISREG(status.st_mode)) return Replacement(path, contents, path).commit();
     const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666));
     if (file) errno = write_all(file.number(), contents);
     require(file && errno == 0, path);

@@ -24,7 +24,7 @@ private:
     std::string temporary_;
 };
 
-/// A Replacement, except that a device, a pipe or a link is written to, and stays what it is.
+/// A Replacement that keeps the mode, except that a device, a pipe or a link is written to, and stays what it is.
 void write_file(const std::string& path, std::string_view contents);
 
 /// Keeps the file under `wanted`, or under that with a number if the name is taken. Returns the name.

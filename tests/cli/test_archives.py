@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 from reports import Target, parse_report
-from workshop import GLIBC_LOADER, ORIGIN, calls, defines, runpath
+from workshop import GLIBC_LOADER, ORIGIN, calls, defines, needs, runpath
 
 
 def tar_of(files, compression=""):
@@ -91,6 +91,27 @@ def test_a_deb_is_installed_into_the_system(shop):
         "loads",
     ]
     assert targets_in(shop, shop.write("p.tar", tar_of(contents)))[0]["verdict"] == "fails"
+
+
+def rpm_of(shop, tree, payload):
+    needs("rpmbuild")
+    header = "Name: p\nVersion: 1\nRelease: 1\nSummary: p\nLicense: MIT\nAutoReqProv: no\n%description\n"
+    spec = shop.write("p.spec", f"{header}%install\ncp -a '{tree}/.' '%buildroot'\n%files\n/usr/*/*\n")
+    macros = {"_topdir": shop / "rpm", "_dbpath": shop / "rpm/db", "_binary_payload": payload, "__os_install_post": ":"}
+    shop.must("rpmbuild", "-bb", spec, *(f"--define={name} {value}" for name, value in macros.items()))
+    return next((shop / "rpm/RPMS").rglob("*.rpm"))
+
+
+@pytest.mark.parametrize("payload", ["w1.gzdio", "w1.xzdio", "w1.zstdio"])
+def test_an_rpm_is_installed_with_all_the_names_of_a_file(shop, payload):
+    """Its payload holds a hard-linked file's contents once, under the last name."""
+    library = shop.library("tree/usr/lib/libcore_b.so", defines("core"))
+    for other in ("libcore_a.so", "libcore_c.so"):
+        os.link(library, library.with_name(other))
+    shop.program("tree/usr/bin/app", calls("main", "core"), library)
+    assert [target["verdict"] for target in targets_in(shop, rpm_of(shop, shop / "tree", payload))] == ["loads"] * 2
+    library.unlink()
+    assert targets_in(shop, rpm_of(shop, shop / "tree", payload))[0].has_only("library-not-found/absent")
 
 
 @pytest.mark.parametrize("name", ["p-1-0.conda", "p-1-0.tar.bz2"])

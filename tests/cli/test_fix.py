@@ -109,6 +109,13 @@ def test_a_dry_run_prints_the_plan(shop, ext):
     assert files_in(shop.dir) == before
 
 
+def test_a_copy_that_cannot_be_judged_is_not_called_checked(shop):
+    shop.copy(shop.library("libplain.so", defines("plain")), "ld-other.so")
+    app = shop.program("app", "int main(void) { return 0; }", f"-Wl,--dynamic-linker={shop / 'ld-other.so'}")
+    done = shop.doctor("fix", app, "--add-path", "/opt/lib", "--output", "edited")
+    assert (done.returncode, "unknown" in done.stdout, "(checked)" in done.stdout) == (0, True, False), done
+
+
 def test_in_place_keeps_backup_mode_links_and_the_cache(shop, ext):
     before = ext.read_bytes()
     ext.chmod(0o750)

@@ -83,6 +83,12 @@ def test_a_baseline_moves_with_the_tree_and_tells_what_is_gone(shop, tree):
     assert shop.doctor("far/away", "--baseline", "known").returncode == 1
 
 
+def test_a_baseline_that_is_written_again_keeps_its_mode(shop, tree):
+    shop.write("known", "old").chmod(0o660)
+    assert shop.doctor(tree, "--write-baseline", "known").returncode == 0
+    assert ((shop / "known").read_text() != "old", (shop / "known").stat().st_mode & 0o777) == (True, 0o660)
+
+
 @pytest.mark.parametrize("text", ["", "libdoctor-baseline 2\n", "libdoctor-baseline 1\ntoo few\n"])
 def test_a_bad_baseline_is_status_2(shop, text):
     assert shop.doctor("sh", "--baseline", shop.write("known", text)).returncode == 2
