@@ -21,7 +21,7 @@ std::string version_in(const Object& object) {
     const std::string_view name = object.true_name();
     const size_t suffix = name.rfind(".so.");
     const std::string_view head = name.substr(0, name.rfind(".so"));
-    const bool is_renamed = library_stem(name).size() + 9 == head.size() && !has_part(head, ".");  // By auditwheel.
+    const bool is_renamed = is_bundled_name(name) && !has_part(head, ".");
     return fmt::format("{}/{}", is_renamed ? library_stem(name) : head,
                        suffix == std::string_view::npos ? 0 : leading_number(name.substr(suffix + 4)));
 }

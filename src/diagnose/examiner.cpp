@@ -26,7 +26,7 @@ void locate(TargetReport& report, const Inquiry& inquiry) {
         report.kind = TargetKind::static_program;
     if (report.kind != TargetKind::library || process.stages.empty()) return;
 
-    const Request& request = process.requests[process.stages.back().request];
+    const Request& request = process.last_open();
     if (request.object != no_object && report.path.empty()) report.path = process[request.object].path;
     if (request.refused() != nullptr) report.path = inquiry.files().absolute(request.refused()->path);
     if (request.object == no_object && !inquiry.files().status(report.path)) {

@@ -25,8 +25,6 @@ bool is_fatal(const Process& process, const Refusal& refusal) {
     return refusal.request == no_request || !process.requests[refusal.request].is_optional();
 }
 
-bool is_unmet(const Request& request) { return request.object == no_object && !request.is_optional(); }
-
 bool loads(const Process& process) {
     if (process.start != Start::dynamic) return process.start == Start::static_program;
     if (std::ranges::any_of(process.requests, is_unmet)) return false;
@@ -36,6 +34,10 @@ bool loads(const Process& process) {
     for (ObjectId id = 0; id < process.objects.size(); ++id)
         if (!open_symbols(process, id).empty()) return false;
     return true;
+}
+
+std::string mention(std::string_view first, size_t count) {
+    return count == 1 ? readable_name(first) : counted(count, "symbol");
 }
 
 SymbolNeed describe_symbol(const Binary& binary, std::string_view name, std::string_view version) {

@@ -21,10 +21,12 @@ using OpenSymbols = std::vector<OpenSymbol>;
 OpenSymbols open_symbols(const Process& process, ObjectId id);
 
 bool is_fatal(const Process& process, const Refusal& refusal);
-bool is_unmet(const Request& request);
 
 /// Whether the loader would go through with it, with every symbol bound.
 bool loads(const Process& process);
+
+/// "cuInit" for one symbol, "3 symbols" for more.
+std::string mention(std::string_view first, size_t count);
 
 SymbolNeed describe_symbol(const Binary& binary, std::string_view name, std::string_view version);
 std::vector<SymbolNeed> describe_symbols(const Binary& binary, const OpenSymbols& symbols);

@@ -12,7 +12,7 @@ namespace libdoctor {
 
 ObjectId Inquiry::target() const {
     if (launch.opens.empty()) return process.objects.empty() ? no_object : main_program;
-    return process.stages.empty() ? no_object : process.requests[process.stages.back().request].object;
+    return process.stages.empty() ? no_object : process.last_open().object;
 }
 
 bool Inquiry::is_preloaded(ObjectId id) const {

@@ -26,8 +26,9 @@ struct Inquiry {
     /// The object that was asked about, or no_object if it could not be loaded.
     ObjectId target() const;
 
-    /// Whether the user has put an object before all others on purpose.
     bool is_preloaded(ObjectId id) const;
+    /// Whether the user has put an object before all others, and so wants it to win.
+    bool is_preloaded_on_purpose(ObjectId id) const { return is_preloaded(id) && !is_trial; }
 
     /// Whether the user has said that something else supplies this library at run time.
     bool is_provided(std::string_view library) const;

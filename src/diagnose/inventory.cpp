@@ -58,7 +58,7 @@ bool is_worth_judging(const FileTree& files, FileStore& store, const std::string
     const auto start = files.read_start(path, 8);
     if (!start)
         return start.error() == EACCES &&
-               (is_library_name(path) || files.is_directory(path) || (files.status(path)->mode & 0111U) != 0);
+               (is_library_name(path) || files.is_directory(path) || files.status(path)->is_executable());
     if (!has_elf_magic(*start) && !has_macho_magic(*start)) return false;
     const FilePointer file = store.open(files, path).or_empty();
     return !file || is_for_a_loader(*file);

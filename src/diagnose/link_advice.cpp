@@ -14,7 +14,7 @@ bool is_found_unaided(const Inquiry& inquiry, const std::string& library) {
     alone.environment.clear();
     alone.opens = {{std::string(base_name(library))}};
     const Process process = inquiry.loader.load(alone);
-    const ObjectId found = process.requests[process.stages.back().request].object;
+    const ObjectId found = process.last_open().object;
     return found != no_object && inquiry.files().is_same_file(process[found].path, library);
 }
 

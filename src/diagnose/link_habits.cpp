@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/faults.h"
 #include "diagnose/hazard_rules.h"
 #include "diagnose/plugins.h"
 #include "diagnose/remedies.h"
@@ -80,11 +81,9 @@ void find_borrowed_symbols(Scope& scope) {
         const std::set<std::string_view> names = unfair_loans(scope, user, lender, loans);
         if (names.empty()) continue;
         const std::string name = scope.inquiry.name(user);
-        Draft& draft =
-            scope.warn(Code::underlinked, Cause::borrowed, user,
-                       fmt::format("{} uses {} of {} without being linked to it", name,
-                                   names.size() == 1 ? readable_name(*names.begin()) : counted(names.size(), "symbol"),
-                                   scope.inquiry.name(lender)));
+        Draft& draft = scope.warn(Code::underlinked, Cause::borrowed, user,
+                                  fmt::format("{} uses {} of {} without being linked to it", name,
+                                              mention(*names.begin(), names.size()), scope.inquiry.name(lender)));
         const ObjectId bringer = scope.process[lender].parent;
         draft.explain(fmt::format("It loads only because {} brings that in, and stops loading when that changes.",
                                   bringer == no_object || scope.inquiry.is_preloaded(lender)

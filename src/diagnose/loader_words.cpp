@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/faults.h"
 #include "diagnose/packages.h"
 #include "format/demangle.h"
 #include "format/macho_file.h"
@@ -19,9 +20,8 @@ void describe_symbols(Finding& finding, const LoggedFailure& failure) {
     for (const std::string& name : failure.symbols)
         finding.symbols.push_back({name, failure.version, demangle(plain(name))});
     const std::string_view first = plain(failure.symbols[0]);
-    finding.message =
-        fmt::format("{} uses {}, which nothing in that process defined", base_name(finding.file),
-                    failure.symbols.size() == 1 ? readable_name(first) : counted(failure.symbols.size(), "symbol"));
+    finding.message = fmt::format("{} uses {}, which nothing in that process defined", base_name(finding.file),
+                                  mention(first, failure.symbols.size()));
     finding.explanation.emplace_back(
         "So the file itself was found. It lacks a library, or got another release of one than it was built for.");
     if (has_part(first, "cxx11"))

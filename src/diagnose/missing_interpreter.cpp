@@ -70,9 +70,9 @@ Draft missing_interpreter(const Inquiry& inquiry) {
     std::erase_if(suitable, [&](const InstalledLoader& loader) { return !loader.architecture.suits(wanted); });
     const auto same_libc = std::ranges::find(suitable, libc, &InstalledLoader::libc);
 
-    const unsigned os_abi = program.layout().os_abi();
-    if (program.notes().for_android || (os_abi != 0 && os_abi != 3)) {
-        const std::string_view system = program.notes().for_android ? "Android" : system_of_os_abi(os_abi);
+    if (!program.is_for_linux()) {
+        const std::string_view system =
+            program.notes().for_android ? "Android" : system_of_os_abi(program.layout().os_abi());
         draft.finding.cause = Cause::other_libc;
         draft.explain(fmt::format("It was built for {}, which has a C library of its own.", system));
         draft.advise(FixKind::install, "Get a build for this system");

@@ -117,7 +117,7 @@ void find_cause(const FailedSearch& search) {
         if (!namesakes.usable.empty()) search.point_to(namesakes.usable[0]);
     } else if (search.is_searched()) {
         const bool is_explained = blame_mistyped_entry(search) || blame_abandoned_list(search) ||
-                                  blame_uninherited_path(search) || blame_missing_link(search, namesakes) ||
+                                  blame_uninherited_path(search) || blame_missing_soname_link(search, namesakes) ||
                                   blame_stale_cache(search, namesakes) || blame_driver(search) ||
                                   blame_place(search, namesakes) || blame_closed_directory(search) ||
                                   blame_foreign_copy(search, namesakes) || blame_version(search, namesakes);

@@ -91,7 +91,7 @@ bool blame_stale_cache(const FailedSearch& search, const Namesakes& namesakes) {
     return search.draft.finding.cause == Cause::stale_cache;
 }
 
-bool blame_missing_link(const FailedSearch& search, const Namesakes& namesakes) {
+bool blame_missing_soname_link(const FailedSearch& search, const Namesakes& namesakes) {
     for (const std::string& path : namesakes.same_soname) {
         const std::string directory = directory_of(path);
         const bool is_cached = is_listed_for_cache(search, directory);

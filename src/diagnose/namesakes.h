@@ -17,7 +17,7 @@ Namesakes find_namesakes(const FailedSearch& search);
 
 // Each of these tests for one cause. It writes the draft and returns true if it has found evidence.
 bool blame_stale_cache(const FailedSearch& search, const Namesakes& namesakes);
-bool blame_missing_link(const FailedSearch& search, const Namesakes& namesakes);
+bool blame_missing_soname_link(const FailedSearch& search, const Namesakes& namesakes);
 bool blame_place(const FailedSearch& search, const Namesakes& namesakes);
 bool blame_foreign_copy(const FailedSearch& search, const Namesakes& namesakes);
 bool blame_version(const FailedSearch& search, const Namesakes& namesakes);

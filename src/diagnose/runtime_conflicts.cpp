@@ -185,7 +185,7 @@ void find_twins(Scope& scope) {
     std::erase_if(libraries, [&](ObjectId id) {
         const std::string& name = scope.process[id].name;
         return id == main_program || is_part_of_libc(name) || is_interposer(name) ||
-               (scope.inquiry.is_preloaded(id) && !scope.inquiry.is_trial);
+               scope.inquiry.is_preloaded_on_purpose(id);
     });
     if (libraries.size() < 2) return;
     std::set<std::pair<size_t, size_t>> suspects;

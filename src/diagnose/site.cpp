@@ -95,7 +95,7 @@ std::string find_on_path(const FileTree& files, const Environment& environment, 
     for (const std::string_view directory : split(list, ":")) {
         const std::string path = join_path(directory.empty() ? "." : directory, name);
         const auto status = files.status(path);
-        if (status && status->type == FileType::regular && (status->mode & 0111U) != 0) return path;
+        if (status && status->type == FileType::regular && status->is_executable()) return path;
     }
     return {};
 }

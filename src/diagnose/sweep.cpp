@@ -113,13 +113,12 @@ private:
         const ElfFile& elf = *file->elf;
         const auto& installed =
             installed_.get([&] { return installed_loaders(files, examiner_.loader().machine().processor); });
-        const bool is_linux = !elf.notes().for_android && (elf.layout().os_abi() == 0 || elf.layout().os_abi() == 3);
         // A program for the other libc was put there to be run. A library for it is mostly one prebuilt choice of many.
         const auto suits = [&](const InstalledLoader& loader) {
             return loader.architecture.suits(elf.architecture()) &&
                    (elf.is_program() || libc_of(elf).value_or(loader.libc) == loader.libc || loader.libc == Libc::musl);
         };
-        if (is_linux && (installed.empty() || std::ranges::any_of(installed, suits))) return std::nullopt;
+        if (elf.is_for_linux() && (installed.empty() || std::ranges::any_of(installed, suits))) return std::nullopt;
         ++foreign_;
         return TargetReport{
             .target = target.word,
@@ -153,7 +152,7 @@ private:
 
     /// Those that load the library go first, then programs that have some of what it lacks.
     std::vector<const Patron*> likely_patrons(const Process& alone) const {
-        const ObjectId library = alone.stages.empty() ? no_object : alone.requests[alone.stages.back().request].object;
+        const ObjectId library = alone.stages.empty() ? no_object : alone.last_open().object;
         if (library == no_object) return {};
         const auto unmet = std::ranges::find_if(alone.requests, is_unmet);
         const bool lacks_library = unmet != alone.requests.end();

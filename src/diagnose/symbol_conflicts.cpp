@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/faults.h"
 #include "diagnose/hazard_rules.h"
 #include "diagnose/remedies.h"
 #include "format/demangle.h"
@@ -108,7 +109,7 @@ bool is_hijack(const Scope& scope, const Capture& capture) {
     const auto [user, winner, loser, reference] = capture;
     const Overlap& overlap = scope.overlap;
     if (winner == main_program || user == main_program || is_interposer(scope.process[winner].name)) return false;
-    if (scope.inquiry.is_preloaded(winner) && !scope.inquiry.is_trial) return false;
+    if (scope.inquiry.is_preloaded_on_purpose(winner)) return false;
     if (overlap.are_layered(winner, loser) || overlap.imports_from(winner, loser)) return false;
     if (user == loser ? overlap.imports_from(loser, winner) : overlap.links_to(user, winner)) return false;
     // Many libraries carry a piece of the compiler's runtime, and it is the same code in all of them.
@@ -126,7 +127,7 @@ void report_hijack(Scope& scope, ObjectId winner, ObjectId loser, const std::vec
     const ObjectId user = captures[0].user;
     const std::string stranger = scope.inquiry.name(winner);
     const std::string owner = scope.inquiry.name(loser);
-    const std::string what = names.size() == 1 ? readable_name(*names.begin()) : counted(names.size(), "symbol");
+    const std::string what = mention(*names.begin(), names.size());
     Draft& draft = scope.warn(
         Code::symbol_conflict, Cause::hijacked, user,
         user == loser
@@ -161,8 +162,8 @@ void find_split_apis(Scope& scope) {
             continue;
         const bool builds_on_loser = winner != main_program && (scope.overlap.links_to(winner, loser) ||
                                                                 scope.overlap.imports_from(winner, loser));
-        const bool intercepts = is_interposer(scope.process[winner].name) ||
-                                (scope.inquiry.is_preloaded(winner) && !scope.inquiry.is_trial);
+        const bool intercepts =
+            is_interposer(scope.process[winner].name) || scope.inquiry.is_preloaded_on_purpose(winner);
         if (builds_on_loser || intercepts || scope.overlap.links_to(loser, winner)) continue;
 
         Names outside;

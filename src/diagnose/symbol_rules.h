@@ -27,8 +27,7 @@ struct SymbolCase {
     bool is_met_by(const OpenSymbol& symbol, const Binary& library) const;
 };
 
-/// "cuInit" for one symbol, "3 symbols" for more.
-std::string mention(const OpenSymbols& symbols);
+inline std::string mention(const OpenSymbols& symbols) { return mention(symbols[0].name(), symbols.size()); }
 
 /// "it" for one symbol, "them" for more.
 std::string_view pronoun(const OpenSymbols& symbols);

@@ -118,7 +118,7 @@ private:
         launch.opens.push_back({name});
         const Process process = loader_.load(launch);
         if (process.stages.empty()) return {};
-        const Request& request = process.requests[process.stages.back().request];
+        const Request& request = process.last_open();
         if (request.object != no_object) return process[request.object].path;
         return request.refused() != nullptr ? request.refused()->path : "";
     }
@@ -149,7 +149,7 @@ private:
         target_.kind = file->bytes().starts_with("#!") ? TargetKind::script : TargetKind::program;
         target_.failure = end.failure;
         launch_.program = end.program;
-        if ((file->status.mode & 0111U) == 0 && (file->elf || target_.kind == TargetKind::script))
+        if (!file->status.is_executable() && (file->elf || target_.kind == TargetKind::script))
             target_.remarks.push_back("It is not marked as executable. To start it: chmod +x " + shell_path(path));
     }
 

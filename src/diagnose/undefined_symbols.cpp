@@ -66,10 +66,6 @@ std::vector<ObjectId> SymbolCase::suspects() const {
 
 std::string_view pronoun(const OpenSymbols& symbols) { return symbols.size() == 1 ? "it" : "them"; }
 
-std::string mention(const OpenSymbols& symbols) {
-    return symbols.size() == 1 ? readable_name(symbols[0].name()) : counted(symbols.size(), "symbol");
-}
-
 Drafts undefined_symbols(const Inquiry& inquiry, ObjectId id, OpenSymbols symbols) {
     // The firmest evidence goes first. Another build of a library that it links to explains more than a stranger that
     // happens to have the name, but a stranger with the very name explains more than a mere resemblance.

@@ -8,7 +8,6 @@
 namespace libdoctor {
 
 enum class Tag : uint32_t {
-    end = 0,
     needed = 1,
     plt_relocations_size = 2,
     hash = 4,

@@ -36,6 +36,7 @@ public:
     const ElfFlags& flags() const { return flags_; }
     const ElfNotes& notes() const { return notes_; }
     const std::vector<ElfNeed>& needs() const { return needs_; }
+    bool is_for_linux() const { return !notes_.for_android && is_linux_abi(layout_.os_abi()); }
     std::string_view interpreter() const { return interpreter_; }
     std::optional<std::string_view> rpath() const { return rpath_; }
     std::optional<std::string_view> runpath() const { return runpath_; }

@@ -18,7 +18,6 @@ enum class SegmentType : uint32_t {
     note = 4,
     tls = 7,
     gnu_stack = 0x6474e551,
-    gnu_property = 0x6474e553,
 };
 
 struct Segment {
@@ -41,6 +40,11 @@ struct Section {
     uint64_t offset = 0;
     uint64_t size = 0;
 };
+
+constexpr uint8_t system_v_abi = 0;
+constexpr uint8_t gnu_abi = 3;
+
+inline bool is_linux_abi(uint8_t os_abi) { return os_abi == system_v_abi || os_abi == gnu_abi; }
 
 inline bool has_elf_magic(std::string_view bytes) { return bytes.starts_with("\177ELF"); }
 

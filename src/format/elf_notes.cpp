@@ -1,5 +1,7 @@
 #include "format/elf_notes.h"
 
+#include "support/numbers.h"
+
 namespace libdoctor {
 namespace {
 
@@ -8,8 +10,6 @@ constexpr uint32_t property_note = 5;
 constexpr uint32_t x86_isa_needed = 0xc0008002;
 constexpr uint32_t features_needed = 0xb0008000;
 
-uint64_t padded(uint64_t size, uint64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
-
 void read_properties(const Bytes& properties, const ElfLayout& layout, ElfNotes& notes) {
     const Cpu cpu = layout.architecture().cpu;
     for (uint64_t offset = 0; properties.holds(offset, 12);) {
@@ -17,7 +17,7 @@ void read_properties(const Bytes& properties, const ElfLayout& layout, ElfNotes&
         const auto value = properties.read<uint32_t>(offset + 8);
         if (type == x86_isa_needed && (cpu == Cpu::x86_64 || cpu == Cpu::i386)) notes.x86_levels_needed = value;
         if (type == features_needed) notes.needs_indirect_access = (value & 1U) != 0;
-        offset += 8 + padded(properties.read<uint32_t>(offset + 4), layout.word_size());
+        offset += 8 + round_up(properties.read<uint32_t>(offset + 4), layout.word_size());
     }
 }
 
@@ -31,7 +31,7 @@ ElfNotes read_notes(const ElfLayout& layout) {
         const Bytes list = layout.file().slice(segment.offset, std::min(segment.file_size, largest_read), "notes");
         const uint64_t alignment = segment.alignment == 8 ? 8 : 4;
         for (uint64_t offset = 0; list.holds(offset, 12);) {
-            const uint64_t content = offset + padded(12 + uint64_t{list.read<uint32_t>(offset)}, alignment);
+            const uint64_t content = offset + round_up(12 + uint64_t{list.read<uint32_t>(offset)}, alignment);
             const uint64_t size = list.read<uint32_t>(offset + 4);
             if (!list.holds(content, size)) break;
             if (list.has_string(offset + 12, "GNU") && list.read<uint32_t>(offset + 8) == property_note)
@@ -39,7 +39,7 @@ ElfNotes read_notes(const ElfLayout& layout) {
             if (list.has_string(offset + 12, "GNU") && list.read<uint32_t>(offset + 8) == build_id_note)
                 notes.build_id = list.slice(content, size, "a note").text();
             if (list.has_string(offset + 12, "Android")) notes.for_android = true;
-            offset = content + padded(size, alignment);
+            offset = content + round_up(size, alignment);
         }
     }
     return notes;

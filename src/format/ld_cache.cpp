@@ -1,5 +1,6 @@
 #include "format/ld_cache.h"
 
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -15,9 +16,7 @@ constexpr uint32_t extension_magic = 0xeaa42174;
 constexpr uint32_t subdirectories_tag = 1;
 
 std::string_view string_or_empty(const Bytes& strings, uint64_t offset) {
-    if (offset >= strings.size()) return {};
-    const std::string_view rest = strings.text().substr(offset);
-    return rest.substr(0, rest.find('\0'));
+    return offset < strings.size() ? up_to_nul(strings.text().substr(offset)) : std::string_view();
 }
 
 /// ldconfig's order: runs of digits compare as numbers, and a digit is above any other character.
@@ -55,7 +54,7 @@ void LdCache::read_header(const Bytes& file) {
 
     table_ = file.slice(old_header_size, file.read<uint32_t>(12) * old_entry_size, "the entries");
     const uint64_t end = old_header_size + table_.size();
-    const uint64_t new_start = (end + 7) / 8 * 8;
+    const uint64_t new_start = round_up(end, 8);
     if (file.holds(new_start, new_header_size) && file.text().substr(new_start).starts_with(new_magic))
         return read_new_header(file, new_start);
     entry_size_ = old_entry_size;

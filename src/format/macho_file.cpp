@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/text.h"
+
 namespace libdoctor {
 
 MachoFile::MachoFile(TextStub stub, const Architecture& architecture)
@@ -98,8 +100,7 @@ std::vector<Definition> MachoFile::unexported() const {
         const auto name_offset = layout_.symbols.read<uint32_t>(offset);
         const auto type = layout_.symbols.read<uint8_t>(offset + 4);
         if ((type & 0xeeU) != in_a_section || name_offset >= layout_.strings.size()) continue;
-        const std::string_view rest = layout_.strings.text().substr(name_offset);
-        const std::string_view name = plain(rest.substr(0, rest.find('\0')));
+        const std::string_view name = plain(up_to_nul(layout_.strings.text().substr(name_offset)));
         if (!find_export(name)) found.push_back({.name = name, .is_local = true});
     }
     return found;

@@ -31,8 +31,7 @@ Architecture architecture_of(uint32_t type, uint32_t subtype) {
 }
 
 std::string_view fixed_name(const Bytes& record, uint64_t offset) {
-    const std::string_view field = record.slice(offset, 16, "a name").text();
-    return field.substr(0, field.find('\0'));
+    return up_to_nul(record.slice(offset, 16, "a name").text());
 }
 
 class CommandReader {

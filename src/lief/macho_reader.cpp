@@ -7,6 +7,7 @@
 
 #include "format/macho_symbols.h"
 #include "lief/functions.h"
+#include "support/text.h"
 
 namespace libdoctor::with_lief {
 namespace {
@@ -15,8 +16,8 @@ namespace macho = LIEF::MachO;
 
 void add_record(std::string& records, char kind, std::string_view name, int ordinal, bool weak,
                 std::string_view alias = {}) {
-    fmt::format_to(std::back_inserter(records), "{1}{0}{2}{0}{3}{0}{4:d}{0}{5}{0}", '\0', kind,
-                   name.substr(0, name.find('\0')), ordinal, weak, alias.substr(0, alias.find('\0')));
+    fmt::format_to(std::back_inserter(records), "{1}{0}{2}{0}{3}{0}{4:d}{0}{5}{0}", '\0', kind, up_to_nul(name),
+                   ordinal, weak, up_to_nul(alias));
 }
 
 void add_imports(std::string& records, const macho::Binary& binary) {

@@ -61,7 +61,7 @@ bool Dyld::start_program() {
         return false;
     }
     process_.objects[add_object(path, file, *slice, Via::path)].name = base_name(path);
-    ignores_own_location_ = slice->layout().is_restricted || (file->status.mode & 06000U) != 0;
+    ignores_own_location_ = slice->layout().is_restricted || file->status.has_set_id_bit();
     process_.secure = ignores_own_location_ || slice->signature().ignores_environment ||
                       matches_any(path, "/bin/* /sbin/* /usr/bin/* /usr/sbin/* /System/*");
     return true;

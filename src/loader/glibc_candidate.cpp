@@ -7,9 +7,6 @@
 namespace libdoctor {
 namespace {
 
-constexpr uint8_t system_v_abi = 0;
-constexpr uint8_t gnu_abi = 3;
-
 bool has_header(const OpenedFile& file, const Runtime& runtime) {
     return file.bytes().size() >= (runtime.architecture.wide ? 64U : 52U);
 }
@@ -25,7 +22,7 @@ std::optional<Refusal> identity_refusal(const Bytes& header, const Runtime& runt
         return Refusal{Flaw::corrupt, "ELF file version ident does not match current one",
                        "its header names an unknown version of ELF"};
     const auto os_abi = header.read<uint8_t>(7);
-    if (os_abi != system_v_abi && os_abi != gnu_abi) return Refusal{Flaw::other_system, "ELF file OS ABI invalid"};
+    if (!is_linux_abi(os_abi)) return Refusal{Flaw::other_system, "ELF file OS ABI invalid"};
     unsigned newest_abi = os_abi == gnu_abi ? 3 : 0;
     if (runtime.architecture.cpu == Cpu::mips) newest_abi = 5;
     if (header.read<uint8_t>(8) > newest_abi)

@@ -67,10 +67,7 @@ void GlibcLoader::check_versions(ObjectId id) {
         const ObjectId library = loaded_as(name);
         if (library == no_object || !names_asked_for_.contains(name)) {
             // After a miss, the absent library could be anyone's dependency.
-            const auto failed = [](const Request& request) {
-                return request.object == no_object && !request.is_optional();
-            };
-            if (std::ranges::any_of(process_.requests, failed)) return;
+            if (std::ranges::any_of(process_.requests, is_unmet)) return;
             return refuse_loaded(id, {Flaw::corrupt, "Inconsistency detected by ld.so",
                                       fmt::format("it needs version {} of {}, but does not ask for that library",
                                                   version.name, version.file)});

@@ -74,6 +74,8 @@ struct Request {
     const Attempt* refused() const;
 };
 
+inline bool is_unmet(const Request& request) { return request.object == no_object && !request.is_optional(); }
+
 enum class Flaw : uint8_t {
     not_a_file,
     wrong_format,
@@ -167,6 +169,8 @@ struct Process {
     std::vector<VersionMiss> version_misses;
 
     const Object& operator[](ObjectId id) const { return objects[id]; }
+    /// Only where the last stage is a dlopen.
+    const Request& last_open() const { return requests[stages.back().request]; }
 };
 
 /// Only the Linux loaders heed these.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "loader/glibc_hwcaps.h"
+#include "support/numbers.h"
 
 namespace libdoctor {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 constexpr uint64_t per_namespace = 288;
 constexpr uint64_t largest_amount = uint64_t{1} << 40U;  // Keeps sums of damaged values from wrapping.
 
-uint64_t round_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) / alignment * alignment; }
 uint64_t size_of(const Segment& data) { return std::min(data.memory_size, largest_amount); }
 uint64_t alignment_of(const Segment& data) { return std::clamp<uint64_t>(data.alignment, 1, largest_amount); }
 

@@ -73,7 +73,7 @@ private:
     }
 
     void edit_until_it_loads() {
-        const bool is_privileged = (original_->status.mode & 06000U) != 0 || files().has_capabilities(path_);
+        const bool is_privileged = original_->status.has_set_id_bit() || files().has_capabilities(path_);
         Plan plan(*original_, target_.launch, origin_at(judged_at_), !is_privileged);
         plan.move_from(origin_at(path_));
         for (const std::string& entry : options_.added_paths) plan.add_entry(entry);

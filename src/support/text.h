@@ -14,6 +14,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// As split, without the empty pieces.
 std::vector<std::string_view> split_words(std::string_view text, std::string_view separators = " \t\r\n");
 
+/// All of it, if it has no NUL.
+inline std::string_view up_to_nul(std::string_view bytes) { return bytes.substr(0, bytes.find('\0')); }
+
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view old_part, std::string_view new_part);

@@ -30,6 +30,9 @@ struct FileStatus {
     uint32_t mode = 0;  ///< Permission, set-id and sticky bits.
     uint32_t owner = 0;
     uint32_t group = 0;
+
+    bool is_executable() const { return (mode & 0111U) != 0; }
+    bool has_set_id_bit() const { return (mode & 06000U) != 0; }
 };
 
 struct DirectoryEntry {

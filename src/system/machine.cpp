@@ -1,6 +1,7 @@
 #include "system/machine.h"
 
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -8,7 +9,6 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
-#include <sys/resource.h>
 #endif
 
 namespace libdoctor {
@@ -62,7 +62,7 @@ void read_processor(Machine&) {}
 }  // namespace
 
 Machine this_machine() {
-    Machine machine{.page_size = ::getauxval(AT_PAGESZ), .user = ::getuid(), .group = ::getgid()};
+    Machine machine{.user = ::getuid(), .group = ::getgid()};
     utsname system{};
     ::uname(&system);
     machine.name = system.nodename;

@@ -15,7 +15,6 @@ struct Machine {
     std::string processor;  ///< As uname gives it: "x86_64", "aarch64".
     bool is_intel = false;
     std::set<std::string, std::less<>> features;  ///< In glibc's spelling: "SSE4_2", "AVX2", "atomics".
-    uint64_t page_size = 4096;
     uint32_t user = 0;
     uint32_t group = 0;
 };

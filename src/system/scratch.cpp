@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "support/numbers.h"
+
 namespace libdoctor {
 namespace {
 
@@ -22,10 +24,7 @@ int nameless_file(const std::string& directory) {
 
 Scratch::Scratch(const std::string& directory) : file_(nameless_file(directory)) {}
 
-uint64_t Scratch::begin() {
-    const auto page = static_cast<uint64_t>(::getpagesize());
-    return end_ = (end_ + page - 1) / page * page;
-}
+uint64_t Scratch::begin() { return end_ = round_up(end_, static_cast<uint64_t>(::getpagesize())); }
 
 void Scratch::append(std::string_view bytes) {
     while (!bytes.empty()) {

@@ -90,8 +90,7 @@ private:
                                      ? find_on_path(files, launch.environment, exec.name)
                                      : files.absolute(exec.name);
         // Shells try each directory of PATH, and themselves run a script that has no #! line.
-        if (!files.is_file(path) || (files.status(path)->mode & 0111U) == 0 || matches_any(path, "/proc/* /dev/*"))
-            return;
+        if (!files.is_file(path) || !files.status(path)->is_executable() || matches_any(path, "/proc/* /dev/*")) return;
         const std::string start = files.read_start(path, 4).or_empty();
         if (!has_elf_magic(start) && !start.starts_with("#!")) return;
 

@@ -105,7 +105,7 @@ TargetReport FailureJudge::diagnose(const FailedOpen& failed, bool may_be_probe)
 std::optional<TargetReport> FailureJudge::quick_absence(const FailedOpen& failed) {
     const Process process = examiner_.loader().load(failed.launch, {.only_finds_files = true});
     if (process.stages.empty()) return std::nullopt;
-    const Request& request = process.requests[process.stages.back().request];
+    const Request& request = process.last_open();
     if (request.object != no_object || request.refused() != nullptr) return std::nullopt;
     Finding finding =
         missing_library({examiner_.loader(), examiner_.surroundings(), failed.launch, process}, request).finding;

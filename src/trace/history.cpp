@@ -126,7 +126,7 @@ private:
         const Launch launch = launch_for(line, call.open);
         const Process found = examiner_.loader().load(launch, {.only_finds_files = true});
         if (found.start != Start::dynamic) return "";
-        const ObjectId id = found.requests[found.stages.back().request].object;
+        const ObjectId id = found.last_open().object;
         if (id == no_object) return std::nullopt;
         const Object& object = found[id];
         if (object.stage + 1 < found.stages.size()) return other_name_of(object.path, traced.before);

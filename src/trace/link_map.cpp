@@ -3,6 +3,8 @@
 #include <climits>
 #include <map>
 
+#include "support/text.h"
+
 namespace libdoctor {
 namespace {
 
@@ -20,10 +22,7 @@ public:
         return result;
     }
 
-    std::string text(uint64_t address) const {
-        const std::string bytes = process_.memory(address, PATH_MAX);
-        return bytes.substr(0, bytes.find('\0'));
-    }
+    std::string text(uint64_t address) const { return std::string(up_to_nul(process_.memory(address, PATH_MAX))); }
 
 private:
     const LiveProcess& process_;
