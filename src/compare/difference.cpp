@@ -19,6 +19,9 @@ struct Pair {
     const LoadedObject* usual;
     const LoadedObject* odd;
     Kind kind = Kind::other_place;
+
+    bool has_both() const { return usual != nullptr && odd != nullptr; }
+    bool has_same_path() const { return has_both() && normalize(usual->path) == normalize(odd->path); }
 };
 
 bool is_same_build(const LoadedObject& one, const LoadedObject& other) {
@@ -60,8 +63,10 @@ public:
                                                           name_of(odd_.verdict), name_of(usual_.verdict)));
         if (pairs.empty() && difference.consequences.empty()) return std::nullopt;
 
-        if (pairs.empty()) difference.explanation.emplace_back("The same libraries are found.");
-        if (pairs.empty()) explain_variables(difference);
+        if (pairs.empty()) {
+            difference.explanation.emplace_back("The same libraries are found.");
+            explain_variables(difference);
+        }
         std::vector<std::string> others;
         for (const Pair& pair : pairs)
             if (pair.name != difference.library) others.push_back(pair.name);
@@ -90,19 +95,18 @@ private:
                     pairs.push_back({report->objects[i].name, object_named(usual_, report->objects[i].name),
                                      object_named(odd_, report->objects[i].name)});
         std::erase_if(pairs, [](const Pair& pair) {
-            if (pair.usual == nullptr || pair.odd == nullptr) return pair.usual == pair.odd;
-            return normalize(pair.usual->path) == normalize(pair.odd->path) && is_same_build(*pair.usual, *pair.odd);
+            if (!pair.has_both()) return pair.usual == pair.odd;
+            return pair.has_same_path() && is_same_build(*pair.usual, *pair.odd);
         });
         for (Pair& pair : pairs) pair.kind = kind_of(pair);
         return pairs;
     }
 
     Kind kind_of(const Pair& pair) const {
-        if (pair.usual == nullptr || pair.odd == nullptr) return Kind::other_place;
+        if (!pair.has_both()) return Kind::other_place;
         // Distributions differ in their directories, and a program in where it is installed.
         const bool is_same_rule =
-            pair.usual->via == pair.odd->via &&
-            (!is_variable(pair.odd->via) || normalize(pair.usual->path) == normalize(pair.odd->path));
+            pair.usual->via == pair.odd->via && (!is_variable(pair.odd->via) || pair.has_same_path());
         if (is_same_build(*pair.usual, *pair.odd) && (is_same_rule || !pair.odd->build_id.empty()))
             return Kind::same_build_elsewhere;
         if (!is_same_rule) return Kind::other_place;
@@ -120,12 +124,12 @@ private:
         return value.empty() ? "not set" : fmt::format("\"{}\"", value);
     }
 
-    bool explain_variable(Difference& difference, const std::string& variable) const {
-        if (value_in(odd_, variable) == value_in(usual_, variable)) return false;
+    void explain_variable(Difference& difference, const std::string& variable) const {
+        const std::string here = value_in(odd_, variable);
+        const std::string there = value_in(usual_, variable);
+        if (here == there) return;
         if (difference.setting.empty()) difference.setting = variable;
-        difference.explanation.push_back(fmt::format("{} is {} here, and {} there.", variable, value_in(odd_, variable),
-                                                     value_in(usual_, variable)));
-        return true;
+        difference.explanation.push_back(fmt::format("{} is {} here, and {} there.", variable, here, there));
     }
 
     void explain_variables(Difference& difference) const {
@@ -136,8 +140,7 @@ private:
     }
 
     void explain(Difference& difference, const Pair& pair) const {
-        const bool has_both = pair.usual != nullptr && pair.odd != nullptr;
-        if (has_both && normalize(pair.usual->path) == normalize(pair.odd->path)) {
+        if (pair.has_same_path()) {
             difference.explanation.emplace_back("The path is the same, but the two files are different builds.");
             return;
         }
@@ -146,7 +149,7 @@ private:
             if (side != nullptr && is_variable(side->via) && difference.setting.empty())
                 explain_variable(difference, side->via);
         if (difference.setting.empty()) explain_rule(difference, pair);
-        if (has_both && !pair.odd->build_id.empty() && pair.odd->build_id == pair.usual->build_id)
+        if (pair.has_both() && !pair.odd->build_id.empty() && pair.odd->build_id == pair.usual->build_id)
             difference.explanation.emplace_back("Both files are the same build.");
     }
 
@@ -179,6 +182,12 @@ private:
 
 std::optional<Difference> find_difference(const TargetReport& usual, const TargetReport& odd) {
     return Differ(usual, odd).run();
+}
+
+Difference one_sided(const TargetReport& target, std::string_view side) {
+    return {.target = target.target,
+            .explanation = {fmt::format("It is in the report only {}.", side)},
+            .consequences = findings_only_in(target, {})};
 }
 
 }  // namespace libdoctor

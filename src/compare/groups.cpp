@@ -12,14 +12,6 @@
 namespace libdoctor {
 namespace {
 
-Difference one_sided(const TargetReport& target, std::string_view side) {
-    Difference difference{.target = target.target, .explanation = {fmt::format("It is in the report only {}.", side)}};
-    for (const Finding& finding : target.findings)
-        if (finding.severity != Severity::note)
-            difference.consequences.push_back(fmt::format("{}: {}.", name_of(finding.severity), finding.message));
-    return difference;
-}
-
 /// Targets are paired by what they were called, then by file name. Two lone targets are a pair in any case.
 std::vector<Difference> differences_between(const SavedReport& usual, const SavedReport& odd) {
     std::vector<const TargetReport*> partners(odd.targets.size());

@@ -113,7 +113,8 @@ bool sweep_archive(const std::string& word, const Examiner& outer, const Listene
     }
     try {
         const auto system = std::make_shared<LayeredTree>(site.files());
-        std::vector<Item> items = install(unpack_package(file.bytes(), top, scratch_directory(settings)), *system);
+        std::vector<Item> items =
+            install(unpack_package(file.bytes(), kind, top, scratch_directory(settings)), *system);
         if (items.empty()) throw Error(fmt::format("{} holds no program or shared library", word));
         Examiner examiner(settings, site.with_files(system));
         const auto renamed = [&](TargetReport report) {

@@ -86,11 +86,6 @@ void check_product(Scope& scope, const LayeredProduct& product) {
         {.summary = "Or with one library from each layer, such as", .flags = std::string(product.layered_flags)});
 }
 
-bool has_marker(const Object& object, const RuntimeFamily& family) {
-    return std::ranges::any_of(split_words(family.markers),
-                               [&](std::string_view marker) { return object.binary->has_export(marker); });
-}
-
 std::vector<std::string_view> crossing_names(const Scope& scope, ObjectId winner, ObjectId loser) {
     std::set<std::string_view> names;
     for (const Capture& capture : scope.overlap.captures())
@@ -161,7 +156,7 @@ void find_rival_runtimes(Scope& scope) {
         std::vector<ObjectId> runtimes;
         for (const ObjectId id : scope.members) {
             const Object& object = scope.process[id];
-            if (has_marker(object, family) && !is_interposer(object.name) &&
+            if (object.binary->has_any_export(family.markers) && !is_interposer(object.name) &&
                 (family.stems.empty() || matches_any(library_stem(object.true_name()), family.stems)))
                 runtimes.push_back(id);
         }

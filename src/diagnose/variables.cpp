@@ -22,8 +22,7 @@ struct Library {
 bool is_of_family(const Library& library, const VariableFamily& family) {
     const Binary& binary = *library.file->any_binary();
     return matches_any(library_stem(binary.true_name(library.path)), family.stems) ||
-           std::ranges::any_of(split_words(family.markers),
-                               [&](std::string_view marker) { return binary.has_export(marker); });
+           binary.has_any_export(family.markers);
 }
 
 /// Debugging information, which comes after this, has the names of macros and constants too.

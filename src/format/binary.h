@@ -8,6 +8,7 @@
 
 #include "format/architecture.h"
 #include "support/paths.h"
+#include "support/text.h"
 
 namespace libdoctor {
 
@@ -112,6 +113,10 @@ public:
     std::string_view true_name(std::string_view path) const { return base_name(soname().empty() ? path : soname()); }
 
     bool has_export(const SymbolName& name) const { return may_export(name) && !exports_named(name).empty(); }
+    /// The names are separated by spaces.
+    bool has_any_export(std::string_view names) const {
+        return std::ranges::any_of(split_words(names), [this](std::string_view name) { return has_export(name); });
+    }
 };
 
 inline SymbolName::SymbolName(std::string_view name)

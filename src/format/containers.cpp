@@ -89,10 +89,11 @@ PackageKind kind_of_package(std::string_view bytes) {
     return is_conda_zip(bytes) || bytes.starts_with("BZh") ? PackageKind::conda : PackageKind::relocatable;
 }
 
-std::shared_ptr<const PackedTree> unpack_package(std::string_view bytes, const std::string& top,
+std::shared_ptr<const PackedTree> unpack_package(std::string_view bytes, PackageKind kind, const std::string& top,
                                                  const std::string& scratch) {
     auto tree = std::make_shared<PackedTree>(scratch);
-    if (!bytes.starts_with("!<arch>") && !is_conda_zip(bytes)) {
+    const bool is_wrapped = bytes.starts_with("!<arch>") || (kind == PackageKind::conda && bytes.starts_with("PK"));
+    if (!is_wrapped) {
         tree->unpack(bytes, top, PackedTree::Mode::files);
     } else {
         PackedTree wrapper(scratch);

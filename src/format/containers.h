@@ -12,7 +12,7 @@ enum class PackageKind : uint8_t { system, conda, relocatable };
 PackageKind kind_of_package(std::string_view bytes);
 
 /// What the package installs, below `top`. Jars, wheels and zips inside it are unpacked too, each as "NAME!/".
-std::shared_ptr<const PackedTree> unpack_package(std::string_view bytes, const std::string& top,
+std::shared_ptr<const PackedTree> unpack_package(std::string_view bytes, PackageKind kind, const std::string& top,
                                                  const std::string& scratch);
 
 /// Whether a directory holds a `docker save` or OCI image.

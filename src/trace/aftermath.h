@@ -14,7 +14,7 @@ namespace libdoctor {
 std::string obstacle_to_watching(const Process& process);
 bool suits_shim(const Process& process);
 
-/// Adds what the log shows to a report that has the command's own program . `shim` is as it was preloaded.
+/// Adds what the log shows to a report that has the command's own program. `shim` is as it was preloaded.
 void add_aftermath(Report& report, const TraceLog& log, const Settings& settings, const std::string& shim,
                    bool command_failed);
 

@@ -71,11 +71,10 @@ private:
         const auto disk = open_disk();
         FileStore& store = examiner_.loader().store();
         for (const CodeMapping& mapping : std::views::reverse(process_.mappings)) {
-            FilePointer file =
-                store.open(*disk, mapping.path == process_.program ? process_.directory + "/exe" : mapping.handle)
-                    .or_empty();
-            if (!mapping.is_deleted && on_disk_.is_file(mapping.path))
-                file = store.open(on_disk_, mapping.path).or_empty();
+            const bool is_in_place = !mapping.is_deleted && on_disk_.is_file(mapping.path);
+            const std::string handle = mapping.path == process_.program ? process_.directory + "/exe" : mapping.handle;
+            const FilePointer file =
+                (is_in_place ? store.open(on_disk_, mapping.path) : store.open(*disk, handle)).or_empty();
             const bool is_code = file ? file->elf != nullptr : is_library_name(mapping.path);
             if (is_code) files_.push_back({mapping, file});
         }
@@ -115,7 +114,7 @@ private:
     /// What the start does not account for was opened, unless something that was opened before needs it.
     void add_opens() {
         std::set<std::string_view> started;
-        const Process process = examiner_.loader().load(launch_);
+        const Process process = examiner_.loader().load(launch_, {.only_finds_files = true});
         for (const Object& object : process.objects) started.insert(object.true_name());
         std::set<std::string_view> needed;
         std::set<std::string_view> needed_globally;
