@@ -26,6 +26,8 @@ public:
 private:
     class Child;
 
+    std::unique_ptr<Child> take_child();
+
     Work work_;
     std::mutex mutex_;
     std::vector<std::unique_ptr<Child>> idle_;
