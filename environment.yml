@@ -19,6 +19,9 @@ dependencies:
   - liblzma-devel=5
   - tomlplusplus=3
   - libsqlite=3.54=*_10* # The builds from 100 on do without ICU, which would double the package.
+  # Packages
+  - wheel
+  - auditwheel=6
   # Tests
   - gtest=1.17
   - rapidcheck=2023.4
@@ -31,5 +34,6 @@ dependencies:
   - clang-tools=22.1
   - clang-22 # Builds the fuzzers, and has the compiler headers that clang-tidy needs.
   - shellcheck=0.11
+  - actionlint=1.7
   - ruff=0.16
   - mypy=1.20

@@ -8,6 +8,8 @@ list(REMOVE_ITEM core_sources ${cli_sources})
 # For code in which little time is spent. It compiles in two thirds of the time.
 set(for_size $<$<CONFIG:Release>:-Os>)
 set(modules ${PROJECT_BINARY_DIR}/${modules_directory})
+# The toolchain's shared libstdc++ is newer than most systems', and loading it would take a quarter of a small check.
+set(own_cxx_runtime "$<$<BOOL:${LIBDOCTOR_BUNDLE}>:-static-libstdc++;LINKER:--gc-sections;LINKER:--exclude-libs,ALL>")
 
 add_library(libdoctor_core STATIC ${core_sources})
 set_target_properties(libdoctor_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -65,13 +67,12 @@ function(add_libdoctor_module name)
         CXX_VISIBILITY_PRESET hidden)
     target_include_directories(libdoctor_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(libdoctor_${name} PRIVATE ${ARGN})
+    target_link_options(libdoctor_${name} PRIVATE "${own_cxx_runtime}")
     add_dependencies(libdoctor_core libdoctor_${name})
+    set(module_targets ${module_targets} libdoctor_${name} PARENT_SCOPE)
 endfunction()
 
 add_libdoctor_module(digest OpenSSL::Crypto)
-# This keeps it from needing the newest libstdc++, which a program that uses the library may not have.
-target_compile_definitions(libdoctor_digest PRIVATE _GLIBCXX_ASSERTIONS)
-
 add_libdoctor_module(sqlite ${SQLite3_LIBRARIES})
 target_include_directories(libdoctor_sqlite SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
 
@@ -87,11 +88,17 @@ function(add_libdoctor_helper name)
     target_compile_options(libdoctor_${name} PRIVATE -fno-sanitize=all ${for_size})
     target_link_options(libdoctor_${name} PRIVATE -fno-sanitize=all)
     add_dependencies(libdoctor_core libdoctor_${name})
+    set(module_targets ${module_targets} libdoctor_${name} PARENT_SCOPE)
 endfunction()
 
-add_libdoctor_helper(lief LIEF::LIEF fmt::fmt-header-only)
-add_libdoctor_helper(squashfs ${SQUASHFUSE_LIBRARY})
-target_include_directories(libdoctor_squashfs SYSTEM PRIVATE ${SQUASHFUSE_INCLUDE_DIR})
+if(LIEF_FOUND)
+    add_libdoctor_helper(lief LIEF::LIEF fmt::fmt-header-only)
+endif()
+if(SQUASHFUSE_INCLUDE_DIR AND SQUASHFUSE_LIBRARY)
+    add_libdoctor_helper(squashfs ${SQUASHFUSE_LIBRARY})
+    target_include_directories(libdoctor_squashfs SYSTEM PRIVATE ${SQUASHFUSE_INCLUDE_DIR})
+    target_link_options(libdoctor_squashfs PRIVATE "${own_cxx_runtime}")
+endif()
 
 if(LIBDOCTOR_BUNDLE)
     # The shared libarchive would bring libxml2, ICU and LZO, for formats that are not in use.
@@ -101,18 +108,20 @@ if(LIBDOCTOR_BUNDLE)
     endforeach()
     add_libdoctor_module(archive ${archive_parts} OpenSSL::Crypto)
     target_include_directories(libdoctor_archive SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})
-    target_link_options(libdoctor_archive PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs)
+    target_link_options(libdoctor_archive PRIVATE LINKER:-z,defs)
 else()
     add_libdoctor_module(archive LibArchive::LibArchive)
 endif()
 
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
     add_libdoctor_module(shim)
     # It runs inside other people's programs, under whichever libc they have.
     target_compile_options(libdoctor_shim PRIVATE
-        -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)
+        -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector -fno-sanitize=all -U_GLIBCXX_ASSERTIONS
+        $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>:-mno-outline-atomics>)
     target_link_options(libdoctor_shim PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,now LINKER:-z,noexecstack)
 endif()
+set(module_targets ${module_targets} PARENT_SCOPE)
 
 # The library for other programs, which exports the public headers' functions only.
 add_library(libdoctor_shared SHARED api/check.cpp findings/names.cpp findings/count.cpp)
@@ -133,9 +142,8 @@ target_link_libraries(libdoctor_cli PUBLIC libdoctor_core PRIVATE CLI11::CLI11 n
 
 add_executable(libdoctor cli/main.cpp)
 target_link_libraries(libdoctor PRIVATE libdoctor_cli)
-# Loading the shared libstdc++ would take a quarter of a small check.
 set_target_properties(libdoctor PROPERTIES HAS_OWN_CXX_RUNTIME ${LIBDOCTOR_BUNDLE})
-target_link_options(libdoctor PRIVATE "$<$<BOOL:${LIBDOCTOR_BUNDLE}>:-static-libstdc++;LINKER:--gc-sections>")
+target_link_options(libdoctor PRIVATE "${own_cxx_runtime}")
 
 if(LIBDOCTOR_STATIC)
     # Its own definitions keep the linker from taking system/module.cpp out of the core.
@@ -145,9 +153,14 @@ if(LIBDOCTOR_STATIC)
 endif()
 
 # The man page and the completions are made from the command line's own declarations.
-file(GLOB reference_sources CONFIGURE_DEPENDS cli/reference/*.cpp)
-add_executable(write_reference ${reference_sources})
-target_link_libraries(write_reference PRIVATE libdoctor_cli)
+if(CMAKE_CROSSCOMPILING)
+    add_executable(write_reference IMPORTED)
+    set_target_properties(write_reference PROPERTIES IMPORTED_LOCATION ${LIBDOCTOR_NATIVE_BUILD}/bin/write_reference)
+else()
+    file(GLOB reference_sources CONFIGURE_DEPENDS cli/reference/*.cpp)
+    add_executable(write_reference ${reference_sources})
+    target_link_libraries(write_reference PRIVATE libdoctor_cli)
+endif()
 set(reference libdoctor.1 libdoctor.bash libdoctor.zsh libdoctor.fish)
 add_custom_command(OUTPUT ${reference} COMMAND write_reference DEPENDS write_reference)
 add_custom_target(reference ALL DEPENDS ${reference})

@@ -36,8 +36,8 @@ std::string helper_path(std::string_view name, std::string_view purpose) {
     Dl_info module{};
     ::dladdr(open_module("digest", purpose), &module);
     std::string path = fmt::format("{}/libdoctor-{}-{}", directory_of(module.dli_fname), name, LIBDOCTOR_VERSION);
-    if (!open_disk()->is_file(path)) throw Error(fmt::format("{} needs {}, which is not there", purpose, path));
-    return path;
+    if (open_disk()->is_file(path)) return path;
+    throw MissingModule(fmt::format("{} is not in this build of libdoctor, which has no {}", purpose, path));
 }
 
 }  // namespace libdoctor

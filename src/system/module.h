@@ -7,7 +7,7 @@
 
 namespace libdoctor {
 
-/// This is the static program, which has no modules.
+/// This build goes without it, as the static program does without all.
 class MissingModule : public Error {
 public:
     using Error::Error;
@@ -22,7 +22,7 @@ const void* open_module(std::string_view name, std::string_view purpose);
 /// Only for the libdoctor program, as it counts from that.
 std::string module_path(std::string_view name, std::string_view purpose);
 
-/// A program that is installed among the modules.
+/// A program that is installed among the modules, if its library was to be had.
 std::string helper_path(std::string_view name, std::string_view purpose);
 
 }  // namespace libdoctor

@@ -30,12 +30,10 @@ def shop(request, tmp_path, opener):
     shutil.rmtree(request.node.shop.dir)
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item):
-    result = yield
     if item.get_closest_marker("pinned"):
         snapshots.compare(item, snapshots.scrub("\n".join(item.shop.texts), item.shop.dir))
-    return result
 
 
 @pytest.fixture(scope="session")

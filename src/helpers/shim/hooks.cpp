@@ -13,6 +13,7 @@
 #include <atomic>
 #include <cerrno>
 
+#include "helpers/shim/frame.h"
 #include "helpers/shim/keeper.h"
 #include "helpers/shim/loaded_objects.h"
 #include "helpers/shim/next_function.h"
@@ -22,29 +23,7 @@
 #pragma weak dladdr
 extern "C" [[gnu::weak, gnu::visibility("default")]] const char* gnu_get_libc_version();
 
-asm(R"(
-.macro hook name, number
-    .globl \name
-    .type \name, @function
-\name:
-    .cfi_startproc
-    endbr64
-    .irp saved, rax, r9, r8, rcx, rdx, rsi, rdi
-    push %\saved
-    .cfi_adjust_cfa_offset 8
-    .endr
-    mov $\number, %edi
-    mov %rsp, %rsi
-    call note_call
-    mov %rax, %r11
-    .irp saved, rdi, rsi, rdx, rcx, r8, r9, rax
-    pop %\saved
-    .cfi_adjust_cfa_offset -8
-    .endr
-    jmp *%r11
-    .cfi_endproc
-    .size \name, . - \name
-.endm
+asm(LIBDOCTOR_HOOK_MACRO R"(
     .pushsection .text
     hook dlopen, 0
     hook execl, 1
@@ -64,14 +43,6 @@ asm(R"(
 )");
 
 namespace libdoctor {
-
-/// The stack as a hook leaves it.
-struct Frame {  // NOLINT(misc-use-internal-linkage): the function that the hooks call takes it.
-    std::array<void*, 6> arguments;
-    void* vector_count;
-    void* return_address;
-};
-
 namespace {
 
 enum class Subject : char { library, program, shell, descriptor, root };
@@ -165,12 +136,6 @@ void note_open(const Frame& frame) {
         .number(exists(name) ? 1 : 0)
         .text(caller.dli_fname)
         .loaded_objects();
-}
-
-/// Those after the sixth lie above the return address.
-void* argument(const Frame& frame, size_t position) {
-    return position < frame.arguments.size() ? frame.arguments[position]
-                                             : (&frame.return_address)[position - frame.arguments.size() + 1];
 }
 
 // A program that cannot start never gets as far as the shim, so its parent must tell.

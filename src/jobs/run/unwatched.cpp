@@ -7,7 +7,12 @@
 namespace libdoctor {
 
 bool suits_shim(const Process& process) {
-    return process.objects.empty() || process[main_program].binary->architecture().suits({.cpu = Cpu::x86_64});
+#ifdef __aarch64__
+    constexpr Cpu shims_cpu = Cpu::aarch64;
+#else
+    constexpr Cpu shims_cpu = Cpu::x86_64;
+#endif
+    return process.objects.empty() || process[main_program].binary->architecture().suits({.cpu = shims_cpu});
 }
 
 std::string obstacle_to_watching(const Process& process) {

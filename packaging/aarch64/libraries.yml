@@ -1,0 +1,11 @@
+# Those of environment.yml that hold machine code, for linux-aarch64. LIEF and squashfuse are left out.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - openssl=3
+  - yaml=0.2
+  - libarchive=3.8
+  - zlib=1
+  - liblzma-devel=5
+  - libsqlite=3.52 # It does without ICU.
