@@ -20,6 +20,7 @@ dependencies:
   - tomlplusplus=3
   - libsqlite=3.54=*_10* # The builds from 100 on do without ICU, which would double the package.
   # Packages
+  - pip
   - wheel
   - auditwheel=6
   # Tests

@@ -127,7 +127,7 @@ set(module_targets ${module_targets} PARENT_SCOPE)
 add_library(libdoctor_shared SHARED api/check.cpp findings/names.cpp findings/count.cpp)
 add_library(libdoctor::libdoctor ALIAS libdoctor_shared)
 set_target_properties(libdoctor_shared PROPERTIES OUTPUT_NAME doctor EXPORT_NAME libdoctor SOVERSION 0
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib HAS_OWN_CXX_RUNTIME ${LIBDOCTOR_BUNDLE})
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib HAS_OWN_CXX_RUNTIME "${LIBDOCTOR_BUNDLE}")
 target_compile_features(libdoctor_shared PUBLIC cxx_std_20)
 target_include_directories(libdoctor_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(libdoctor_shared PRIVATE libdoctor_core)
@@ -142,7 +142,7 @@ target_link_libraries(libdoctor_cli PUBLIC libdoctor_core PRIVATE CLI11::CLI11 n
 
 add_executable(libdoctor cli/main.cpp)
 target_link_libraries(libdoctor PRIVATE libdoctor_cli)
-set_target_properties(libdoctor PROPERTIES HAS_OWN_CXX_RUNTIME ${LIBDOCTOR_BUNDLE})
+set_target_properties(libdoctor PROPERTIES HAS_OWN_CXX_RUNTIME "${LIBDOCTOR_BUNDLE}")
 target_link_options(libdoctor PRIVATE "${own_cxx_runtime}")
 
 if(LIBDOCTOR_STATIC)

@@ -18,7 +18,9 @@ public:
     Parser() {
         app_.set_version_flag("--version", "libdoctor " LIBDOCTOR_VERSION);
         app_.footer(main_examples)->require_subcommand(1);
+#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
         app_.get_formatter()->enable_footer_formatting(false);
+#endif
 
         // In the order of Command.
         CLI::App& check =
@@ -62,7 +64,10 @@ public:
             add_command(Command::run, "run", "Run a program, and diagnose each load that fails in it", run_examples);
         run.add_option("--report", arguments_.report_path, "Also write the report there, as JSON or in --format")
             ->type_name("FILE");
-        run.prefix_command()->usage("libdoctor run [OPTIONS] -- COMMAND...");
+        run.prefix_command();
+#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 4
+        run.usage("libdoctor run [OPTIONS] -- COMMAND...");
+#endif
 
         CLI::App& diff = add_command(Command::diff, "diff",
                                      "Say why it works there and not here, or what a release breaks", diff_examples);

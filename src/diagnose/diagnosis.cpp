@@ -172,6 +172,7 @@ private:
     }
 
     bool needs_provided(ObjectId id) const {
+        if (context_.launch.assumes_system) return true;  // Every process there has a libc that cannot be seen.
         return std::ranges::any_of(closure_of(process_, id), [&](ObjectId member) {
             return std::ranges::any_of(process_[member].binary->needed_names(),
                                        [&](std::string_view name) { return contains(result_.provided, name); });

@@ -17,6 +17,7 @@ struct FeatureRow {
 };
 
 constexpr auto feature_rows = std::to_array<FeatureRow>({
+    {&GlibcFeatures::leaves_sort_counters_dirty, 17, "", "", 17},
     {&GlibcFeatures::names_processors, 26, "haswell"},
     {&GlibcFeatures::knows_absolute_symbols, 28},
     {&GlibcFeatures::masks_processor_features, 29, "glibc.cpu.hwcaps"},

@@ -6,6 +6,7 @@ namespace libdoctor {
 
 /// All that differs between glibc's loaders. Each is what the newer ones do.
 struct GlibcFeatures {
+    bool leaves_sort_counters_dirty = false;
     bool names_processors = false;          ///< The legacy folders haswell, avx512_1 and a second x86_64.
     bool knows_absolute_symbols = false;    ///< Even one of value 0 is a definition, and ABI version 3 is accepted.
     bool masks_processor_features = false;  ///< By glibc.cpu.hwcaps.

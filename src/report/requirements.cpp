@@ -42,7 +42,9 @@ std::pair<std::string, std::string> library_row(const Page& page, const OutsideL
     std::string origin = library.package.empty() ? directory_of(library.path) : library.package;
     if (library.path.empty())
         origin = library.package.empty() ? "not found here" : library.package + " (not installed)";
-    return {library.name, fmt::format("{}, for {}", origin, listed(users, most_in_row(page)))};
+    const std::string use = "for " + listed(users, most_in_row(page));
+    // On macOS a library goes by its whole path.
+    return {library.name, origin == directory_of(library.name) ? use : origin + ", " + use};
 }
 
 /// A row for each family, with the reason for the newest release that does not fit.

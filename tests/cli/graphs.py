@@ -1,6 +1,5 @@
 """Random graphs of libraries, built for real, and what the real loader makes of them."""
 
-import graphlib
 import os
 import random
 import re
@@ -68,7 +67,6 @@ class Graph:
         self.seen_as = "/g" if self.root else str(self.home)
         self.names = [f"libg{i}.so" for i in range(self.random.randint(2, 6))]
         self.promised = {name: self._draw_exports() for name in self.names}
-        self.needs = {name: set() for name in self.names}
         self.opens = []
         if self.chance(0.4):
             self.opens = [self.random.choice(["", "+"]) + self._draw_name() for _ in range(self.random.randint(0, 2))]
@@ -97,13 +95,6 @@ class Graph:
     def some(self, things, probability):
         return self.random.sample(things, sum(self.chance(probability) for _ in things))
 
-    def has_cycle(self):
-        try:
-            graphlib.TopologicalSorter(self.needs).prepare()
-        except graphlib.CycleError:
-            return True
-        return False
-
     def _draw_exports(self):
         versions = ["V1", "V2"] if self.chance(0.4) else [None]
         return {symbol: self.random.choice(versions) for symbol in self.some(SYMBOLS, 0.45)}
@@ -118,7 +109,6 @@ class Graph:
 
     def _draw_needs(self, probability, but=None):
         needed = self.some([name for name in self.names if name != but], probability)
-        self.needs.get(but, set()).update(needed)
         uses = [symbol for name in needed for symbol in self.some(list(self.promised[name]), 0.5)]
         flags = [self.shop / "stubs" / name for name in needed]
         if self.chance(0.6):

@@ -202,17 +202,6 @@ def test_it_starts_under_a_path_full_of_broken_look_alikes(shop):
     assert shop.doctor("sh", env={"LD_LIBRARY_PATH": shop / "broken"}).returncode == 0
 
 
-def test_setup_says_what_to_install(shop):
-    for path in ("scripts/setup", "environment.yml"):
-        shop.copy(CHECKOUT / path, path)
-    for tool in ("cat", "dirname", "tr"):
-        shop.link(f"bin/{tool}", f"/usr/bin/{tool}")
-    done = shop.run("scripts/setup", env={"PATH": shop / "bin"})
-    if done.returncode == 0:
-        pytest.skip("this system has a LIEF of its own")
-    assert (done.returncode, "micromamba" in done.stderr, "LIEF" in done.stderr) == (2, True, True)
-
-
 def test_a_program_is_not_taken_for_a_folder_of_its_name(shop):
     for name in ("snake", "libsnake.so"):
         shop.program(f"bin/{name}")

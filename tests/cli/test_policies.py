@@ -31,6 +31,14 @@ def test_another_processor_needs_no_loader(shop):
     assert check_wheel(shop, "manylinux_2_28_aarch64", tool, far).status == 1
 
 
+def test_a_library_may_borrow_a_libc_that_cannot_be_seen(shop):
+    foreign = shop.library("arm/hook.so", calls("hook", "getpid"), "-nostdlib", cc=ARM)
+    report = check_wheel(shop, "manylinux_2_28_aarch64", foreign)
+    assert (report.status, report["verdict"]) == (0, "unknown")
+    native = shop.library("x86/hook.so", calls("hook", "getpid", "no_libc_has_this"), "-nostdlib")
+    check_wheel(shop, "manylinux_2_28_x86_64", native).has_only("undefined-symbol/unknown", says="no_libc_has_this")
+
+
 @pytest.mark.parametrize(
     ("processor", "version", "status"),
     [

@@ -1,7 +1,6 @@
 """The model against the real loaders. LIBDOCTOR_SEEDS=0:3000 runs more than the everyday few."""
 
 import os
-import warnings
 
 import pytest
 from graphs import SYMBOLS, Flavour, Graph
@@ -69,14 +68,14 @@ def test_other_glibcs(shop, seed):
     for release in GLIBCS:
         print("glibc of", release)
         install_glibc(shop, release)
-        try:
-            compare(graph)
-        except AssertionError:
-            # Its dlopen sorts a cycle by counters that it never cleared, and the order decides who gets static TLS.
-            said = graph.truth().said + str(graph.judged().findings)
-            if release != "2.17" or not (graph.opens and graph.has_cycle() and "static TLS" in said):
-                raise
-            warnings.warn("glibc 2.17 sorted a cycle in another order", stacklevel=1)
+        compare(graph)
+
+
+@pytest.mark.parametrize("seed", [142, 161])
+def test_rhel_7_sorts_a_cycle_by_counters_that_it_never_cleared(shop, seed):
+    prepare_root(shop)
+    install_glibc(shop, "2.17")
+    compare(Graph(shop, Flavour("gcc", in_root=True, program_flags=FOR_OLDEST), seed))
 
 
 @pytest.mark.parametrize("seed", SEEDS if MUSLS else [])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from packing import deb_of, rpm_of, tar_of, targets_in, zip_of
-from workshop import MAIN, calls, defines, needs, runpath
+from workshop import MAIN, calls, defines, needs, needs_helper, runpath
 
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
 
@@ -152,6 +152,7 @@ def test_an_image_is_checked_whole_with_its_entry_point_first(shop):
 
 def test_an_appimage_is_judged_by_its_payload(shop):
     needs("mksquashfs")
+    needs_helper("squashfs")
     runtime = bytearray(shop.program("runtime").read_bytes())
     runtime[8:11] = b"AI\2"
     app_and_library(shop)

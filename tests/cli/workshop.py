@@ -1,6 +1,7 @@
 """Builds small programs and libraries, and holds libdoctor's word on them against the real loader's."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,6 +11,7 @@ from reports import CHECKOUT, Target, parse_report
 
 FIXTURES = CHECKOUT / "fixtures"
 LIBDOCTOR = os.environ.get("LIBDOCTOR", str(CHECKOUT / "build/release/bin/libdoctor"))
+VERSION = re.search(r"project\(libdoctor VERSION (\S+)", (CHECKOUT / "CMakeLists.txt").read_text())[1]
 IS_SANITIZED = Path(LIBDOCTOR).parents[1].name in ("asan", "tsan")
 # Nothing of the build's toolchain may reach a fixture, or the environment that is judged.
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -44,6 +46,14 @@ def needs(*things, installable=True):
     for thing in map(str, things):
         if not (os.path.exists(thing) if thing.startswith("/") else shutil.which(thing, path=SYSTEM_PATH)):
             (pytest.fail if installable and os.environ.get("CI") else pytest.skip)(f"needs {thing}")
+
+
+def needs_helper(name):
+    """Returns the helper program, or skips a test of what this build leaves out."""
+    helper = Path(LIBDOCTOR).parents[1] / f"lib/libdoctor/libdoctor-{name.lower()}-{VERSION}"
+    if not helper.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs a build with {name}")
+    return helper
 
 
 class Workshop:

@@ -2,6 +2,7 @@
 
 #include "diagnose/core/nearby_files.h"
 #include "diagnose/diagnosis.h"
+#include "diagnose/hazards/hazard_memo.h"
 #include "diagnose/verify_fixes.h"
 #include "memory_system.h"
 
@@ -13,9 +14,10 @@ struct Scene {
     Loader loader{{.processor = "x86_64"}};
     Process process = loader.load(launch);
     ArchivePaths archive;
+    HazardMemo hazards;
     InstalledPackages packages{*launch.files};
 
-    Context context(const NearbyFiles& nearby) { return {loader, nearby, packages, archive, launch, process}; }
+    Context context(const NearbyFiles& nearby) { return {loader, nearby, packages, archive, hazards, launch, process}; }
 };
 
 struct MissingLibrary {

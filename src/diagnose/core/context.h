@@ -20,6 +20,7 @@ struct Context {
     const NearbyFiles& nearby;
     const InstalledPackages& packages;
     const ArchivePaths& archive;
+    const HazardMemo& hazards;
     const Launch& launch;
     const Process& process;
     const HostKind* plugin_of = nullptr;  ///< Set where the target is known to be a plugin.
@@ -27,12 +28,11 @@ struct Context {
     bool is_inferred = false;  ///< What comes before the target was taken from evidence that it is built to rely on it.
     const GpuMachine* gpu = nullptr;
     const Shipment* shipment = nullptr;
-    const HazardMemo* hazards = nullptr;
 
     /// The same surroundings, for another launch and what came of it.
     Context under(const Launch& other, const Process& result) const {
-        return {loader,    nearby,   packages,    archive, other,    result,
-                plugin_of, is_trial, is_inferred, gpu,     shipment, hazards};
+        return {loader, nearby,    packages, archive,     hazards, other,
+                result, plugin_of, is_trial, is_inferred, gpu,     shipment};
     }
 
     const FileTree& files() const { return *launch.files; }

@@ -33,7 +33,7 @@ Interposition::Interposition(const Context& context, const std::vector<ObjectId>
         roles_.push_back((4 * (process_[id].file->serial + 1)) + (is_libc_[id] ? 2 : 0) + (id == main_program ? 1 : 0));
     // The slices of a fat file, and macOS's own libraries, have no serials of their own.
     for (const ObjectId id : members)
-        if (!is_libc_[id]) add(id, context.platform().has_slices ? nullptr : context.hazards);
+        if (!is_libc_[id]) add(id, context.platform().has_slices ? nullptr : &context.hazards);
 }
 
 void Interposition::add(ObjectId user, const HazardMemo* memo) {

@@ -194,7 +194,7 @@ void find_twins(Scope& scope) {
         return id == main_program || is_part_of_libc(name) || is_interposer(name) ||
                scope.context.is_preloaded_on_purpose(id);
     });
-    if (libraries.size() < 2 || scope.context.hazards == nullptr) return;
+    if (libraries.size() < 2) return;
     std::set<std::pair<size_t, size_t>> suspects;
     std::vector<const OpenedFile*> files;
     for (const ObjectId id : libraries) files.push_back(scope.process[id].file.get());
@@ -206,7 +206,7 @@ void find_twins(Scope& scope) {
                 other.serial != files[one]->serial && other.any_binary()->count_exported(sample) >= fewest_hits;
             return does ? std::optional(true) : std::nullopt;
         };
-        for (const auto& [other, does] : scope.context.hazards->twins.partners_of(*files[one], files, shares_names))
+        for (const auto& [other, does] : scope.context.hazards.twins.partners_of(*files[one], files, shares_names))
             suspects.insert(std::minmax(one, other));
     }
     for (const auto& [earlier, later] : suspects)

@@ -133,6 +133,10 @@ bool names_an_archive(const std::string& word) {
                                        looks_like_archive(disk->read_start(word, 512).or_empty()));
 }
 
+bool is_not_installed(const std::string& word, const Sysroot& sysroot) {
+    return names_an_archive(word) || (!sysroot.inside(word) && open_disk()->is_directory(word));
+}
+
 void sweep_packages(const std::vector<std::string>& words, const Session& session, const Listener& listener) {
     PackageReader reader(session.settings);
     std::vector<NewPackage> waiting;

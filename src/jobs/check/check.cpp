@@ -20,12 +20,8 @@ std::vector<std::string> destdirs_of(const Settings& settings) {
     return settings.destdirs;
 }
 
-/// An archive, or a folder that lies outside the root.
 bool must_be_installed(const Session& session, const std::string& word) {
-    const auto disk = open_disk();
-    const std::string path = normalize(disk->absolute(word));
-    if (fits_any_pattern(session.settings.excluded, path, directory_of(path))) return false;
-    return names_an_archive(word) || (!session.sysroot.inside(word) && disk->is_directory(word));
+    return !is_excluded_target(session.settings, *open_disk(), word) && is_not_installed(word, session.sysroot);
 }
 
 Shipment shipment_of(const std::vector<std::string>& words, const Sysroot& sysroot) {

@@ -97,8 +97,8 @@ Examiner::Examiner(const Settings& settings, const Sysroot& sysroot, Loader& loa
 }
 
 Context Examiner::context_of(const Launch& launch, const Process& process, const HostKind* plugin_of) {
-    return {loader_,   nearby_, packages_, archive_, launch,     process,
-            plugin_of, false,   false,     &gpu_,    &shipment_, &hazards_};
+    return {loader_, nearby_,   packages_, archive_, hazards_, launch,
+            process, plugin_of, false,     false,    &gpu_,    &shipment_};
 }
 
 Loaded Examiner::load(Target target) {

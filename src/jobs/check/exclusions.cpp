@@ -32,6 +32,11 @@ bool fits_any_pattern(const std::vector<std::string>& patterns, const std::strin
     return false;
 }
 
+bool is_excluded_target(const Settings& settings, const FileTree& files, const std::string& word) {
+    const std::string path = normalize(files.absolute(word));
+    return fits_any_pattern(settings.excluded, path, directory_of(path));
+}
+
 std::optional<NotCheckedKind> kind_of_leftover(const FileTree& files, const std::string& path, const std::string& top) {
     const std::string_view original = name_before_backup(base_name(path));
     if (!original.empty() && files.is_file(join_path(directory_of(path), original))) return NotCheckedKind::backup;

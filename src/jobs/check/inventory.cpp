@@ -151,8 +151,7 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
         if (!files.is_directory(directory)) {
             if (sysroot.is_root() && open_disk()->is_directory(word))
                 throw Error(fmt::format("the directory {} is not in the root, and only check lays one over it", word));
-            const std::string path = normalize(files.absolute(word));
-            if (fits_any_pattern(settings.excluded, path, directory_of(path)))
+            if (is_excluded_target(settings, files, word))
                 inventory.not_checked.push_back({word, NotCheckedKind::excluded});
             else
                 inventory.items.push_back({word});

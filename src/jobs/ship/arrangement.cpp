@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/hosts/roles.h"
 #include "format/ld_cache.h"
 #include "libdoctor/error.h"
 #include "loader/abi.h"
@@ -42,11 +43,6 @@ std::string place_of_entry(const Cargo& cargo, const CargoEntry& entry, std::vec
     const std::string way =
         relative_path(directory_of(entry.host), cargo.files.at(entry.key).tree->resolved(directory_of(entry.path)));
     return way.starts_with("../..") ? "/lib/" + name : normalize(fmt::format("/bin/{}/{}", way, name));
-}
-
-bool opens_libraries(const Binary& binary) {
-    return std::ranges::any_of(binary.references(),
-                               [](const Reference& reference) { return reference.name.text() == "dlopen"; });
 }
 
 Edits edits_to_move(const CargoFile& file, const std::string& place) {

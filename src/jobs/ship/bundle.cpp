@@ -75,7 +75,7 @@ private:
         std::vector<TargetReport> run;
         for (const std::string& path : options_.run_reports) append(run, read_run_report(path));
         for (const std::string& word : words) {
-            if (names_an_archive(word) || (!session_.sysroot.inside(word) && open_disk()->is_directory(word)))
+            if (is_not_installed(word, session_.sysroot))
                 throw Error(word + " is not installed. Unpack or install it, and bundle its programs");
             names_a_report(word) ? append(run, read_run_report(word)) : targets.push_back(word);
         }
