@@ -7,14 +7,17 @@ set_target_properties(${module_targets} PROPERTIES INSTALL_RPATH $ORIGIN)
 # Otherwise CMake pads the RPATH with empty entries, and the program takes its libraries from the working directory.
 set_target_properties(libdoctor libdoctor_shared ${module_targets} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
+# With the system's directories in the RPATH, not even another libc on LD_LIBRARY_PATH gets in.
 if(LIBDOCTOR_BUNDLE)
     cmake_path(GET YAML_INCLUDE_DIR PARENT_PATH toolchain)
-    # With the system's directories in the RPATH, not even another libc on LD_LIBRARY_PATH gets in.
     set(system_directories /lib64 /lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /usr/lib64)
     set_property(TARGET libdoctor APPEND PROPERTY INSTALL_RPATH ${toolchain}/lib ${system_directories})
     list(APPEND program_rpath ${system_directories})
 else()
     set_target_properties(libdoctor libdoctor_shared ${module_targets} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    if(CMAKE_LIBRARY_ARCHITECTURE)
+        set_property(TARGET libdoctor ${module_targets} APPEND PROPERTY INSTALL_RPATH /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+    endif()
 endif()
 if(TARGET libdoctor_shim)
     set_target_properties(libdoctor_shim PROPERTIES INSTALL_RPATH "" INSTALL_RPATH_USE_LINK_PATH OFF)

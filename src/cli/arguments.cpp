@@ -12,6 +12,13 @@
 namespace libdoctor {
 namespace {
 
+/// CLI11 would split a word such as "[a,b]" into a list. No real word ends with a NUL.
+void hide_brackets(std::string& word) {
+    if (word.starts_with('[')) word += '\0';
+}
+
+std::string without_hiding(const std::string& word) { return std::string(up_to_nul(word)); }
+
 /// Declares the options, and turns what was given into Arguments.
 class Parser {
 public:
@@ -92,6 +99,7 @@ public:
             arguments_.targets.assign(end + 1, words.end());
             words.erase(end, words.end());
         }
+        if (words[0] != "run") std::ranges::for_each(words, hide_brackets);
         std::ranges::reverse(words);
         try {
             app_.parse(words);
@@ -188,11 +196,11 @@ private:
         if (command != Command::diff && command != Command::run) add_circumstances(app);
         add_output(app);
         if (command == Command::check || command == Command::tree) add_gate(app);
+        for (CLI::Option* option : app.get_options()) option->transform(without_hiding);
     }
 
-    /// Without allow_extra_args(false), CLI11 would split a word such as "[a,b]" into a list.
     CLI::Option* add_operands(CLI::App& app, const char* name, const char* help) {
-        return app.add_option(name, arguments_.targets, help)->expected(1, -1)->allow_extra_args(false);
+        return app.add_option(name, arguments_.targets, help);
     }
 
     void add_single_target(CLI::App& app) {

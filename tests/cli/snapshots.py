@@ -15,6 +15,7 @@ _VARYING = [
     (r"(process N.*?) {2,}", r"\1  "),
     (r"x86-64-v\d", "x86-64-vN"),
     (r"sudo ", ""),
+    (r"Truncated input file \(.*\)", "Truncated ar archive"),  # As libarchive 3.6 says it.
     (r"--host .*/opener", "--host opener"),
 ]
 

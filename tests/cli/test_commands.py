@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from reports import CHECKOUT, parse_report
+from reports import parse_report
 from workshop import LIBDOCTOR, MAIN, ORIGIN, calls, defines, needs, runpath
 
 
@@ -200,6 +200,13 @@ def test_it_starts_under_a_path_full_of_broken_look_alikes(shop):
     if "RPATH" not in shop.must("readelf", "-d", LIBDOCTOR):
         pytest.skip("this build uses the system's libraries")
     assert shop.doctor("sh", env={"LD_LIBRARY_PATH": shop / "broken"}).returncode == 0
+
+
+def test_brackets_in_a_word_make_no_list(shop):
+    for name in ("[a,b]", "[c]"):
+        shop.program(name)
+    done = shop.doctor("check", "[a,b]", "[c]", "--exclude", "[c]", "--json")
+    assert [target["target"] for target in parse_report(done.stdout)["targets"]] == ["[a,b]"]
 
 
 def test_a_program_is_not_taken_for_a_folder_of_its_name(shop):

@@ -5,7 +5,7 @@ from workshop import ORIGIN, calls, defines
 
 PRELUDE = "#define _GNU_SOURCE\n" + "".join(
     f"#include <{name}.h>\n"
-    for name in ("dlfcn", "errno", "pthread", "signal", "stdio", "stdlib", "sys/wait", "unistd")
+    for name in ("dlfcn", "errno", "fcntl", "pthread", "signal", "spawn", "stdio", "stdlib", "sys/wait", "unistd")
 )
 
 

@@ -5,11 +5,13 @@
 #include "environment/ld_conf.h"
 #include "environment/packages.h"
 #include "environment/python_imports.h"
+#include "format/elf/dlopen_notes.h"
 #include "format/elf/elf_file.h"
 #include "format/elf/glibc_image.h"
 #include "format/file_kind.h"
 #include "format/ld_cache.h"
 #include "format/macho/text_stub.h"
+#include "format/packages/packages.h"
 #include "format/static_archive.h"
 #include "format/text/loader_messages.h"
 #include "format/text/script.h"
@@ -64,6 +66,14 @@ void feed_elf(std::string_view bytes) {
     });
 }
 
+/// As a file with notes, and as the text of one.
+void feed_notes(std::string_view bytes) {
+    read_dlopen_note(bytes);
+    unless_refused<Malformed>([&] {
+        for (const std::string_view note : read_notes(ElfLayout(bytes)).dlopen_notes) read_dlopen_note(note);
+    });
+}
+
 void feed_cache(std::string_view bytes) {
     const LdCache cache(MappedFile::holding(std::string(bytes)), std::endian::little);
     for (const CacheEntry& entry : cache.entries()) cache.entries_named(entry.name);
@@ -103,7 +113,16 @@ void feed_records(std::string_view bytes) {
             owner->dependencies(2);
             owner->unmet_requirements();
         }
+    read_rpm_header(bytes);
     PythonImports(*files).of("/usr/site-packages", "kit");
+}
+
+void feed_package(std::string_view bytes) {
+    unless_refused<std::runtime_error>([&] {
+        const UnpackedPackage package = unpack_package(bytes, "/kit-1-py3-none-any.whl", "/top", "/tmp");
+        read_rpm_header(package.control);
+        read_deb_control(package.control);
+    });
 }
 
 void feed_reports(std::string_view bytes) {
@@ -127,6 +146,7 @@ void feed_check(std::string_view bytes) {
 
 constexpr auto targets = std::to_array<FuzzTarget>({
     {"elf", feed_elf},
+    {"notes", feed_notes},
     {"fatbin", [](std::string_view bytes) { read_gpu_code(bytes); }},
     {"cache", feed_cache},
     {"conf", [](std::string_view bytes) { read_ld_conf(*system_with("/etc/ld.so.conf", bytes)); }},
@@ -138,6 +158,7 @@ constexpr auto targets = std::to_array<FuzzTarget>({
     {"baseline", [](std::string_view bytes) { unless_refused<Error>([&] { parse_baseline(bytes, ""); }); }},
     {"trace", feed_trace},
     {"records", feed_records},
+    {"package", feed_package},
     {"reports", feed_reports},
     {"check", feed_check},
 });

@@ -13,19 +13,19 @@ constexpr const char* trace_variable = "LIBDOCTOR_TRACE";
 constexpr unsigned long largest_trace = 256UL << 20U;
 
 /// How the variables start that a record holds: those of the loader, of CUDA, and those that mark an MPI launcher.
-constexpr std::array traced_variables{"LD_",
-                                      "GLIBC_TUNABLES=",
-                                      "ASAN_OPTIONS=",
-                                      "PATH=",
-                                      trace_variable,
-                                      "CUDA_VISIBLE_DEVICES=",
-                                      "CUDA_DEVICE_ORDER=",
-                                      "CUDA_FORCE_PTX_JIT=",
-                                      "CUDA_DISABLE_PTX_JIT=",
-                                      "OMPI_COMM_WORLD_SIZE=",
-                                      "HYDI_CONTROL_FD=",
-                                      "HYDRA_CONTROL_FD=",
-                                      "MPI_LOCALNRANKS="};
+inline constexpr std::array traced_variables{"LD_",
+                                             "GLIBC_TUNABLES=",
+                                             "ASAN_OPTIONS=",
+                                             "PATH=",
+                                             trace_variable,
+                                             "CUDA_VISIBLE_DEVICES=",
+                                             "CUDA_DEVICE_ORDER=",
+                                             "CUDA_FORCE_PTX_JIT=",
+                                             "CUDA_DISABLE_PTX_JIT=",
+                                             "OMPI_COMM_WORLD_SIZE=",
+                                             "HYDI_CONTROL_FD=",
+                                             "HYDRA_CONTROL_FD=",
+                                             "MPI_LOCALNRANKS="};
 
 /// A socket beside the log. It takes a `keep` record, and hangs up when the files have been copied.
 constexpr const char* keeper_name = "keeper";

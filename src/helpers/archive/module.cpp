@@ -42,8 +42,8 @@ ArchiveEntry describe(archive_entry* raw) {
         entry.link = text_of(archive_entry_symlink(raw));
     } else if (archive_entry_filetype(raw) == AE_IFDIR) {
         entry.kind = ArchiveEntry::Kind::directory;
-    } else if (archive_entry_filetype(raw) == AE_IFREG) {
-        entry.kind = ArchiveEntry::Kind::file;
+    } else if (archive_entry_filetype(raw) == AE_IFREG || archive_entry_filetype(raw) == 0) {
+        entry.kind = ArchiveEntry::Kind::file;  // Older releases give no type to an ar member whose mode has none.
     }
     return entry;
 }
