@@ -42,6 +42,10 @@ constexpr auto first_cudas = std::to_array<std::pair<unsigned, std::string_view>
                                                                                    {86, "11.1"},
                                                                                    {80, "11.0"}});
 
+/// The release after each compiles for no older architecture than this.
+constexpr auto last_cudas =
+    std::to_array<std::pair<unsigned, std::string_view>>({{35, "10.2"}, {50, "11.8"}, {75, "12.9"}});
+
 // From NVIDIA's "Minor Version Compatibility".
 constexpr auto cuda_runtime_rows = std::to_array<CudaRuntime>({
     {13, 580, "cuMemGetDefaultMemPool"},
@@ -101,6 +105,12 @@ bool takes_newer_driver_library(std::string_view model) {
 std::string_view first_cuda_for(unsigned architecture) {
     for (const auto& [least, release] : first_cudas)
         if (architecture >= least) return release;
+    return {};
+}
+
+std::string_view last_cuda_for(unsigned architecture) {
+    for (const auto& [oldest_kept, release] : last_cudas)
+        if (architecture < oldest_kept) return release;
     return {};
 }
 

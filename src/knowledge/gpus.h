@@ -14,6 +14,8 @@ bool takes_newer_driver_library(std::string_view model);
 
 /// The first release of CUDA that can compile for it, such as "12.8".
 std::string_view first_cuda_for(unsigned architecture);
+/// Empty if the newest release still can.
+std::string_view last_cuda_for(unsigned architecture);
 
 struct CudaRuntime {
     unsigned major;

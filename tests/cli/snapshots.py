@@ -15,6 +15,10 @@ _VARYING = [
     (r"(process N.*?) {2,}", r"\1  "),
     (r"x86-64-v\d", "x86-64-vN"),
     (r"sudo ", ""),
+    # These take Debian 13 back to Debian 12.
+    (r"python3\.13", "python3.11"),
+    (r"libssl3t64", "libssl3"),
+    (r"656 are left", "704 are left"),
     (r"Truncated input file \(.*\)", "Truncated ar archive"),  # As libarchive 3.6 says it.
     (r"--host .*/opener", "--host opener"),
 ]

@@ -1,7 +1,7 @@
 """Binding rules that the random graphs do not reach, or that deserve a name."""
 
 import pytest
-from workshop import OPENER, ORIGIN, calls, defines
+from workshop import GLIBC_MINOR, OPENER, ORIGIN, calls, defines
 
 
 def binding(target, user, symbol):
@@ -46,7 +46,10 @@ def test_a_library_that_lost_its_versions(shop):
     shop.library("libv.so", 'int puts(char *); int f(void) { return !puts(""); }')
     assert [note.kind for note in shop.starts("./app").is_healthy().notes] == ["version-not-found/too-old"]
     shop.library("libv.so", defines("f"), "-nostdlib")
-    assert shop.starts("./app").has_only("version-not-found/too-old").symbols == ["f"]
+    if GLIBC_MINOR < 41:
+        assert shop.starts("./app").has_only("version-not-found/too-old").symbols == ["f"]
+    else:
+        shop.starts("./app").is_healthy()
 
 
 def test_ld_dynamic_weak(shop):

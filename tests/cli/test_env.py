@@ -33,6 +33,11 @@ def test_a_typo_is_a_warning(shop, app, name):
     assert target.status == 0
 
 
+def test_a_name_that_is_only_displayed(shop):
+    source = """char *lines[] = {"  [host] OMP_NUM_THREADS = '%lu'", "see OMP_MANUAL", "X_OMP_PART = '1'"};"""
+    assert values_in(shop.report("env", shop.library("libgomp.so.1", source))) == {"OMP_NUM_THREADS": None}
+
+
 def test_the_real_libgomp(shop):
     shop.program("app", MAIN, "-lgomp")
     target = shop.report("env", "./app", env={"KMP_STACKSIZE": "1M", "OMP_NUM_THREDS": "2"})

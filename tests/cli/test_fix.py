@@ -80,6 +80,7 @@ def test_a_build_path_is_replaced(shop):
 
 def test_an_executable_stack_is_cleared_only_if_needless(shop):
     nested = "int apply(int (*)(void)); int use(int x) { int get(void) { return x; } return apply(get); } int apply(int (*f)(void)) { return f(); }"
+    shop.env["GLIBC_TUNABLES"] = "glibc.rtld.execstack=2"  # Or else no such copy loads from glibc 2.41 on.
     for source, flags in ((defines("f"), "RW "), (nested, "RWE")):
         shop.must_fix(shop.library("libf.so", source, "-Wl,-z,execstack"), "-o", "new.so")
         assert flags in next(line for line in shop.must("readelf", "-lW", "new.so").splitlines() if "GNU_STACK" in line)

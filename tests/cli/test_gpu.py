@@ -1,5 +1,6 @@
 """What stands between a program that has loaded and the GPU. scripts/trial-gpu holds the same rows against a real one."""
 
+import re
 import struct
 
 import pytest
@@ -32,6 +33,12 @@ def test_code_that_it_does_not(shop, code):
     target = on_machine(shop)
     target.has_only("gpu-mismatch/no-kernel-image", says=says)
     assert (target["verdict"], target.status) == ("loads", 0)
+
+
+@pytest.mark.parametrize(("gpu", "last"), [("sm_37", ["11.8"]), ("V100", ["12.9"]), ("sm_75", [])])
+def test_an_old_gpu_takes_an_old_compiler(shop, gpu, last):
+    said = shop.doctor("check", shop.program("app", MAIN + fatbin("sm_90")), "--gpu", gpu).stdout
+    assert re.findall(r"takes CUDA (\S+) or older", said) == last
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Each cause of library-not-found."""
 
 import pytest
-from workshop import ORIGIN, calls, defines, rpath, runpath
+from workshop import GLIBC_MINOR, ORIGIN, calls, defines, rpath, runpath
 
 MAIN = calls("main", "loom")
 NAME = "libloom.so.2"
@@ -85,7 +85,13 @@ def test_a_mangled_origin(shop, entry):
 
 
 @pytest.mark.parametrize(
-    "entry", ["~/lib", "$HOME/lib", "{lib}/" + NAME, '"{lib}"', "{lib}\r", "/opt {lib}", "bin/app:{lib}"]
+    "entry",
+    [
+        *("~/lib", "$HOME/lib", "{lib}/" + NAME, '"{lib}"', "{lib}\r", "/opt {lib}"),
+        pytest.param(
+            "bin/app:{lib}", marks=pytest.mark.skipif(GLIBC_MINOR >= 39, reason="this glibc goes past a file")
+        ),
+    ],
 )
 def test_a_mistyped_library_path(shop, entry):
     build(shop, "home/lib")

@@ -141,7 +141,9 @@ def test_an_executable_stack_is_refused_from_glibc_2_41(shop):
     root = shop.make_root()
     loader = (shop / f"root{GLIBC_LOADER}").read_bytes()
     shop.library("root/core.so", defines("step"), "-Wl,-z,execstack")
-    # No such loader is at hand to witness this, so one is relabelled.
+    # This machine's loader is relabelled. test_releases.py has the real ones.
+    for trace_of_later_release in (b"glibc.rtld.execstack", b"as tunable requires"):
+        loader = loader.replace(trace_of_later_release, trace_of_later_release.upper())
     for release, kinds in ((b"40", []), (b"41", ["not-loadable/executable-stack"])):
         shop.write(f"root{GLIBC_LOADER}", loader)
         shop.patch(f"root{GLIBC_LOADER}", loader.index(b"release version 2.") + 18, release)

@@ -41,7 +41,7 @@ def test_the_search_is_still_the_callers(shop):
     shop.library("plugins/libplug.so", defines("plug"))
     underlinked(shop, "plugins/libbroken.so")
     source = PRELUDE + 'int start(void) { dlopen("libbroken.so", RTLD_NOW); return !dlopen("libplug.so", RTLD_NOW); }'
-    host(shop, "return start()", shop.library("libcore.so", source, runpath("$ORIGIN/plugins")))
+    host(shop, "int start(void); return start()", shop.library("libcore.so", source, runpath("$ORIGIN/plugins")))
     seen = watch(shop, "sh", "-c", "./host && echo fine", options=["--search", "rt"])
     seen.has_only("undefined-symbol/missing-link", file="plugins/libbroken.so")
     assert {os.path.basename(each["call"]["caller"]) for each in seen["targets"][1:]} == {"libcore.so"}

@@ -1,6 +1,7 @@
 """Builds small programs and libraries, and holds libdoctor's word on them against the real loader's."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ MAIN = "int main(void) { return 0; }"
 OPENER = (FIXTURES / "opener.c").read_text()
 MUSL_LOADER = "/lib/ld-musl-x86_64.so.1"
 GLIBC_LOADER = "/lib64/ld-linux-x86-64.so.2"
+GLIBC_MINOR = int(platform.libc_ver()[1].split(".")[1])
 CUDA = Path("/usr/local/cuda")
 
 

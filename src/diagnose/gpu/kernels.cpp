@@ -90,6 +90,9 @@ void advise_building_for(Draft& draft, const Context& context, const Object& obj
         .details = {fmt::format("In CMake, add {} to CMAKE_CUDA_ARCHITECTURES.", fmt::join(architectures, ";"))}};
     if (!is_of_torch) fix.details.push_back(fmt::format("For a PyTorch extension, set {}.", torch));
     if (!first_cuda.empty()) fix.details.push_back(fmt::format("That takes CUDA {} or newer.", first_cuda));
+    if (const std::string_view last_cuda = last_cuda_for(*architectures.begin()); !last_cuda.empty())
+        fix.details.push_back(
+            fmt::format("For sm_{}, that takes CUDA {} or older.", *architectures.begin(), last_cuda));
     draft.propose(std::move(fix));
 }
 

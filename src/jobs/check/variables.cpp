@@ -44,15 +44,17 @@ bool has_string_ending(std::string_view bytes, std::string_view name) {
 }
 
 /// Whole strings of capitals, digits and underscores that start with the prefix. Symbols and versions are no variables.
+/// Newer releases of libgomp spell most names out only in the lines of OMP_DISPLAY_ENV.
 std::vector<std::string_view> names_in(const Library& library, std::string_view prefix) {
     std::vector<std::string_view> names;
     std::string_view rest = loaded_bytes(*library.file);
     for (size_t at = find_bytes(rest, prefix); at != std::string_view::npos; at = find_bytes(rest, prefix)) {
         const bool starts_here = at > 0 && (rest[at - 1] < ' ' || rest[at - 1] > '~');
         const std::string_view start = rest.substr(at, longest_name);
-        const size_t length = start.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-        const std::string_view name = start.substr(0, length);
-        if (starts_here && length != std::string_view::npos && start[length] == '\0' && !name.ends_with('_') &&
+        const std::string_view name = start.substr(0, start.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"));
+        const std::string_view after = start.substr(name.size());
+        const bool is_displayed = at > 0 && rest[at - 1] == ' ' && after.starts_with(" = '");
+        if (((starts_here && after.starts_with('\0')) || is_displayed) && !name.ends_with('_') &&
             !library.file->any_binary()->has_export(name))
             names.push_back(name);
         rest.remove_prefix(at + name.size());
