@@ -245,6 +245,21 @@ def test_a_conflict_shows_in_just_those_programs_that_have_it(shop):
     assert [targets[f"tree/app{number}"].kinds for number in range(6)] == [[], ["symbol-conflict/hijacked"]] * 3
 
 
+@pytest.mark.parametrize("middle_table", ["gnu", "sysv"])
+def test_many_references_in_a_long_scope_go_to_the_first_definer(shop, middle_table):
+    names = [f"s{number}" for number in range(600)]
+    first = shop.library("libfirst.so", defines(*names[:200], result=1))
+    middle = shop.library("libmiddle.so", defines(*names[100:400], result=2), f"-Wl,--hash-style={middle_table}")
+    last = shop.library("liblast.so", defines(*names, result=3))
+    shop.must("gcc", "-shared", "-x", "c", "/dev/null", "-o", "nameless.so")
+    fillers = [shop.copy("nameless.so", f"libfiller{number}.so") for number in range(260)]
+    source = calls("sum", *names) + "int main(void) { return sum() != 1200; }"
+    shop.program("app", source, first, middle, *fillers, last, ORIGIN)
+    shop.must("./app")
+    bound = {each["symbol"]: each["to"] for each in shop.check("./app", "--bindings")["bindings"]}
+    assert [bound[name] for name in names] == [str(shop / each) for each in (first, middle, last) for _ in range(200)]
+
+
 @pytest.mark.threaded
 def test_one_large_target_binds_alike_on_several_threads(shop):
     names = [f"s{number}" for number in range(30_000)]

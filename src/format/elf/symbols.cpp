@@ -87,4 +87,10 @@ std::pair<uint32_t, uint32_t> ElfHashTable::covered() const {
     return {first_, last < end_ ? last + 1 : end_};
 }
 
+std::optional<Bytes> ElfHashTable::gnu_hashes() const {
+    if (!is_gnu_ && !is_empty()) return std::nullopt;
+    const auto [first, end] = covered();
+    return is_empty() || end <= first ? Bytes() : chains_.slice(0, uint64_t{end - first} * 4, "the symbol hash table");
+}
+
 }  // namespace libdoctor

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "format/binary.h"
@@ -146,6 +147,9 @@ public:
 
     /// The half-open range of symbols that the table covers.
     std::pair<uint32_t, uint32_t> covered() const;
+
+    /// Four bytes for each of those symbols, of which the lowest bit means nothing. A classic table has no hashes.
+    std::optional<Bytes> gnu_hashes() const;
 
 private:
     // Linkers keep chains to a few dozen. The bound stops cycles, and chains that would make lookups quadratic.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace libdoctor {
 
@@ -19,8 +20,8 @@ bool GlibcLookup::ends_lookup(const Reference& reference, ObjectId member, const
 
 // The references go through the scope together. That gives what asking one by one would, and keeps one file's tables in
 // the processor's cache at a time.
-void GlibcLookup::look_up(Batch& batch, const std::vector<ObjectId>& scope,
-                          std::span<const OpenedFile* const> files) const {
+void GlibcLookup::look_up(Batch& batch, const std::vector<ObjectId>& scope, std::span<const OpenedFile* const> files,
+                          const FirstDefiners& definers) const {
     const ElfFile& file = process_[batch.user].elf();
     const std::span<const Reference> references = file.references();
     std::vector<Wanted> open = wanted_by(file, batch.first, batch.end);
@@ -34,7 +35,13 @@ void GlibcLookup::look_up(Batch& batch, const std::vector<ObjectId>& scope,
         batch.offers.emplace_back(member, std::move(offers));
     };
     if (prefers_itself(batch.user)) ask(batch.user, file);
-    for (size_t i = 0; i < scope.size() && !open.empty(); ++i) ask(scope[i], *files[i]->elf);
+
+    std::vector<std::vector<Wanted>> joining_at(std::min(scope.size(), FirstDefiners::last_position) + 1);
+    for (const Wanted each : std::exchange(open, {})) joining_at[definers.position_for(each.hash)].push_back(each);
+    for (size_t i = 0; i < scope.size(); ++i) {
+        if (i < joining_at.size()) append(open, std::move(joining_at[i]));
+        if (!open.empty()) ask(scope[i], *files[i]->elf);
+    }
 }
 
 void GlibcLookup::take(ObjectId user, ObjectId member, std::span<const Offer> offers,
@@ -55,22 +62,23 @@ void GlibcLookup::take(ObjectId user, ObjectId member, std::span<const Offer> of
 
 void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs) {
     constexpr uint32_t batch_size = 8192;
-    constexpr size_t lookups_for_a_thread = 100'000;
+    constexpr size_t references_for_a_thread = 10'000;
     std::vector<const OpenedFile*> files(scope.size());
     std::ranges::transform(scope, files.begin(), [&](ObjectId member) { return process_[member].file.get(); });
 
     std::vector<Batch> batches;
-    size_t lookups = 0;
+    size_t to_look_up = 0;
     for (const ObjectId id : objects) {
         if (memo_.is_worth_keeping(*process_[id].file)) continue;
         const auto count = static_cast<uint32_t>(process_[id].elf().references().size());
         for (uint32_t first = 0; first == 0 || first < count; first += batch_size)
             batches.push_back({id, first, std::min(first + batch_size, count)});
-        lookups += count * scope.size();
+        to_look_up += count;
     }
-    const auto worthwhile = static_cast<unsigned>(1 + (lookups / lookups_for_a_thread));
+    const FirstDefiners definers(files, to_look_up);
+    const auto worthwhile = static_cast<unsigned>(1 + (to_look_up / references_for_a_thread));
     for_each_in_parallel(batches.size(), worthwhile == 1 ? 1 : std::min(worthwhile, thread_count(jobs)),
-                         [&](size_t i) { look_up(batches[i], scope, files); });
+                         [&](size_t i) { look_up(batches[i], scope, files, definers); });
 
     auto batch = batches.begin();
     for (const ObjectId id : objects) {

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "loader/glibc/first_definers.h"
 #include "loader/glibc/offers.h"
 #include "loader/process.h"
 
@@ -33,7 +34,8 @@ private:
     bool prefers_itself(ObjectId id) const { return process_[id].elf().flags().symbolic && id != main_program; }
     std::vector<ObjectId> scope_of(ObjectId user, std::vector<ObjectId> scope) const;
     bool ends_lookup(const Reference& reference, ObjectId member, const Offer& offer) const;
-    void look_up(Batch& batch, const std::vector<ObjectId>& scope, std::span<const OpenedFile* const> files) const;
+    void look_up(Batch& batch, const std::vector<ObjectId>& scope, std::span<const OpenedFile* const> files,
+                 const FirstDefiners& definers) const;
     void take(ObjectId user, ObjectId member, std::span<const Offer> offers, std::vector<uint8_t>& is_settled);
     bool accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, Binding& binding);
     void apply_protection(ObjectId user, uint32_t position, const std::vector<ObjectId>& scope);
