@@ -23,8 +23,7 @@ if(LIBDOCTOR_BUNDLE OR LIBDOCTOR_STATIC)
 else()
     target_link_libraries(libdoctor_core PUBLIC fmt::fmt)
 endif()
-target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}"
-    PRIVATE LIBDOCTOR_MODULES_FROM_PROGRAM="../${modules_directory}")
+target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}")
 # The demangler's bounded entry point is in libsupc++ only.
 target_link_libraries(libdoctor_core PUBLIC Threads::Threads
     PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json

@@ -34,6 +34,8 @@ requirements:
     - squashfuse
     - tomlplusplus
     - yaml
+  run:
+    - squashfuse # The others add themselves.
 
 tests:
   - script:

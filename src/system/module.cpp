@@ -12,6 +12,13 @@ namespace {
 
 std::string file_of(std::string_view name) { return fmt::format("libdoctor-{}-{}.so", name, LIBDOCTOR_VERSION); }
 
+/// Only the loader knows where they are, for the program, a wheel's program and the library alike.
+std::string among_modules(std::string_view file, std::string_view purpose) {
+    Dl_info module{};
+    ::dladdr(open_module("digest", purpose), &module);
+    return join_path(open_disk()->resolved(directory_of(module.dli_fname)), file);
+}
+
 }  // namespace
 
 const void* open_module(std::string_view name, std::string_view purpose) {
@@ -24,18 +31,13 @@ const void* open_module(std::string_view name, std::string_view purpose) {
 }
 
 std::string module_path(std::string_view name, std::string_view purpose) {
-    const auto disk = open_disk();
-    std::string path = normalize(fmt::format("{}/{}/{}", directory_of(disk->resolved("/proc/self/exe")),
-                                             LIBDOCTOR_MODULES_FROM_PROGRAM, file_of(name)));
-    if (!disk->is_file(path)) throw Error(fmt::format("{} needs {}, which is not there", purpose, path));
+    std::string path = among_modules(file_of(name), purpose);
+    if (!open_disk()->is_file(path)) throw Error(fmt::format("{} needs {}, which is not there", purpose, path));
     return path;
 }
 
-// Only the loader knows where that is, for the program and the library alike.
 std::string helper_path(std::string_view name, std::string_view purpose) {
-    Dl_info module{};
-    ::dladdr(open_module("digest", purpose), &module);
-    std::string path = fmt::format("{}/libdoctor-{}-{}", directory_of(module.dli_fname), name, LIBDOCTOR_VERSION);
+    std::string path = among_modules(fmt::format("libdoctor-{}-{}", name, LIBDOCTOR_VERSION), purpose);
     if (open_disk()->is_file(path)) return path;
     throw MissingModule(fmt::format("{} is not in this build of libdoctor, which has no {}", purpose, path));
 }

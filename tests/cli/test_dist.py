@@ -134,7 +134,7 @@ def test_pip_picks_a_wheel_and_installs_the_program_itself(shop):
     shop.must(sys.executable, "-m", "venv", "env")
     shop.must("env/bin/pip", "install", "--no-index", "--find-links", DIST, "libdoctor")
     assert (shop / "env/bin/libdoctor").read_bytes().startswith(b"\x7fELF")
-    shop.must("env/bin/libdoctor", "check", "--fail-on", "warning", "env/bin/libdoctor", "env/lib/libdoctor")
+    shop.must("env/bin/libdoctor", "check", "--fail-on", "warning", "env/bin/libdoctor", "env/libexec")
     shop.must("env/bin/pip", "uninstall", "--yes", "libdoctor")
     assert [path for path in (shop / "env").rglob("*libdoctor*") if not path.is_dir()] == []
 
