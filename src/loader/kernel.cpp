@@ -35,12 +35,23 @@ std::optional<Refusal> segment_refusal(const ElfLayout& layout, MountFlags mount
     return std::nullopt;
 }
 
+/// A segment that has slipped garbles the tables in it, and is the cause to name.
+Refusal damage_refusal(const OpenedFile& file) {
+    if (file.truncated) return {.flaw = Flaw::truncated, .detail = file.damage};
+    try {
+        const std::optional<Refusal> refusal = segment_refusal(ElfLayout(file.bytes()), {});
+        if (refusal && refusal->flaw == Flaw::broken_by_strip) return *refusal;
+    } catch (const Malformed&) {  // NOLINT(bugprone-empty-catch): the file's own damage says so.
+    }
+    return {.flaw = Flaw::corrupt, .detail = file.damage};
+}
+
 }  // namespace
 
 std::optional<Refusal> mapping_refusal(const OpenedFile& file, MountFlags mount) {
     // Section headers lie at the far end of a file, so they are read only where the rest gives cause.
     if ((!file.elf || file.elf->dynamic().entries().empty()) && is_debug_only(file)) return Refusal{Flaw::debug_only};
-    if (!file.elf) return Refusal{.flaw = file.truncated ? Flaw::truncated : Flaw::corrupt, .detail = file.damage};
+    if (!file.elf) return damage_refusal(file);
 
     const ElfLayout& layout = file.elf->layout();
     if (layout.type() == ElfType::core) return Refusal{Flaw::core_dump};

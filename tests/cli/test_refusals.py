@@ -75,6 +75,13 @@ def test_truncated(shop, app, size):
     shop.starts(app).has_only("bad-file/truncated", file="libpart.so")
 
 
+def test_a_slipped_segment_is_named_before_the_tables_that_it_garbles(shop, app):
+    # As on ARM, the second segment holds the dynamic section.
+    shop.library("libpart.so", defines("part"), "-Wl,-z,noseparate-code")
+    shop.patch("libpart.so", 64 + 56 + 8, b"\x18")
+    shop.starts(app).has_only("bad-file/corrupt", says="not aligned alike")
+
+
 def test_losing_only_the_section_headers_is_harmless(shop, app):
     os.truncate(shop / "libpart.so", (shop / "libpart.so").stat().st_size - 500)
     shop.starts(app).is_healthy()
