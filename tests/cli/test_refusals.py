@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import struct
 
 import pytest
 from workshop import GLIBC_LOADER, MAIN, MUSL_LOADER, ORIGIN, calls, defines, needs, runpath
@@ -78,7 +79,9 @@ def test_truncated(shop, app, size):
 def test_a_slipped_segment_is_named_before_the_tables_that_it_garbles(shop, app):
     # As on ARM, the second segment holds the dynamic section.
     shop.library("libpart.so", defines("part"), "-Wl,-z,noseparate-code")
-    shop.patch("libpart.so", 64 + 56 + 8, b"\x18")
+    field = 64 + 56 + 8
+    (offset,) = struct.unpack_from("<Q", (shop / "libpart.so").read_bytes(), field)
+    shop.patch("libpart.so", field, struct.pack("<Q", offset - 200))
     shop.starts(app).has_only("bad-file/corrupt", says="not aligned alike")
 
 

@@ -40,7 +40,10 @@ void GlibcLookup::look_up(Batch& batch, const std::vector<ObjectId>& scope, std:
     for (const Wanted each : std::exchange(open, {})) joining_at[definers.position_for(each.hash)].push_back(each);
     for (size_t i = 0; i < scope.size(); ++i) {
         if (i < joining_at.size()) append(open, std::move(joining_at[i]));
-        if (!open.empty()) ask(scope[i], *files[i]->elf);
+        if (!open.empty())
+            ask(scope[i], *files[i]->elf);
+        else if (i >= joining_at.size())
+            break;
     }
 }
 
@@ -62,7 +65,7 @@ void GlibcLookup::take(ObjectId user, ObjectId member, std::span<const Offer> of
 
 void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs) {
     constexpr uint32_t batch_size = 8192;
-    constexpr size_t references_for_a_thread = 10'000;
+    constexpr size_t lookups_for_a_thread = 100'000;
     std::vector<const OpenedFile*> files(scope.size());
     std::ranges::transform(scope, files.begin(), [&](ObjectId member) { return process_[member].file.get(); });
 
@@ -76,7 +79,7 @@ void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<O
         to_look_up += count;
     }
     const FirstDefiners definers(files, to_look_up);
-    const auto worthwhile = static_cast<unsigned>(1 + (to_look_up / references_for_a_thread));
+    const auto worthwhile = static_cast<unsigned>(1 + (to_look_up * scope.size() / lookups_for_a_thread));
     for_each_in_parallel(batches.size(), worthwhile == 1 ? 1 : std::min(worthwhile, thread_count(jobs)),
                          [&](size_t i) { look_up(batches[i], scope, files, definers); });
 
