@@ -24,6 +24,8 @@ constexpr size_t most_findings = 200;
 
 /// Whether a host or a system library that cannot be seen may have what a flat lookup missed.
 bool may_be_met_unseen(const Context& context, ObjectId id, const Reference& reference) {
+    // Every process of an assumed system has a libc, whether or not this file asks for it.
+    if (context.launch.assumes_system && context.process[id].binary->library_of(reference).empty()) return true;
     if (!context.platform().has_two_level_namespace ||
         context.process[id].binary->lookup_of(reference) != Lookup::everywhere)
         return false;
@@ -172,7 +174,6 @@ private:
     }
 
     bool needs_provided(ObjectId id) const {
-        if (context_.launch.assumes_system) return true;  // Every process there has a libc that cannot be seen.
         return std::ranges::any_of(closure_of(process_, id), [&](ObjectId member) {
             return std::ranges::any_of(process_[member].binary->needed_names(),
                                        [&](std::string_view name) { return contains(result_.provided, name); });
