@@ -3,10 +3,27 @@
 #include <set>
 
 #include "environment/versions.h"
+#include "support/parallel.h"
 #include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
+namespace {
+
+uint32_t hash_of_name(std::string_view name) { return static_cast<uint32_t>(std::hash<std::string_view>()(name)); }
+
+std::span<const std::string> own_files(const InstalledPackage& package) {
+    const PackageContents& contents = package.contents();
+    return contents.installer == Installer::other_manager ? std::span<const std::string>() : contents.files;
+}
+
+bool is_named_like(const InstalledPackage& package, const std::string& path) {
+    const std::string_view stem = library_stem(path);
+    return has_part(package.id().name, stem.substr(stem.starts_with("lib") ? 3 : 0)) ||
+           has_part(path, package.id().name);
+}
+
+}  // namespace
 
 std::vector<const InstalledPackage*> InstalledPackage::dependencies(unsigned depth) const {
     struct Visit {
@@ -56,11 +73,10 @@ bool InstalledPackage::ships_any_version_of(std::string_view library) const {
     });
 }
 
-PackageDatabase::PackageDatabase(const FileTree& files, Records records) : files_(files) {
+PackageDatabase::PackageDatabase(const FileTree& files, Records records, unsigned jobs) : files_(files), jobs_(jobs) {
     for (PackageRecord& record : records) {
         const std::vector<std::string> names = std::move(record.names);
         const InstalledPackage& package = packages_.emplace_back(*this, std::move(record));
-        unindexed_.push_back(&package);
         for (const std::string& name : names) by_name_.try_emplace(name, &package);
         by_name_[package.id().name] = &package;
     }
@@ -72,44 +88,62 @@ const InstalledPackage* PackageDatabase::meeting(const Requirement& requirement)
     return nullptr;
 }
 
-void PackageDatabase::index_next_package() const {
-    const InstalledPackage* package = unindexed_.back();
-    const PackageContents& contents = package->contents();
-    unindexed_.pop_back();
-    if (contents.installer == Installer::other_manager) return;
-    for (const std::string& path : contents.files) by_file_name_[base_name(path)].push_back({&path, package});
+PackageDatabase::Index PackageDatabase::read_index() const {
+    constexpr size_t packages_for_a_thread = 16;
+    std::vector<std::vector<uint32_t>> hashes(packages_.size());
+    for_each_in_parallel(packages_.size(), threads_for(packages_.size() / packages_for_a_thread, jobs_), [&](size_t i) {
+        for (const std::string& path : own_files(packages_[i])) hashes[i].push_back(hash_of_name(base_name(path)));
+    });
+    Index index;
+    std::vector<HashIndex::Entry> entries;
+    for (size_t i = 0; i < packages_.size(); ++i) {
+        const std::span<const std::string> paths = own_files(packages_[i]);
+        for (size_t file = 0; file < paths.size(); ++file) {
+            entries.push_back({hashes[i][file], static_cast<uint32_t>(entries.size())});
+            index.files.push_back({&paths[file], &packages_[i]});
+        }
+    }
+    index.by_name = HashIndex(entries);
+    return index;
 }
 
-const InstalledPackage* PackageDatabase::indexed_owner_of(const std::string& path) const {
-    const auto namesakes = by_file_name_.find(base_name(path));
-    if (namesakes == by_file_name_.end()) return nullptr;
-    // Where /lib is a link to /usr/lib, a package may still list its files under /lib.
-    for (const auto& [listed, package] : namesakes->second)
-        if (*listed == path || files_.is_same_file(directory_of(*listed), directory_of(path))) return package;
-    return nullptr;
+/// In the order of the packages.
+std::vector<ListedFile> PackageDatabase::namesakes_of(std::string_view name) const {
+    const Index& index = index_.get([&] { return read_index(); });
+    std::vector<ListedFile> found;
+    index.by_name.find(hash_of_name(name), [&](uint32_t position) {
+        if (base_name(*index.files[position].path) == name) found.push_back(index.files[position]);
+    });
+    return found;
+}
+
+// Where /lib is a link to /usr/lib, a package may still list its files under /lib.
+bool PackageDatabase::is_same_place(const std::string& listed, const std::string& path) const {
+    return listed == path ||
+           (base_name(listed) == base_name(path) && files_.is_same_file(directory_of(listed), directory_of(path)));
 }
 
 const InstalledPackage* PackageDatabase::owner_of(const std::string& path) const {
-    const std::scoped_lock lock(mutex_);
-    const InstalledPackage* owner = indexed_owner_of(path);
-    if (owner != nullptr) return owner;
+    // A system has thousands of lists. For a few questions, those of the packages that are named like the file mostly
+    // do.
+    constexpr unsigned questions_without_index = 16;
+    if (++questions_ <= questions_without_index)
+        for (const InstalledPackage& package : packages_)
+            if (is_named_like(package, path) && std::ranges::any_of(own_files(package), [&](const std::string& listed) {
+                    return is_same_place(listed, path);
+                }))
+                return &package;
 
-    // The packages that are named like the file are read first, and mostly end the search.
-    std::string_view stem = library_stem(path);
-    if (stem.starts_with("lib")) stem.remove_prefix(3);
-    std::ranges::stable_partition(unindexed_, [&](const InstalledPackage* package) {
-        return !has_part(package->id().name, stem) && !has_part(path, package->id().name);
-    });
-    for (; owner == nullptr && !unindexed_.empty(); owner = indexed_owner_of(path)) index_next_package();
-    return owner;
+    std::vector<ListedFile> listed = namesakes_of(base_name(path));
+    std::erase_if(listed, [&](const ListedFile& file) { return !is_same_place(*file.path, path); });
+    const auto likeliest =
+        std::ranges::find_if(listed, [&](const ListedFile& file) { return is_named_like(*file.package, path); });
+    if (likeliest != listed.end()) return likeliest->package;
+    return listed.empty() ? nullptr : listed[0].package;
 }
 
 std::vector<ListedFile> PackageDatabase::files_named(std::string_view name) const {
-    const std::scoped_lock lock(mutex_);
-    while (!unindexed_.empty()) index_next_package();
-    const auto namesakes = by_file_name_.find(name);
-    std::vector<ListedFile> listed = namesakes == by_file_name_.end() ? std::vector<ListedFile>() : namesakes->second;
-    // The order of reading depends on what was asked first.
+    std::vector<ListedFile> listed = namesakes_of(name);
     std::ranges::sort(listed, {}, [](const ListedFile& file) { return std::tie(*file.path, file.package->id().name); });
     return listed;
 }

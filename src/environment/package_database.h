@@ -1,10 +1,10 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 #include <unordered_map>
 
 #include "environment/records.h"
+#include "support/hash_index.h"
 #include "support/lazy.h"
 
 namespace libdoctor {
@@ -60,7 +60,8 @@ struct ListedFile {
 /// The packages of one manager in one place. Safe from several threads.
 class PackageDatabase {
 public:
-    PackageDatabase(const FileTree& files, Records records);
+    /// Up to `jobs` threads read the records, where all are needed.
+    PackageDatabase(const FileTree& files, Records records, unsigned jobs);
 
     /// The path must hold no symlink. Null if no record lists it.
     const InstalledPackage* owner_of(const std::string& path) const;
@@ -74,17 +75,21 @@ public:
     const std::deque<InstalledPackage>& packages() const { return packages_; }
 
 private:
-    void index_next_package() const;
-    const InstalledPackage* indexed_owner_of(const std::string& path) const;
+    struct Index {
+        std::vector<ListedFile> files;
+        HashIndex by_name;
+    };
+
+    Index read_index() const;
+    std::vector<ListedFile> namesakes_of(std::string_view name) const;
+    bool is_same_place(const std::string& listed, const std::string& path) const;
 
     const FileTree& files_;
+    unsigned jobs_;
     std::deque<InstalledPackage> packages_;
     std::unordered_map<std::string, const InstalledPackage*> by_name_;
-
-    // A system has thousands of lists. They are read as far as needed, each once.
-    mutable std::mutex mutex_;
-    mutable std::vector<const InstalledPackage*> unindexed_;
-    mutable std::unordered_map<std::string_view, std::vector<ListedFile>> by_file_name_;
+    mutable std::atomic<unsigned> questions_ = 0;
+    Lazy<Index> index_;
 };
 
 }  // namespace libdoctor

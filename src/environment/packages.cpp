@@ -8,10 +8,11 @@
 namespace libdoctor {
 namespace {
 
-std::unique_ptr<std::deque<PackageDatabase>> databases_of(const FileTree& files, std::vector<Records> all) {
+std::unique_ptr<std::deque<PackageDatabase>> databases_of(const FileTree& files, unsigned jobs,
+                                                          std::vector<Records> all) {
     auto databases = std::make_unique<std::deque<PackageDatabase>>();
     for (Records& records : all)
-        if (!records.empty()) databases->emplace_back(files, std::move(records));
+        if (!records.empty()) databases->emplace_back(files, std::move(records), jobs);
     return databases;
 }
 
@@ -29,15 +30,17 @@ bool may_have_outer_owner(const InstalledPackage& package) {
 const InstalledPackages::Databases& InstalledPackages::databases_in(const std::string& directory) const {
     return *by_directory_.get(directory, [&] {
         const bool is_npms = base_name(directory) == "node_modules";
-        return databases_of(files_, {read_pip_records(files_, directory), read_conda_records(files_, directory),
-                                     is_npms ? read_npm_records(files_, directory) : Records(),
-                                     read_r_record(files_, directory), read_homebrew_record(files_, directory)});
+        return databases_of(files_, jobs_,
+                            {read_pip_records(files_, directory), read_conda_records(files_, directory),
+                             is_npms ? read_npm_records(files_, directory) : Records(),
+                             read_r_record(files_, directory), read_homebrew_record(files_, directory)});
     });
 }
 
 const InstalledPackages::Databases& InstalledPackages::system_databases() const {
     return *of_system_.get([&] {
-        return databases_of(files_, {read_dpkg_records(files_), read_apk_records(files_), read_rpm_records(files_)});
+        return databases_of(files_, jobs_,
+                            {read_dpkg_records(files_), read_apk_records(files_), read_rpm_records(files_)});
     });
 }
 

@@ -15,7 +15,7 @@ class InstalledPackages {
 public:
     using Databases = std::deque<PackageDatabase>;
 
-    explicit InstalledPackages(const FileTree& files) : files_(files) {}
+    explicit InstalledPackages(const FileTree& files, unsigned jobs = 1) : files_(files), jobs_(jobs) {}
 
     const FileTree& files() const { return files_; }
 
@@ -54,6 +54,7 @@ private:
     std::vector<const PackageDatabase*> databases_above(const std::string& path, bool with_system) const;
 
     const FileTree& files_;
+    unsigned jobs_;
     Memo<std::string, std::unique_ptr<Databases>> by_directory_;
     Lazy<std::unique_ptr<Databases>> of_system_;
     Lazy<std::set<std::string, std::less<>>> offered_by_apt_;

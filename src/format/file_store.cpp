@@ -39,18 +39,23 @@ Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& pa
     }
 }
 
+FileStore::Entry& FileStore::entry_of(const FileId& id) {
+    return *entries_.get(id, [&] {
+        auto entry = std::make_unique<Entry>();
+        entry->serial = ++last_serial_;
+        return entry;
+    });
+}
+
 Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& path, unsigned looks_to_keep) {
     const auto status = files.status(path);
     if (!status) return status.failure();
-    std::unique_lock lock(mutex_);
-    Entry& entry = entries_[status->id];
-    if (entry.file) return entry.file;
-    if (entry.serial == 0) entry.serial = static_cast<uint32_t>(entries_.size());
+    Entry& entry = entry_of(status->id);
+    if (const std::scoped_lock lock(entry.mutex); entry.file) return entry.file;
+    make_room(status->size);
+
     const auto file = std::make_shared<OpenedFile>();
     file->serial = entry.serial;
-    make_room(status->size);
-    lock.unlock();
-
     file->status = *status;
     // Opening a FIFO or a device could block, or have effects.
     if (status->type == FileType::regular) {
@@ -60,10 +65,10 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
         parse(*file, macho_reader_);
     }
 
-    lock.lock();
+    const std::scoped_lock lock(mutex_, entry.mutex);
     if (entry.file) return entry.file;
     if (++entry.looks < looks_to_keep && file->slices.empty()) return FilePointer(file);
-    entry.path = path;
+    kept_.emplace_back(&entry, path);
     bytes_kept_ += status->size;
     ++files_kept_;
     return entry.file = file;
@@ -73,16 +78,23 @@ std::vector<std::string> FileStore::shrunken_files() {
     std::vector<std::string> paths;
     if (!has_any_lost_pages()) return paths;
     const std::scoped_lock lock(mutex_);
-    for (const auto& [id, entry] : entries_)
-        if (entry.file && has_lost_pages(entry.file->bytes())) paths.push_back(entry.path);
+    for (const auto& [entry, path] : kept_)
+        if (has_lost_pages(entry->file->bytes())) paths.push_back(path);
     return paths;
 }
 
 void FileStore::make_room(uint64_t size) {
     constexpr size_t most_files = 20'000;  // Linux allows a process 65,530 mappings.
+    const std::scoped_lock lock(mutex_);
     if (bytes_kept_ + size <= most_bytes_ && files_kept_ < most_files) return;
-    for (auto& [id, entry] : entries_)
-        if (entry.file.use_count() == 1) entry = {.serial = entry.serial};
+    std::erase_if(kept_, [](const auto& kept) {
+        Entry& entry = *kept.first;
+        const std::scoped_lock entry_lock(entry.mutex);
+        if (entry.file.use_count() > 1) return false;
+        entry.file.reset();
+        entry.looks = 0;
+        return true;
+    });
     bytes_kept_ = files_kept_ = 0;
 }
 

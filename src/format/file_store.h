@@ -2,9 +2,10 @@
 
 #include <memory>
 #include <mutex>
-#include <unordered_map>
+#include <vector>
 
 #include "format/opened_file.h"
+#include "support/memo.h"
 
 namespace libdoctor {
 
@@ -27,21 +28,26 @@ public:
 
 private:
     struct Entry {
+        std::mutex mutex;
         FilePointer file;
         uint32_t serial = 0;
         unsigned looks = 0;
-        std::string path;
     };
 
     Result<FilePointer> fetch(const FileTree& files, const std::string& path, unsigned looks_to_keep);
+    Entry& entry_of(const FileId& id);
     void make_room(uint64_t size);
 
-    std::mutex mutex_;
-    std::unordered_map<FileId, Entry, FileId::Hash> entries_;
+    Memo<FileId, std::unique_ptr<Entry>, FileId::Hash> entries_;
+    std::atomic<uint32_t> last_serial_ = 0;
     uint64_t most_bytes_;
+
+    std::mutex mutex_;                                  ///< For these three. It is taken before an entry's.
+    std::vector<std::pair<Entry*, std::string>> kept_;  ///< With their paths.
     // Since room was last made:
     uint64_t bytes_kept_ = 0;
     size_t files_kept_ = 0;
+
     std::shared_ptr<const MachoSymbolReader> macho_reader_;
 };
 

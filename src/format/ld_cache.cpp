@@ -113,7 +113,11 @@ std::vector<CacheEntry> LdCache::entries() const {
     return all;
 }
 
-std::vector<CacheEntry> LdCache::entries_named(std::string_view name) const {
+const std::vector<CacheEntry>& LdCache::entries_named(std::string_view name) const {
+    return answers_->get(name, [&] { return search(name); });
+}
+
+std::vector<CacheEntry> LdCache::search(std::string_view name) const {
     const auto is_match = [&](uint64_t index) { return compare_names(name, entry(index).name) == 0; };
     for (uint64_t low = 0, high = count_; low < high;) {
         uint64_t middle = (low + high - 1) / 2;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "format/bytes.h"
+#include "support/memo.h"
 #include "system/mapped_file.h"
 
 namespace libdoctor {
@@ -30,13 +31,14 @@ public:
     std::vector<CacheEntry> entries() const;
 
     /// Found by the loader's own binary search, so a badly sorted cache misses here as it does there.
-    std::vector<CacheEntry> entries_named(std::string_view name) const;
+    const std::vector<CacheEntry>& entries_named(std::string_view name) const;
 
 private:
     void read_header(const Bytes& file);
     void read_new_header(const Bytes& file, uint64_t start);
     void read_subdirectories(const Bytes& file, uint64_t extension);
     CacheEntry entry(uint64_t index) const;
+    std::vector<CacheEntry> search(std::string_view name) const;
 
     MappedFile file_;
     std::endian order_ = std::endian::native;
@@ -46,6 +48,8 @@ private:
     uint64_t count_ = 0;
     std::vector<std::string_view> subdirectories_;
     bool damaged_ = false;
+    using Answers = Memo<std::string, std::vector<CacheEntry>>;
+    std::shared_ptr<const Answers> answers_ = std::make_shared<Answers>();
 };
 
 /// The bytes of a cache in the new format. Of two entries for one name the first wins. Those for a subdirectory of

@@ -12,11 +12,12 @@ namespace {
 
 constexpr uint64_t smallest_page = 4096;
 
-bool is_debug_only(const OpenedFile& file) {
+/// The headers of a file whose tables may be damaged.
+std::optional<ElfLayout> layout_of(const OpenedFile& file) {
     try {
-        return ElfLayout(file.bytes()).is_debug_only();
+        return ElfLayout(file.bytes());
     } catch (const Malformed&) {
-        return false;
+        return std::nullopt;
     }
 }
 
@@ -37,30 +38,32 @@ std::optional<Refusal> segment_refusal(const ElfLayout& layout, MountFlags mount
 
 /// A segment that has slipped garbles the tables in it, and is the cause to name.
 Refusal damage_refusal(const OpenedFile& file) {
+    const std::optional<ElfLayout> layout = layout_of(file);
+    if (layout && layout->is_debug_only()) return {Flaw::debug_only};
     if (file.truncated) return {.flaw = Flaw::truncated, .detail = file.damage};
-    try {
-        const std::optional<Refusal> refusal = segment_refusal(ElfLayout(file.bytes()), {});
-        if (refusal && refusal->flaw == Flaw::broken_by_strip) return *refusal;
-    } catch (const Malformed&) {  // NOLINT(bugprone-empty-catch): the file's own damage says so.
-    }
-    return {.flaw = Flaw::corrupt, .detail = file.damage};
+    const std::optional<Refusal> refusal = layout ? segment_refusal(*layout, {}) : std::nullopt;
+    return refusal && refusal->flaw == Flaw::broken_by_strip ? *refusal
+                                                             : Refusal{.flaw = Flaw::corrupt, .detail = file.damage};
 }
 
 }  // namespace
 
 std::optional<Refusal> mapping_refusal(const OpenedFile& file, MountFlags mount) {
-    // Section headers lie at the far end of a file, so they are read only where the rest gives cause.
-    if ((!file.elf || file.elf->dynamic().entries().empty()) && is_debug_only(file)) return Refusal{Flaw::debug_only};
     if (!file.elf) return damage_refusal(file);
-
     const ElfLayout& layout = file.elf->layout();
+    // Section headers lie at the far end of a file, so they are read only where the rest gives cause.
+    if (file.elf->dynamic().entries().empty() && layout.is_debug_only()) return Refusal{Flaw::debug_only};
     if (layout.type() == ElfType::core) return Refusal{Flaw::core_dump};
     if (layout.type() != ElfType::shared && layout.type() != ElfType::executable) return Refusal{Flaw::object_file};
     if (auto refusal = segment_refusal(layout, mount)) return refusal;
     if (const std::string& damage = file.elf->strip_damage(); !damage.empty())
         return Refusal{.flaw = Flaw::broken_by_strip, .detail = damage};
+    return std::nullopt;
+}
+
+std::optional<Refusal> relocation_refusal(const ElfFile& file) {
     try {
-        file.elf->relocations();
+        file.relocations();
     } catch (const Malformed& error) {
         return Refusal{.flaw = Flaw::corrupt, .detail = error.what()};
     }
@@ -71,7 +74,8 @@ std::optional<Refusal> kernel_refusal(const OpenedFile& file, MountFlags mount) 
     if (file.status.type != FileType::regular) return Refusal{Flaw::not_a_file, "Permission denied"};
     if (!has_elf_magic(file.bytes())) return Refusal{Flaw::wrong_format, "Exec format error"};
     auto refusal = mapping_refusal(file, mount);
-    if (refusal) refusal->loader_says = refusal->flaw == Flaw::noexec_mount ? "Permission denied" : "";
+    if (!refusal) return relocation_refusal(*file.elf);
+    refusal->loader_says = refusal->flaw == Flaw::noexec_mount ? "Permission denied" : "";
     return refusal;
 }
 

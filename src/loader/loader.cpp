@@ -7,6 +7,7 @@
 #include "loader/glibc/glibc_loader.h"
 #include "loader/kernel.h"
 #include "loader/musl/musl_loader.h"
+#include "support/parallel.h"
 #include "support/paths.h"
 
 namespace libdoctor {
@@ -22,7 +23,7 @@ void refuse_start(Process& process, Refusal refusal, std::string path) {
 
 Loader::Loader(Machine machine)
     : machine_(std::move(machine)),
-      offers_(std::make_unique<OfferMemo>()),
+      glibc_memo_(std::make_unique<GlibcMemo>()),
       system_libraries_(std::make_unique<SystemLibraries>()) {}
 
 Loader::~Loader() = default;
@@ -36,6 +37,21 @@ Process Loader::load(const Launch& launch, const LoadOptions& options) {
     return process;
 }
 
+void Loader::read_ahead(const Launch& launch) {
+    constexpr uint64_t bytes_for_a_thread = 100'000;
+    if (launch.jobs == 1 || !launch.platform().is_native) return;
+    const Process process = load(launch, {.only_finds_files = true, .trusts_relocations = true});
+    std::vector<const ElfFile*> files;
+    uint64_t bytes = 0;
+    for (const Object& object : process.objects) {
+        files.push_back(&object.elf());
+        bytes += object.elf().symbolic_relocation_bytes();
+    }
+    std::ranges::sort(files, std::greater(), &ElfFile::symbolic_relocation_bytes);
+    for_each_in_parallel(files.size(), threads_for(bytes / bytes_for_a_thread, launch.jobs),
+                         [&](size_t i) { relocation_refusal(*files[i]); });
+}
+
 void Loader::load_on_linux(const Launch& launch, const LoadOptions& options, Process& process) {
     if (launch.program.empty())
         start_stand_in(launch, process);
@@ -44,7 +60,7 @@ void Loader::load_on_linux(const Launch& launch, const LoadOptions& options, Pro
     if (process.start != Start::dynamic) return;
 
     if (process.runtime->libc == Libc::glibc)
-        GlibcLoader(launch, machine_, store_, *offers_, process).run(options);
+        GlibcLoader(launch, machine_, store_, *glibc_memo_, process).run(options);
     else
         MuslLoader(launch, store_, process).run(options);
 }

@@ -10,7 +10,7 @@
 
 namespace libdoctor {
 
-class OfferMemo;
+struct GlibcMemo;
 class SystemLibraries;
 
 /// Loads processes on paper. It keeps the files that it has read, and is safe from several threads.
@@ -22,6 +22,9 @@ public:
     ~Loader();
 
     Process load(const Launch& launch, const LoadOptions& options = {});
+
+    /// Reads on the launch's threads what `load` would then read on one.
+    void read_ahead(const Launch& launch);
 
     FileStore& store() { return store_; }
     const Machine& machine() const { return machine_; }
@@ -36,7 +39,7 @@ private:
 
     Machine machine_;
     FileStore store_;
-    std::unique_ptr<OfferMemo> offers_;
+    std::unique_ptr<GlibcMemo> glibc_memo_;
     std::unique_ptr<SystemLibraries> system_libraries_;
     std::mutex mutex_;
     std::map<std::pair<std::string, FileId>, std::shared_ptr<const Runtime>> runtimes_;

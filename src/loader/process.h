@@ -7,17 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "loader/bindings.h"
 #include "loader/runtime.h"
 #include "support/optional_id.h"
 
 // What a loader did, as plain data. Unlike a real loader the model goes on after a failure, and keeps every decision.
 namespace libdoctor {
 
-using ObjectId = uint32_t;
 using RequestId = uint32_t;
-using MaybeObject = OptionalId<struct Object>;
 using MaybeRequest = OptionalId<struct Request>;
-constexpr MaybeObject no_object;
 constexpr MaybeRequest no_request;
 constexpr ObjectId main_program = 0;
 
@@ -121,15 +119,6 @@ struct Refusal {
     MaybeRequest request;
 };
 
-/// Where one reference landed.
-struct Binding {
-    /// In place of a definition: an old glibc ended the lookup with an error, which it does for weak references too.
-    static constexpr uint32_t cut_short = UINT32_MAX;
-
-    MaybeObject provider;
-    uint32_t definition = 0;  ///< For Binary::definition.
-};
-
 struct Object {
     std::string name;    ///< As it was first asked for.
     std::string path;    ///< Absolute, in the loader's own spelling. Empty for the stand-in program.
@@ -143,7 +132,7 @@ struct Object {
     bool wants_executable_stack = false;  ///< Set only by glibc, for what is opened.
     bool is_lazy = false;                 ///< Its calls are bound when they are first made.
     std::vector<RequestId> needs;         ///< In the file's order.
-    std::vector<Binding> bindings;        ///< One for each of binary->references().
+    Bindings bindings;                    ///< One for each of binary->references().
 
     std::string_view true_name() const { return binary->true_name(path); }
 
@@ -196,7 +185,8 @@ struct Process {
 /// Only the Linux loaders heed these.
 struct LoadOptions {
     std::function<void(const Process&)> after_each_open;
-    bool only_finds_files = false;  ///< Nothing is checked or bound, which is most of the work.
+    bool only_finds_files = false;    ///< Nothing is checked or bound, which is most of the work.
+    bool trusts_relocations = false;  ///< No file is refused for them, and so they stay unread.
 };
 
 /// For loaders: if the request is the first that its object answers, gives the object its name and parent.

@@ -9,7 +9,15 @@
 
 namespace libdoctor {
 
+namespace {
+
 unsigned thread_count(unsigned jobs) { return jobs == 0 ? std::max(std::thread::hardware_concurrency(), 1U) : jobs; }
+
+}  // namespace
+
+unsigned threads_for(uint64_t helpers, unsigned jobs) {
+    return helpers == 0 ? 1 : static_cast<unsigned>(std::min<uint64_t>(helpers, thread_count(jobs) - 1) + 1);
+}
 
 void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work) {
     std::atomic<size_t> next = 0;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 namespace libdoctor {
 
-/// `jobs`, or for 0 the number of processors.
-unsigned thread_count(unsigned jobs);
+/// For a job that would keep so many helpers busy: how many threads to take, of up to `jobs`.
+unsigned threads_for(uint64_t helpers, unsigned jobs);
 
 /// Calls `work` with each number below `count`, on up to `jobs` threads (0: one for each processor).
 /// The first exception ends the work, and is thrown again here.

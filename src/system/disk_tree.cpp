@@ -42,6 +42,15 @@ FileStatus status_from(const struct stat& raw) {
             .group = raw.st_gid};
 }
 
+Result<std::string> read_start_at(int directory, const std::string& path, size_t size) {
+    const Descriptor file(::openat(directory, path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    std::string start(size, '\0');
+    const ssize_t length = file ? ::read(file.number(), start.data(), size) : -1;
+    if (length < 0) return failure_to_read(path);
+    start.resize(static_cast<size_t>(length));
+    return start;
+}
+
 class DiskTree final : public FileTree {
 public:
     DiskTree() {
@@ -77,12 +86,19 @@ public:
     Result<MappedFile> map(const std::string& path) const override { return MappedFile::open(path); }
 
     Result<std::string> read_start(const std::string& path, size_t size) const override {
-        const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-        std::string start(size, '\0');
-        const ssize_t length = file ? ::read(file.number(), start.data(), size) : -1;
-        if (length < 0) return failure_to_read(path);
-        start.resize(static_cast<size_t>(length));
-        return start;
+        return read_start_at(AT_FDCWD, path, size);
+    }
+
+    std::vector<Result<std::string>> read_starts(const std::string& directory, std::span<const std::string> names,
+                                                 size_t size) const override {
+        // A loader takes the whole path, and so one that is too long must fail here too.
+        const bool is_deep = directory.size() + 1 + NAME_MAX >= PATH_MAX;
+        const Descriptor folder(is_deep ? -1 : ::open(directory.c_str(), O_PATH | O_CLOEXEC));
+        if (!folder) return FileTree::read_starts(directory, names, size);
+        std::vector<Result<std::string>> starts;
+        starts.reserve(names.size());
+        for (const std::string& name : names) starts.push_back(read_start_at(folder.number(), name, size));
+        return starts;
     }
 
     Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override {

@@ -16,6 +16,13 @@ Result<std::string> FileTree::read_start(const std::string& path, size_t size) c
     return std::string(mapped->bytes().substr(0, size));
 }
 
+std::vector<Result<std::string>> FileTree::read_starts(const std::string& directory, std::span<const std::string> names,
+                                                       size_t size) const {
+    std::vector<Result<std::string>> starts;
+    for (const std::string& name : names) starts.push_back(read_start(join_path(directory, name), size));
+    return starts;
+}
+
 // An address would not do: it is used again once its tree is gone.
 uint64_t FileTree::new_edition() {
     static std::atomic<uint64_t> count = 0;

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,6 +63,9 @@ public:
     /// The first bytes of what the caller knows to be a regular file. For a glance at thousands, this is far cheaper
     /// than mapping them.
     virtual Result<std::string> read_start(const std::string& path, size_t size) const;
+    /// The same for many entries of one directory, none of them a link. The way there is then walked only once.
+    virtual std::vector<Result<std::string>> read_starts(const std::string& directory,
+                                                         std::span<const std::string> names, size_t size) const;
     /// Sorted by name, so that no result depends on the file system's order.
     virtual Result<std::vector<DirectoryEntry>> list(const std::string& directory) const = 0;
     virtual MountFlags mount_flags(const std::string& path) const = 0;

@@ -164,6 +164,14 @@ Result<std::string> LayeredTree::read_start(const std::string& path, size_t size
     return source.tree->read_start(source.path, size);
 }
 
+std::vector<Result<std::string>> LayeredTree::read_starts(const std::string& directory,
+                                                          std::span<const std::string> names, size_t size) const {
+    const auto physical = walk(directory, true);
+    if (!physical || added_names_.contains(*physical)) return FileTree::read_starts(directory, names, size);
+    const Source source = source_of(*physical);
+    return source.tree->read_starts(source.path, names, size);
+}
+
 Result<std::vector<DirectoryEntry>> LayeredTree::list(const std::string& directory) const {
     const auto physical = walk(directory, true);
     if (!physical) return physical.failure();

@@ -33,6 +33,8 @@ public:
     Result<std::string> real_path(const std::string& path) const override;
     Result<MappedFile> map(const std::string& path) const override;
     Result<std::string> read_start(const std::string& path, size_t size) const override;
+    std::vector<Result<std::string>> read_starts(const std::string& directory, std::span<const std::string> names,
+                                                 size_t size) const override;
     Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override;
     MountFlags mount_flags(const std::string& path) const override;
     bool has_capabilities(const std::string& path) const override;

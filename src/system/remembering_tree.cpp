@@ -31,6 +31,10 @@ public:
     Result<std::string> read_start(const std::string& path, size_t size) const override {
         return base_->read_start(path, size);
     }
+    std::vector<Result<std::string>> read_starts(const std::string& directory, std::span<const std::string> names,
+                                                 size_t size) const override {
+        return base_->read_starts(directory, names, size);
+    }
     bool has_capabilities(const std::string& path) const override { return base_->has_capabilities(path); }
     std::string working_directory() const override { return base_->working_directory(); }
 

@@ -8,12 +8,12 @@ namespace libdoctor {
 OpenSymbols open_symbols(const Process& process, ObjectId id) {
     const Object& object = process[id];
     OpenSymbols open;
-    for (const Binding& binding : object.bindings) {
-        if (binding.provider != no_object) continue;
-        const Reference& reference =
-            object.binary->references()[static_cast<size_t>(&binding - object.bindings.data())];
+    const std::span<const Reference> references =
+        object.bindings.unbound().empty() ? std::span<const Reference>() : object.binary->references();
+    for (const uint32_t position : object.bindings.unbound()) {
+        const Reference& reference = references[position];
         // Of several uses of one symbol, the ones that cannot wait come first.
-        const bool may_be_null = reference.weak && binding.definition != Binding::cut_short;
+        const bool may_be_null = reference.weak && object.bindings[position].definition != Binding::cut_short;
         if (may_be_null || (!open.empty() && open.back().reference->index == reference.index)) continue;
         open.push_back({&reference, object.is_lazy && reference.use == Use::call ? When::first_call : When::load});
     }

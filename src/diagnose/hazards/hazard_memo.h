@@ -19,9 +19,24 @@ struct SortedBindings {
     std::vector<uint32_t> imports;  ///< One for each library that it imports from.
 };
 
+/// What two objects both define, leaving out the harmless kinds.
+struct SharedNames {
+    std::vector<std::string_view> mixable;  ///< A reference to one's can land in the other.
+    size_t parted_by_versions = 0;
+    size_t smaller_size = 0;  ///< How many such names the object with fewer has in all.
+};
+
 /// What the hazards' rules have found out about libraries that load in many processes. Safe from several threads.
 struct HazardMemo {
-    Memo<uint64_t, SortedBindings> by_bindings;  ///< By a digest of all that they depend on.
+    struct Comparison {
+        SharedNames shared;
+        std::array<FilePointer, 2> files;  ///< The names lie in these.
+    };
+
+    // By a digest of all that they depend on:
+    Memo<uint64_t, SortedBindings> by_bindings;
+    Memo<uint64_t, Comparison> comparisons;
+
     PairMemo<bool> twins;
 };
 

@@ -24,46 +24,48 @@ std::optional<Definition> definition_for(const Binary& library, const Binary& us
 }  // namespace
 
 Interposition::Interposition(const Context& context, const std::vector<ObjectId>& members)
-    : process_(context.process), is_libc_(process_.objects.size()), imports_(process_.objects.size()) {
+    : process_(context.process),
+      // The slices of a fat file, and macOS's own libraries, have no serials of their own.
+      memo_(context.platform().has_slices ? nullptr : &context.hazards),
+      is_libc_(process_.objects.size()),
+      imports_(process_.objects.size()) {
     for (const ObjectId id : members) {
         is_libc_[id] = is_part_of_libc(process_[id].name) || process_[id].via == Via::shared_cache;
         if (is_libc_[id]) libc_.push_back(id);
     }
-    for (ObjectId id = 0; id < process_.objects.size(); ++id)
-        roles_.push_back((4 * (process_[id].file->serial + 1)) + (is_libc_[id] ? 2 : 0) + (id == main_program ? 1 : 0));
-    // The slices of a fat file, and macOS's own libraries, have no serials of their own.
+    std::vector<uint64_t> roles;
+    for (const ObjectId id : libc_) roles.push_back(role_of(id));
+    std::ranges::sort(roles);
+    for (const uint64_t role : roles) libc_digest_.add(role);
     for (const ObjectId id : members)
-        if (!is_libc_[id]) add(id, context.platform().has_slices ? nullptr : &context.hazards);
+        if (!is_libc_[id]) add(id);
 }
 
-void Interposition::add(ObjectId user, const HazardMemo* memo) {
+uint64_t Interposition::role_of(ObjectId id) const {
+    return (uint64_t{4} * process_[id].file->serial) + (is_libc_[id] ? 2 : 0) + (id == main_program ? 1 : 0);
+}
+
+void Interposition::add(ObjectId user) {
     const Object& object = process_[user];
     const std::vector<ObjectId> linked = direct_dependencies(process_, user);
     const auto take = [&](const SortedBindings& sorted) {
         const auto provider = [&](uint32_t position) { return object.bindings[position].provider.value(); };
         const auto reference = [&](uint32_t position) { return &object.binary->references()[position]; };
-        for (const auto [position, loser] : sorted.captures)
-            captures_.push_back({user, provider(position), loser == SortedBindings::itself ? user : linked[loser],
-                                 reference(position)});
+        for (const auto [position, loser] : sorted.captures) {
+            const Rivals pair{provider(position), loser == SortedBindings::itself ? user : linked[loser]};
+            captures_[pair].push_back({user, pair.winner, pair.loser, reference(position)});
+        }
         for (const uint32_t position : sorted.loans) loans_.push_back({user, provider(position), reference(position)});
+        imports_[user].reserve(sorted.imports.size());
         for (const uint32_t position : sorted.imports) imports_[user].push_back(provider(position));
     };
-    if (memo == nullptr) return take(sort_out(user, linked));
-    take(memo->by_bindings.get(digest_of(user, linked), [&] { return sort_out(user, linked); }));
-}
+    if (object.bindings.shared_table() == nullptr) return take(sort_out(user, linked));
 
-uint64_t Interposition::digest_of(ObjectId user, const std::vector<ObjectId>& linked) const {
-    std::vector<uint32_t> words{roles_[user], static_cast<uint32_t>(linked.size())};
-    for (const ObjectId id : linked) words.push_back(roles_[id]);
-    const size_t start = words.size();
-    const std::vector<Binding>& bindings = process_[user].bindings;
-    words.resize(start + bindings.size());
-    for (size_t i = 0; i < bindings.size(); ++i)
-        words[start + i] = bindings[i].provider == no_object ? 0 : roles_[bindings[i].provider.value()];
-    for (const ObjectId id : libc_) words.push_back(roles_[id]);
-    std::sort(words.end() - std::ssize(libc_), words.end());
-    return std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)});
+    Digest digest = libc_digest_;
+    digest.add(std::bit_cast<uintptr_t>(object.bindings.shared_table())).add(role_of(user));
+    for (const auto* objects : {&object.bindings.shared_providers(), &linked})
+        for (const ObjectId id : *objects) digest.add(role_of(id));
+    take(memo_->by_bindings.get(digest.value(), [&] { return sort_out(user, linked); }));
 }
 
 SortedBindings Interposition::sort_out(ObjectId user, const std::vector<ObjectId>& linked) const {
@@ -79,8 +81,8 @@ SortedBindings Interposition::sort_out(ObjectId user, const std::vector<ObjectId
     SortedBindings sorted;
     std::vector<bool> is_imported(process_.objects.size());
     for (uint32_t i = 0; i < object.bindings.size(); ++i) {
-        if (object.bindings[i].provider == no_object || object.bindings[i].provider == user) continue;
-        const ObjectId winner = object.bindings[i].provider.value();
+        const ObjectId winner = object.bindings[i].provider.value_or(user);
+        if (winner == user) continue;
         const Reference& reference = references[i];
         if (reference.defined_here && reference.use != Use::copy) {
             if (loses_own_definition(*object.binary, winner, reference))
@@ -151,6 +153,17 @@ bool Interposition::is_telling(const Definition& definition) const {
 }
 
 SharedNames Interposition::shared_names(ObjectId one, ObjectId other) const {
+    if (memo_ == nullptr) return compare_exports(one, other);
+    const uint64_t key = Digest(libc_digest_).add(role_of(one)).add(role_of(other)).value();
+    return memo_->comparisons
+        .get(key,
+             [&] {
+                 return HazardMemo::Comparison{compare_exports(one, other), {process_[one].file, process_[other].file}};
+             })
+        .shared;
+}
+
+SharedNames Interposition::compare_exports(ObjectId one, ObjectId other) const {
     const auto telling_exports = [&](ObjectId id) {
         std::vector<Definition> exports = process_[id].binary->exports();
         std::erase_if(exports, [&](const Definition& each) {

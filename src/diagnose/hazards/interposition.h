@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "diagnose/core/context.h"
 #include "diagnose/hazards/hazard_memo.h"
+#include "support/digest.h"
 
 // Names that more than one object defines. Nearly every healthy process has some, so most of the work is leaving out
 // the harmless kinds.
@@ -19,6 +21,13 @@ struct Capture {
     std::string_view name() const { return reference->name.text(); }
 };
 
+struct Rivals {
+    ObjectId winner;
+    ObjectId loser;
+
+    auto operator<=>(const Rivals&) const = default;
+};
+
 /// A reference that none of the user's own libraries could serve.
 struct Loan {
     ObjectId user;
@@ -26,19 +35,12 @@ struct Loan {
     const Reference* reference;
 };
 
-/// What two objects both define, leaving out the harmless kinds.
-struct SharedNames {
-    std::vector<std::string_view> mixable;  ///< A reference to one's can land in the other.
-    size_t parted_by_versions = 0;
-    size_t smaller_size = 0;  ///< How many such names the object with fewer has in all.
-};
-
 /// The bindings of one lookup scope, sorted out once for all the rules.
 class Interposition {
 public:
     Interposition(const Context& context, const std::vector<ObjectId>& members);
 
-    const std::vector<Capture>& captures() const { return captures_; }
+    const std::map<Rivals, std::vector<Capture>>& captures() const { return captures_; }
     const std::vector<Loan>& loans() const { return loans_; }
 
     bool links_to(ObjectId user, ObjectId library) const;
@@ -55,18 +57,21 @@ public:
     SharedNames shared_names(ObjectId one, ObjectId other) const;
 
 private:
-    void add(ObjectId user, const HazardMemo* memo);
-    uint64_t digest_of(ObjectId user, const std::vector<ObjectId>& linked) const;
+    /// An object's file, and whether it is the program or libc.
+    uint64_t role_of(ObjectId id) const;
+    void add(ObjectId user);
+    SharedNames compare_exports(ObjectId one, ObjectId other) const;
     SortedBindings sort_out(ObjectId user, const std::vector<ObjectId>& linked) const;
     bool loses_own_definition(const Binary& user, ObjectId winner, const Reference& reference) const;
     bool is_capture(ObjectId winner, const Reference& reference, const Definition& lost) const;
 
     const Process& process_;
+    const HazardMemo* memo_;
     std::vector<ObjectId> libc_;
     std::vector<bool> is_libc_;
-    std::vector<uint32_t> roles_;  ///< By object: its file, and whether it is the program or libc.
+    Digest libc_digest_;
     std::vector<std::vector<ObjectId>> imports_;
-    std::vector<Capture> captures_;
+    std::map<Rivals, std::vector<Capture>> captures_;
     std::vector<Loan> loans_;
 };
 

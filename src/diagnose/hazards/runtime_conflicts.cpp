@@ -88,8 +88,9 @@ void check_product(Scope& scope, const LayeredProduct& product) {
 
 std::vector<std::string_view> crossing_names(const Scope& scope, ObjectId winner, ObjectId loser) {
     std::set<std::string_view> names;
-    for (const Capture& capture : scope.interposition.captures())
-        if (capture.winner == winner && capture.loser == loser) names.insert(capture.name());
+    if (const auto found = scope.interposition.captures().find({winner, loser});
+        found != scope.interposition.captures().end())
+        for (const Capture& capture : found->second) names.insert(capture.name());
     return {names.begin(), names.end()};
 }
 
@@ -165,10 +166,13 @@ void find_mixed_layers(Scope& scope) {
 
 void find_rival_runtimes(Scope& scope) {
     for (const RuntimeFamily& family : runtime_families()) {
+        const std::vector<std::string_view> names = split_words(family.markers);
+        const std::vector<SymbolName> markers(names.begin(), names.end());
         std::vector<ObjectId> runtimes;
         for (const ObjectId id : scope.members) {
             const Object& object = scope.process[id];
-            if (object.binary->has_any_export(family.markers) && !is_interposer(object.name) &&
+            if (object.binary->count_exported(markers) > 0 && object.binary->has_any_export(family.markers) &&
+                !is_interposer(object.name) &&
                 (family.stems.empty() || matches_any(library_stem(object.true_name()), family.stems)))
                 runtimes.push_back(id);
         }
@@ -199,11 +203,11 @@ void find_twins(Scope& scope) {
     std::vector<const OpenedFile*> files;
     for (const ObjectId id : libraries) files.push_back(scope.process[id].file.get());
     for (size_t one = 0; one < libraries.size(); ++one) {
-        const std::vector<SymbolName> sample = files[one]->any_binary()->strong_exports(sample_size);
-        if (sample.size() < sample_size) continue;
+        std::optional<std::vector<SymbolName>> sample;
         const auto shares_names = [&](const OpenedFile& other) {
-            const bool does =
-                other.serial != files[one]->serial && other.any_binary()->count_exported(sample) >= fewest_hits;
+            if (!sample) sample = files[one]->any_binary()->strong_exports(sample_size);
+            const bool does = sample->size() == sample_size && other.serial != files[one]->serial &&
+                              other.any_binary()->count_exported(*sample) >= fewest_hits;
             return does ? std::optional(true) : std::nullopt;
         };
         for (const auto& [other, does] : scope.context.hazards.twins.partners_of(*files[one], files, shares_names))

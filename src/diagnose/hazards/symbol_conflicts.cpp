@@ -31,12 +31,22 @@ struct Contest {
     auto operator<=>(const Contest&) const = default;
 };
 
+/// What builds on a library, or is meant to intercept it, overrides its functions on purpose.
+bool may_split(const Scope& scope, ObjectId winner, ObjectId loser) {
+    const Interposition& interposition = scope.interposition;
+    const bool builds_on_loser =
+        winner != main_program && (interposition.links_to(winner, loser) || interposition.imports_from(winner, loser));
+    return !scope.is_claimed(winner, loser) && !builds_on_loser && !interposition.links_to(loser, winner) &&
+           !is_interposer(scope.process[winner].name) && !scope.context.is_preloaded_on_purpose(winner);
+}
+
 std::map<Contest, Names> find_contests(const Scope& scope) {
     std::map<Contest, Names> contests;
-    for (const Capture& capture : scope.interposition.captures())
-        if (const std::string_view prefix = prefix_of(capture.name()); !prefix.empty())
-            contests[{capture.winner, capture.loser, prefix}].insert(capture.name());
-
+    for (const auto& [pair, captures] : scope.interposition.captures())
+        if (may_split(scope, pair.winner, pair.loser))
+            for (const Capture& capture : captures)
+                if (const std::string_view prefix = prefix_of(capture.name()); !prefix.empty())
+                    contests[{pair.winner, pair.loser, prefix}].insert(capture.name());
     // A program calls its own functions without any relocation. It exports those that one of its libraries has too.
     if (!scope.concerns_target(main_program)) return contests;
     std::vector<ObjectId> libraries = scope.members;
@@ -47,7 +57,7 @@ std::map<Contest, Names> find_contests(const Scope& scope) {
     const std::vector<SymbolName> names = program.strong_exports(SIZE_MAX);
     for (const ObjectId library : libraries) {
         const Binary& rival = *scope.process[library].binary;
-        if (rival.count_exported(names) == 0) continue;
+        if (rival.count_exported(names) == 0 || !may_split(scope, main_program, library)) continue;
         for (const SymbolName& name : names) {
             if (!rival.has_export(name) || prefix_of(name.text()).empty()) continue;
             for (const Definition& own : program.exports_named(name))
@@ -108,12 +118,16 @@ bool is_yielded_gladly(const Scope& scope, const Capture& capture) {
 }
 
 /// Programs, preloads and layered libraries override others on purpose.
+bool overrides_on_purpose(const Scope& scope, ObjectId winner, ObjectId loser) {
+    return winner == main_program || is_interposer(scope.process[winner].name) ||
+           scope.context.is_preloaded_on_purpose(winner) || scope.interposition.are_layered(winner, loser) ||
+           scope.interposition.imports_from(winner, loser);
+}
+
 bool is_hijack(const Scope& scope, const Capture& capture, const std::vector<ObjectId>& runtimes) {
     const auto [user, winner, loser, reference] = capture;
     const Interposition& interposition = scope.interposition;
-    if (winner == main_program || user == main_program || is_interposer(scope.process[winner].name)) return false;
-    if (scope.context.is_preloaded_on_purpose(winner)) return false;
-    if (interposition.are_layered(winner, loser) || interposition.imports_from(winner, loser)) return false;
+    if (user == main_program) return false;
     if (user == loser ? interposition.imports_from(loser, winner) : interposition.links_to(user, winner)) return false;
     // Many libraries carry a piece of the compiler's runtime, and it is the same code in all of them.
     const auto has_it = [&](ObjectId id) { return scope.process[id].binary->has_export(capture.reference->name); };
@@ -159,12 +173,6 @@ void find_split_apis(Scope& scope) {
         if (taken.size() < fewest_taken || std::ranges::none_of(taken, makes_something) ||
             scope.is_claimed(winner, loser))
             continue;
-        const bool builds_on_loser = winner != main_program && (scope.interposition.links_to(winner, loser) ||
-                                                                scope.interposition.imports_from(winner, loser));
-        const bool intercepts =
-            is_interposer(scope.process[winner].name) || scope.context.is_preloaded_on_purpose(winner);
-        if (builds_on_loser || intercepts || scope.interposition.links_to(loser, winner)) continue;
-
         Names outside;
         const Names left = left_to_loser(scope, contest, outside);
         if ((outside.empty() && left.size() <= taken.size()) || !scope.claim(winner, loser)) continue;
@@ -177,13 +185,15 @@ void find_hijacks(Scope& scope) {
     if (scope.interposition.captures().empty()) return;
     std::vector<ObjectId> runtimes = scope.members;
     std::erase_if(runtimes, [&](ObjectId id) { return !is_system_runtime(scope.process[id].name); });
-    std::map<std::pair<ObjectId, ObjectId>, std::vector<Capture>> by_pair;
-    for (const Capture& capture : scope.interposition.captures())
-        if (!scope.is_claimed(capture.winner, capture.loser) && is_hijack(scope, capture, runtimes))
-            by_pair[{capture.winner, capture.loser}].push_back(capture);
-    for (const auto& [pair, captures] : by_pair)
-        if (!scope.interposition.have_same_contents(pair.first, pair.second) && scope.claim(pair.first, pair.second))
-            report_hijack(scope, pair.first, pair.second, captures);
+    for (const auto& [pair, captures] : scope.interposition.captures()) {
+        const auto [winner, loser] = pair;
+        if (scope.is_claimed(winner, loser) || overrides_on_purpose(scope, winner, loser)) continue;
+        std::vector<Capture> hijacked;
+        std::ranges::copy_if(captures, std::back_inserter(hijacked),
+                             [&](const Capture& capture) { return is_hijack(scope, capture, runtimes); });
+        if (!hijacked.empty() && !scope.interposition.have_same_contents(winner, loser) && scope.claim(winner, loser))
+            report_hijack(scope, winner, loser, hijacked);
+    }
 }
 
 // A program may keep its own copy of a library's variable, sized when the program was linked. The library then uses

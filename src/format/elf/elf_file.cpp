@@ -65,6 +65,12 @@ const ElfRelocations& ElfFile::relocations() const {
     return relocations_.get([&] { return read_relocations(layout_, dynamic_, symbols_, hash_table_, versions_); });
 }
 
+uint64_t ElfFile::symbolic_relocation_bytes() const {
+    const auto value = [&](Tag tag) { return dynamic_.value(tag).value_or(0); };
+    return value(Tag::plt_relocations_size) + value(Tag::rela_size) -
+           (value(Tag::rela_relative_count) * 3 * layout_.word_size());
+}
+
 const std::string& ElfFile::strip_damage() const {
     return strip_damage_.get([&] { return find_strip_damage(layout_); });
 }

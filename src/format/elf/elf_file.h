@@ -45,6 +45,8 @@ public:
     /// Throws Malformed.
     const ElfRelocations& relocations() const;
 
+    /// How much of the file that takes to read, by its own account.
+    uint64_t symbolic_relocation_bytes() const;
     bool has_packed_relocations() const { return dynamic_.value(Tag::relr_size).value_or(0) > 0; }
 
     /// Empty if its headers show none.

@@ -14,6 +14,7 @@
 #include "format/packages/appimages.h"
 #include "format/packages/packed_tree.h"
 #include "jobs/check/exclusions.h"
+#include "jobs/check/folders.h"
 #include "libdoctor/error.h"
 #include "loader/kernel.h"
 #include "support/parallel.h"
@@ -23,33 +24,6 @@
 
 namespace libdoctor {
 namespace {
-
-bool leads_nowhere(int error) { return error == ENOENT || error == ENOTDIR || error == ELOOP; }
-
-bool may_lead_to_file(const FileTree& files, const std::string& link) {
-    const auto status = files.status(link);
-    return status ? status->type == FileType::regular : !leads_nowhere(status.error());
-}
-
-struct Folder {
-    std::vector<std::string> regular, links, folders;
-};
-
-Folder read_folder(const FileTree& files, const std::string& directory, Links taken) {
-    Folder folder;
-    const auto entries = files.list(directory);
-    if (!entries) folder.regular.push_back(directory);  // To be reported as unreadable.
-    for (const DirectoryEntry& entry : *entries) {
-        std::string path = join_path(directory, entry.name);
-        if (entry.type == FileType::regular)
-            folder.regular.push_back(std::move(path));
-        else if (entry.type == FileType::link && (taken == Links::all || may_lead_to_file(files, path)))
-            folder.links.push_back(std::move(path));
-        else if (entry.type == FileType::directory && !matches_any(path, "/proc /sys /dev */.git"))
-            folder.folders.push_back(std::move(path));
-    }
-    return folder;
-}
 
 /// Object files, core dumps, debugging halves and kernels are ELF too, but no loader is ever asked for them.
 bool is_for_a_loader(const OpenedFile& file) {
@@ -86,36 +60,82 @@ Sighting unreadable(const FileTree& files, const std::string& path, int error) {
     return {true, is_known ? 0 : error};
 }
 
-}  // namespace
+constexpr size_t telling_bytes = 512;
 
-std::vector<std::string> files_under(const FileTree& files, const std::string& top, unsigned jobs, Links taken) {
-    std::vector<std::string> regular;
-    std::vector<std::string> links;
-    std::mutex mutex;
-    for (std::vector<std::string> below{top}; !below.empty();) {
-        const std::vector<std::string> level = std::exchange(below, {});
-        for_each_in_parallel(level.size(), jobs, [&](size_t i) {
-            Folder folder = read_folder(files, level[i], taken);
-            const std::scoped_lock lock(mutex);
-            append(regular, std::move(folder.regular));
-            append(links, std::move(folder.links));
-            append(below, std::move(folder.folders));
-        });
-    }
-    std::ranges::sort(regular);
-    std::ranges::sort(links);
-    append(regular, std::move(links));
-    return regular;
+/// False for the text and data that most files of a tree are.
+bool may_hold_code(const Result<std::string>& start) {
+    return !start || has_elf_magic(*start) || has_macho_magic(*start) || is_for_windows(*start) ||
+           looks_like_archive(*start);
 }
 
-Sighting look_at(const FileTree& files, FileStore& store, const std::string& path) {
-    const auto start = files.read_start(path, 512);
+Sighting look_at(const FileTree& files, FileStore& store, const std::string& path, const Result<std::string>& start) {
     if (!start) return unreadable(files, path, files.is_directory(path) ? files.list(path).error() : start.error());
     if (is_for_windows(*start)) return {.passed_over = NotCheckedKind::windows};
     if (is_archive(*start, path) || is_appimage(*start)) return {.passed_over = NotCheckedKind::archive};
     if (!has_elf_magic(*start) && !has_macho_magic(*start)) return {};
     const FilePointer file = store.open(files, path).or_empty();
     return {!file || is_for_a_loader(*file)};
+}
+
+struct Find {
+    bool is_link = false;
+    std::string path;
+    Sighting sighting;
+};
+
+/// All that is to be judged or passed over, in the order of files_under.
+std::vector<Find> find_code(const FileTree& files, FileStore& store, const std::string& directory,
+                            const Settings& settings) {
+    constexpr size_t batch_size = 32;
+    struct Batch {
+        const Folder* folder;
+        std::span<const std::string> names;
+        bool are_links;
+    };
+    const std::string top = normalize(files.absolute(directory));
+    std::vector<Find> finds;
+    std::mutex mutex;
+    const auto note = [&](bool is_link, std::string path, const Result<std::string>& start) {
+        Sighting sighting = look_at(files, store, path, start);
+        if (!sighting.is_to_be_judged && !sighting.passed_over) return;
+        const std::string whole = normalize(files.absolute(path));
+        if (fits_any_pattern(settings.excluded, whole, top))
+            sighting = {.passed_over = NotCheckedKind::excluded};
+        else if (const auto leftover = kind_of_leftover(files, whole, top))
+            sighting = {.passed_over = leftover};
+        const std::scoped_lock lock(mutex);
+        finds.push_back({is_link, std::move(path), sighting});
+    };
+
+    const std::vector<Folder> folders = folders_under(files, directory, settings.jobs);
+    std::vector<Batch> batches;
+    for (const Folder& folder : folders) {
+        if (!folder.is_readable) note(false, folder.path, files.list(folder.path).failure());
+        for (const auto* names : {&folder.files, &folder.links})
+            for (size_t at = 0; at < names->size(); at += batch_size)
+                batches.push_back({&folder, std::span(*names).subspan(at, std::min(batch_size, names->size() - at)),
+                                   names == &folder.links});
+    }
+    for_each_in_parallel(batches.size(), settings.jobs, [&](size_t number) {
+        const auto [folder, names, are_links] = batches[number];
+        if (are_links) {
+            for (const std::string& name : names)
+                note(true, join_path(folder->path, name),
+                     files.read_start(join_path(folder->path, name), telling_bytes));
+            return;
+        }
+        const std::vector<Result<std::string>> starts = files.read_starts(folder->path, names, telling_bytes);
+        for (size_t i = 0; i < names.size(); ++i)
+            if (may_hold_code(starts[i])) note(false, join_path(folder->path, names[i]), starts[i]);
+    });
+    std::ranges::sort(finds, {}, [](const Find& find) { return std::tie(find.is_link, find.path); });
+    return finds;
+}
+
+}  // namespace
+
+Sighting look_at(const FileTree& files, FileStore& store, const std::string& path) {
+    return look_at(files, store, path, files.read_start(path, telling_bytes));
 }
 
 TargetReport unreadable_item(const Item& item, const FileTree& files) {
@@ -129,11 +149,7 @@ TargetReport unreadable_item(const Item& item, const FileTree& files) {
     if (is_forbidden) finding.fixes = {{FixKind::command, "Check it as a user who may read it"}};
     if (item.error == ENAMETOOLONG)
         finding.fixes = {{FixKind::command, "Move it to a shorter path. No loader can open it by this one"}};
-    return {.target = item.word,
-            .path = path,
-
-            .verdict = Verdict::fails,
-            .findings = {std::move(finding)}};
+    return {.target = item.word, .path = path, .verdict = Verdict::fails, .findings = {std::move(finding)}};
 }
 
 std::string nothing_to_check(const std::string& word, const std::vector<NotChecked>& not_checked) {
@@ -157,30 +173,18 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
                 inventory.items.push_back({word});
             continue;
         }
-        const std::vector<std::string> paths = files_under(files, directory, settings.jobs);
-        std::vector<Sighting> sightings(paths.size());
-        const std::string top = normalize(files.absolute(directory));
-        for_each_in_parallel(paths.size(), settings.jobs, [&](size_t i) {
-            Sighting& sighting = sightings[i] = look_at(files, store, paths[i]);
-            if (!sighting.is_to_be_judged && !sighting.passed_over) return;
-            const std::string path = normalize(files.absolute(paths[i]));
-            if (fits_any_pattern(settings.excluded, path, top))
-                sighting = {.passed_over = NotCheckedKind::excluded};
-            else if (const auto leftover = kind_of_leftover(files, path, top))
-                sighting = {.passed_over = leftover};
-        });
-        for (size_t i = 0; i < paths.size(); ++i) {
-            const auto& [is_to_be_judged, error, passed_over] = sightings[i];
-            if (!is_to_be_judged && !passed_over) continue;
+        const std::vector<Find> finds = find_code(files, store, directory, settings);
+        for (const auto& [is_link, path, sighting] : finds) {
             // A file that is passed over under one name is still judged under another.
-            if (const auto status = files.status(paths[i]); status && !seen.emplace(status->id, is_to_be_judged).second)
+            if (const auto status = files.status(path);
+                status && !seen.emplace(status->id, sighting.is_to_be_judged).second)
                 continue;
-            if (passed_over)
-                inventory.not_checked.push_back({paths[i], *passed_over});
+            if (sighting.passed_over)
+                inventory.not_checked.push_back({path, *sighting.passed_over});
             else
-                inventory.items.push_back({paths[i], true, error});
+                inventory.items.push_back({path, true, sighting.error});
         }
-        if (std::ranges::none_of(sightings, &Sighting::is_to_be_judged))
+        if (std::ranges::none_of(finds, [](const Find& find) { return find.sighting.is_to_be_judged; }))
             throw Error(nothing_to_check(word, inventory.not_checked));
     }
     return inventory;

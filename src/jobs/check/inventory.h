@@ -32,13 +32,6 @@ struct Sighting {
     std::optional<NotCheckedKind> passed_over;
 };
 
-enum class Links : uint8_t { to_files, all };
-
-/// Regular files first, so that a file goes by its own name rather than by a link's. Links to directories are not
-/// followed.
-std::vector<std::string> files_under(const FileTree& files, const std::string& top, unsigned jobs,
-                                     Links taken = Links::to_files);
-
 Sighting look_at(const FileTree& files, FileStore& store, const std::string& path);
 
 /// Turns the user's words into files. In a directory each real file counts once. Throws Error for a directory that

@@ -8,6 +8,7 @@
 #include "format/packages/images.h"
 #include "format/packages/packages.h"
 #include "jobs/check/exclusions.h"
+#include "jobs/check/folders.h"
 #include "knowledge/libraries.h"
 #include "loader/abi.h"
 #include "support/paths.h"

@@ -21,7 +21,7 @@ struct Session {
     const Sysroot sysroot;
     Loader loader{this_machine()};
     const ErrorBoundary boundary{*sysroot.files(), loader.store()};
-    const InstalledPackages packages{*sysroot.files()};
+    const InstalledPackages packages{*sysroot.files(), settings.jobs};
     Examiner examiner{settings, sysroot, loader, packages};
 };
 

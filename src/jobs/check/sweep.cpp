@@ -134,6 +134,7 @@ private:
         if (item.may_be_foreign()) slots_[i].foreign = other_systems_.without_loader(target);
         if (const auto& foreign = slots_[i].foreign) return passed_over(target, *foreign);
 
+        if (!target.failure) session_.loader.read_ahead(target.launch);
         Loaded loaded = session_.examiner.load(target);
         const Process& process = loaded.process;
         const bool is_started = !process.stages.empty() && target_of(loaded.target.launch, process) != no_object;

@@ -1,6 +1,7 @@
 #include "jobs/check/upgrade.h"
 
 #include "jobs/check/exclusions.h"
+#include "jobs/check/folders.h"
 #include "jobs/check/sweep.h"
 #include "support/parallel.h"
 

@@ -6,6 +6,7 @@ namespace libdoctor {
 
 void Dyld::bind(ObjectId id, const std::vector<ObjectId>& scope) {
     Object& object = process_.objects[id];
+    std::vector<Binding> bindings;
     for (const Reference& reference : object.binary->references()) {
         const std::string_view name = reference.name.text();
         const int ordinal = MachoFile::ordinal_of(reference);
@@ -17,15 +18,16 @@ void Dyld::bind(ObjectId id, const std::vector<ObjectId>& scope) {
                     (request.is_optional() || request.is_needed_late) && reference.use == Use::call;
                 request.purpose = Purpose::needed;
             }
-            object.bindings.push_back(find_through(request.object, name));
+            bindings.push_back(find_through(request.object, name));
         } else if (ordinal == flat_lookup) {
-            object.bindings.push_back(find_flat(name, id, scope));
+            bindings.push_back(find_flat(name, id, scope));
         } else if (ordinal == weak_coalescing) {
-            object.bindings.push_back(coalesce(name, id, scope));
+            bindings.push_back(coalesce(name, id, scope));
         } else {
-            object.bindings.push_back(find_through(ordinal == main_executable ? main_program : id, name));
+            bindings.push_back(find_through(ordinal == main_executable ? main_program : id, name));
         }
     }
+    object.bindings = Bindings(std::move(bindings));
 }
 
 /// Looks in a library and in what it re-exports. What cannot be seen into is the last resort.

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "loader/kernel.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/machine.h"
@@ -11,7 +12,7 @@ namespace {
 
 /// Sets a flag in a list that grows as needed, and tells whether it was clear.
 bool mark(std::vector<bool>& flags, size_t index) {
-    if (index >= flags.size()) flags.resize(index + 1);
+    if (index >= flags.size()) flags.resize((2 * index) + 64);
     const bool was_clear = !flags[index];
     flags[index] = true;
     return was_clear;
@@ -21,6 +22,7 @@ bool mark(std::vector<bool>& flags, size_t index) {
 
 void ElfLoader::run(const LoadOptions& options) {
     links_ = !options.only_finds_files;
+    trusts_relocations_ = options.trusts_relocations;
     process_.objects.push_back({.name = std::string(base_name(runtime_.interpreter)),
                                 .path = files_.absolute(runtime_.interpreter),
                                 .file = runtime_.file,
@@ -56,6 +58,7 @@ RequestId ElfLoader::ask(std::string_view name, ObjectId requester, Purpose purp
 
 void ElfLoader::ask_for_needs(ObjectId id) {
     Object& object = process_.objects[id];
+    object.needs.reserve(object.elf().needs().size());
     if (object.path.empty())
         for (const std::string& name : stand_in_needs()) object.needs.push_back(ask(name, id, Purpose::stand_in));
     for (const ElfNeed& need : object.elf().needs()) {
@@ -67,7 +70,7 @@ void ElfLoader::ask_for_needs(ObjectId id) {
 
 // Whoever asks for a name first decides the file for everybody, so the order of asking matters.
 std::vector<ObjectId> ElfLoader::breadth_first(const std::vector<ObjectId>& first) {
-    std::list<ObjectId> order(first.begin(), first.end());
+    std::pmr::list<ObjectId> order(first.begin(), first.end(), &arena_);
     std::vector<bool> listed;
     std::vector<bool> done;
     for (const ObjectId id : order) mark(listed, id);
@@ -141,7 +144,11 @@ void ElfLoader::refuse_loaded(ObjectId id, Refusal refusal) {
     process_.refusals.push_back(std::move(refusal));
 }
 
-MaybeObject ElfLoader::loaded_as(const std::string& name) const {
+std::optional<Refusal> ElfLoader::or_bad_relocations(std::optional<Refusal> refusal, const OpenedFile& file) const {
+    return refusal || trusts_relocations_ ? std::move(refusal) : relocation_refusal(*file.elf);
+}
+
+MaybeObject ElfLoader::loaded_as(std::string_view name) const {
     const auto found = by_name_.find(name);
     return found == by_name_.end() ? no_object : found->second;
 }
@@ -152,7 +159,7 @@ MaybeObject ElfLoader::loaded_from(const FileId& id) const {
 }
 
 void ElfLoader::add_name(std::string_view name, ObjectId id) {
-    if (!name.empty()) by_name_.try_emplace(std::string(name), id);
+    if (!name.empty()) by_name_.try_emplace(name, id);
 }
 
 std::string_view ElfLoader::variable(std::string_view name) const { return value_of(launch_.environment, name); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "format/elf/elf_file.h"
@@ -40,8 +40,12 @@ protected:
     void refuse(Request& request, Attempt attempt, Refusal refusal);
     void refuse_loaded(ObjectId id, Refusal refusal);
 
-    MaybeObject loaded_as(const std::string& name) const;
+    /// Reading them is a good part of the work, so it is the last test of a file.
+    std::optional<Refusal> or_bad_relocations(std::optional<Refusal> refusal, const OpenedFile& file) const;
+
+    MaybeObject loaded_as(std::string_view name) const;
     MaybeObject loaded_from(const FileId& id) const;
+    /// The name must stay where it is.
     void add_name(std::string_view name, ObjectId id);
     std::string_view variable(std::string_view name) const;
     bool is_starting() const { return process_.stages.empty(); }
@@ -51,6 +55,8 @@ protected:
     const Runtime& runtime_;
     FileStore& store_;
     Process& process_;
+    /// For tables that go with the loader. A sweep fills thousands of them.
+    std::pmr::monotonic_buffer_resource arena_{size_t{1} << 14U};
 
 private:
     RequestId ask(std::string_view name, ObjectId requester, Purpose purpose);
@@ -58,13 +64,14 @@ private:
     std::vector<ObjectId> breadth_first(const std::vector<ObjectId>& first);
     void finish(Stage stage, const Open& how);
 
-    std::unordered_map<std::string, ObjectId> by_name_;
-    std::map<FileId, ObjectId> by_file_;
+    std::pmr::unordered_map<std::string_view, ObjectId> by_name_{128, &arena_};
+    std::pmr::unordered_map<FileId, ObjectId, FileId::Hash> by_file_{64, &arena_};
     std::vector<bool> asked_;  ///< By object: whether its needs were asked for.
     std::vector<bool> linked_;
     std::vector<bool> is_filtee_;  ///< By request.
     std::vector<ObjectId> global_scope_;
     bool links_ = true;
+    bool trusts_relocations_ = false;
 };
 
 }  // namespace libdoctor

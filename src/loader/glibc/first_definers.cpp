@@ -5,6 +5,7 @@
 namespace libdoctor {
 
 FirstDefiners::FirstDefiners(std::span<const OpenedFile* const> scope, size_t references) {
+    constexpr size_t last_position = UINT8_MAX;
     constexpr size_t slots_for_a_name = 4;
     constexpr size_t lookups_for_a_name = 6;
     constexpr size_t fewest_lookups = 20'000;
@@ -21,6 +22,7 @@ FirstDefiners::FirstDefiners(std::span<const OpenedFile* const> scope, size_t re
     }
     if (lookups < lookups_for_a_name * names) return;
 
+    count_ = hashes.size() + 1;
     positions_.assign(std::bit_ceil(slots_for_a_name * names), static_cast<uint8_t>(hashes.size()));
     for (size_t position = hashes.size(); position-- > 0;)
         for (uint64_t at = 0; at < hashes[position].size(); at += 4)

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <forward_list>
 #include <unordered_set>
 
 #include "loader/elf/elf_loader.h"
-#include "loader/glibc/hwcaps.h"
+#include "loader/glibc/glibc_memo.h"
 #include "loader/glibc/lookup.h"
 #include "loader/glibc/paths.h"
 #include "loader/glibc/static_tls.h"
@@ -13,7 +14,7 @@ namespace libdoctor {
 /// glibc's ld.so. search.cpp finds the files, and link.cpp checks and binds them.
 class GlibcLoader final : public ElfLoader {
 public:
-    GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, OfferMemo& memo, Process& process);
+    GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, GlibcMemo& memo, Process& process);
 
 private:
     /// The subdirectories that exist in a searched directory. Like glibc, the model looks only once.
@@ -48,16 +49,18 @@ private:
     void check_sanitizer(ObjectId id, const Stage& stage);
     void reserve_thread_data(ObjectId id);
 
-    GlibcHwcaps hwcaps_;
+    const GlibcHwcaps& hwcaps_;
     GlibcPaths paths_;
     GlibcLookup lookup_;
     StaticTls static_tls_;
     std::string_view kernel_;
     std::vector<Place> library_path_;
     std::vector<Place> default_places_;
-    std::map<ObjectId, std::vector<Place>> own_places_;
-    std::unordered_map<std::string, Directory> directories_;
-    std::unordered_set<std::string> names_asked_for_;  ///< Here a soname counts only once somebody has used it.
+    std::pmr::unordered_map<ObjectId, std::vector<Place>> own_places_{&arena_};
+    std::pmr::unordered_map<std::string_view, Directory> directories_{&arena_};  ///< By a Place's directory.
+    std::pmr::forward_list<std::string> expanded_names_{&arena_};
+    std::pmr::unordered_set<std::string_view> names_asked_for_{
+        64, &arena_};  ///< Here a soname counts only once somebody has used it.
     bool stack_is_executable_ = false;
 };
 

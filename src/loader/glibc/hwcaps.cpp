@@ -53,7 +53,9 @@ std::vector<std::string> legacy_subdirectories(const std::vector<std::string>& n
 }  // namespace
 
 GlibcHwcaps::GlibcHwcaps(const Runtime& runtime, const Machine& machine, std::string_view tunables)
-    : runtime_(runtime), platform_(abi_of(runtime.architecture).at_platform) {
+    : architecture_(runtime.architecture),
+      features_(runtime.features),
+      platform_(abi_of(runtime.architecture).at_platform) {
     std::vector<std::string> legacy_names;
     const Cpu cpu = runtime.architecture.cpu;
     if (cpu == Cpu::x86_64 || cpu == Cpu::i386) read_x86(machine, tunables, legacy_names);
@@ -70,9 +72,18 @@ GlibcHwcaps::GlibcHwcaps(const Runtime& runtime, const Machine& machine, std::st
     append(subdirectories_, legacy_subdirectories(legacy_names));
 }
 
+std::string GlibcHwcaps::key_of(const Runtime& runtime, std::string_view tunables) {
+    const auto features = std::bit_cast<std::array<char, sizeof(GlibcFeatures)>>(runtime.features);
+    return std::string(features.begin(), features.end())
+        .append(abi_of(runtime.architecture).glibc_loader)
+        .append(runtime.architecture.name())
+        .append(" ")
+        .append(tunables);
+}
+
 void GlibcHwcaps::read_x86(const Machine& machine, std::string_view tunables, std::vector<std::string>& legacy_names) {
     if (machine.processor == "x86_64") x86_levels_ = (1U << x86_level(machine.features)) - 1;
-    if (runtime_.architecture.cpu == Cpu::i386) {
+    if (architecture_.cpu == Cpu::i386) {
         legacy_names.emplace_back("sse2");
         legacy_bits_ |= 1U | uint64_t{1} << 49U;
         return;
@@ -80,15 +91,15 @@ void GlibcHwcaps::read_x86(const Machine& machine, std::string_view tunables, st
 
     // The tunable steers the search, but not the check of a file's stated level.
     const std::string_view masks =
-        runtime_.features.masks_processor_features ? tunable(tunables, "glibc.cpu.hwcaps").value_or("") : "";
+        features_.masks_processor_features ? tunable(tunables, "glibc.cpu.hwcaps").value_or("") : "";
     const std::vector<std::string_view> changes = split_words(masks, ",");
-    const Features usable = without_masked(machine.features, changes, runtime_.features);
+    const Features usable = without_masked(machine.features, changes, features_);
     const auto is_of_baseline = [](std::string_view change) { return matches_any(change, "-CMOV -CX8 -SSE2"); };
-    if (!runtime_.features.knows_x86_levels || std::ranges::none_of(changes, is_of_baseline))
+    if (!features_.knows_x86_levels || std::ranges::none_of(changes, is_of_baseline))
         for (unsigned level = x86_level(usable); level > 1; --level)
             named_.push_back("x86-64-v" + std::to_string(level));
 
-    if (!runtime_.features.names_processors) return;
+    if (!features_.names_processors) return;
     if (machine.is_intel && has_all(usable, "AVX2 FMA BMI1 BMI2 LZCNT MOVBE POPCNT")) {
         platform_ = "haswell";
         legacy_bits_ |= uint64_t{1} << 50U;
@@ -102,7 +113,7 @@ void GlibcHwcaps::read_x86(const Machine& machine, std::string_view tunables, st
 }
 
 bool GlibcHwcaps::has_legacy(uint64_t hwcaps) const {
-    return hwcaps == 0 || (!runtime_.features.drops_legacy_cache_entries && (hwcaps & ~legacy_bits_) == 0);
+    return hwcaps == 0 || (!features_.drops_legacy_cache_entries && (hwcaps & ~legacy_bits_) == 0);
 }
 
 const CacheEntry* GlibcHwcaps::choose(const std::vector<CacheEntry>& entries) const {
@@ -110,7 +121,7 @@ const CacheEntry* GlibcHwcaps::choose(const std::vector<CacheEntry>& entries) co
     auto best_rank = named_.end();
     for (const CacheEntry& entry : entries) {
         if (entry.flags == 0 || entry.path.empty()) continue;
-        if (!contains(abi_of(runtime_.architecture).cache_flags, entry.flags)) continue;
+        if (!contains(abi_of(architecture_).cache_flags, entry.flags)) continue;
         if (!entry.in_subdirectory) {
             if (best != nullptr) break;
             if (has_legacy(entry.legacy_hwcaps)) return &entry;

@@ -14,6 +14,9 @@ class GlibcHwcaps {
 public:
     GlibcHwcaps(const Runtime& runtime, const Machine& machine, std::string_view tunables);
 
+    /// Equal wherever the same machine gives the same result.
+    static std::string key_of(const Runtime& runtime, std::string_view tunables);
+
     /// To be tried inside each searched directory, in order, before the directory itself.
     const std::vector<std::string>& subdirectories() const { return subdirectories_; }
 
@@ -30,7 +33,8 @@ private:
     void read_x86(const Machine& machine, std::string_view tunables, std::vector<std::string>& legacy_names);
     bool has_legacy(uint64_t hwcaps) const;
 
-    const Runtime& runtime_;
+    Architecture architecture_;
+    GlibcFeatures features_;
     std::vector<std::string> named_;  ///< Under glibc-hwcaps/, best first.
     std::vector<std::string> subdirectories_;
     std::string platform_;

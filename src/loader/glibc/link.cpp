@@ -48,8 +48,7 @@ void GlibcLoader::link(const Stage& stage, const std::vector<ObjectId>& fresh) {
     for (const ObjectId id : order) {
         process_.objects[id].is_lazy = !bind_now && !process_[id].elf().flags().bind_now;
         if (!runtime_.features.lets_symbols_move || !runtime_.features.knows_absolute_symbols)
-            lookup_.apply_old_limits(id, stage.scope,
-                                     [&](std::string_view name) { return loaded_as(std::string(name)); });
+            lookup_.apply_old_limits(id, stage.scope, [&](std::string_view name) { return loaded_as(name); });
         if (!is_starting()) reserve_thread_data(id);
     }
 }
@@ -89,10 +88,13 @@ void GlibcLoader::check_stack(ObjectId id) {
 // Each needed version is sought in the library that it was recorded for, whether or not a symbol uses it.
 void GlibcLoader::check_versions(ObjectId id) {
     const Object& object = process_[id];
+    std::string_view name;
+    MaybeObject library;
     for (const ElfVersion& version : object.elf().versions().needed()) {
-        const std::string name(version.file);
-        const MaybeObject library = loaded_as(name);
-        if (library == no_object || !names_asked_for_.contains(name)) {
+        if (version.file != name)
+            library = names_asked_for_.contains(version.file) ? loaded_as(version.file) : no_object;
+        name = version.file;
+        if (library == no_object) {
             // After a miss, the absent library could be anyone's dependency.
             if (std::ranges::any_of(process_.requests, is_unmet)) return;
             return refuse_loaded(id, {Flaw::corrupt, "Inconsistency detected by ld.so",

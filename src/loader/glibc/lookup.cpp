@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/digest.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -36,8 +37,9 @@ void GlibcLookup::look_up(Batch& batch, const std::vector<ObjectId>& scope, std:
     };
     if (prefers_itself(batch.user)) ask(batch.user, file);
 
-    std::vector<std::vector<Wanted>> joining_at(std::min(scope.size(), FirstDefiners::last_position) + 1);
-    for (const Wanted each : std::exchange(open, {})) joining_at[definers.position_for(each.hash)].push_back(each);
+    std::vector<std::vector<Wanted>> joining_at(definers.positions());
+    if (!joining_at.empty())
+        for (const Wanted each : std::exchange(open, {})) joining_at[definers.position_for(each.hash)].push_back(each);
     for (size_t i = 0; i < scope.size(); ++i) {
         if (i < joining_at.size()) append(open, std::move(joining_at[i]));
         if (!open.empty())
@@ -47,20 +49,67 @@ void GlibcLookup::look_up(Batch& batch, const std::vector<ObjectId>& scope, std:
     }
 }
 
-void GlibcLookup::take(ObjectId user, ObjectId member, std::span<const Offer> offers,
-                       std::vector<uint8_t>& is_settled) {
+std::vector<GlibcLookup::Source> GlibcLookup::remembered_sources(ObjectId user, const std::vector<ObjectId>& scope,
+                                                                 std::span<const OpenedFile* const> files) {
+    const OpenedFile& file = *process_[user].file;
+    std::vector<Source> sources;
+    if (prefers_itself(user))
+        for (const auto& own : offers_.offers_to(file, std::array{&file})) sources.push_back({user, *own.value});
+    const auto partners = offers_.offers_to(file, files);
+    sources.reserve(sources.size() + partners.size());
+    for (const auto& [position, offers] : partners) sources.push_back({scope[position], *offers});
+    return sources;
+}
+
+/// With `by_position`, a provider is named by its position among the sources.
+std::vector<Binding> GlibcLookup::choose(ObjectId user, std::span<const Source> sources, bool by_position,
+                                         std::vector<uint32_t>& unique) {
     const std::span<const Reference> references = process_[user].elf().references();
-    std::vector<Binding>& bindings = process_.objects[user].bindings;
-    const bool is_plain = member != main_program && process_.version_misses.empty();
-    for (const Offer& offer : offers) {
-        if (is_settled[offer.position] != 0) continue;
-        Binding& binding = bindings[offer.position];
-        if (is_plain && (offer.scope == SymbolScope::global || (offer.scope == SymbolScope::weak && !prefers_strong_)))
-            binding = {member, offer.definition};
-        else if (!accept(user, references[offer.position], member, offer, binding))
-            continue;
-        is_settled[offer.position] = 1;
+    std::vector<Binding> bindings(references.size());
+    std::vector<uint8_t> is_settled(references.size());
+    for (uint32_t i = 0; i < sources.size(); ++i) {
+        const auto [member, offers] = sources[i];
+        const ObjectId provider = by_position ? i : member;
+        const bool is_plain = member != main_program && process_.version_misses.empty();
+        for (const Offer& offer : offers) {
+            if (is_settled[offer.position] != 0) continue;
+            Binding& binding = bindings[offer.position];
+            if (is_plain &&
+                (offer.scope == SymbolScope::global || (offer.scope == SymbolScope::weak && !prefers_strong_)))
+                binding = {provider, offer.definition};
+            else if (!take(user, references[offer.position], member, offer, provider, binding))
+                continue;
+            else if (offer.scope == SymbolScope::unique && binding.provider == provider)
+                unique.push_back(offer.position);
+            is_settled[offer.position] = 1;
+        }
     }
+    return bindings;
+}
+
+void GlibcLookup::bind_to(ObjectId user, std::span<const Source> sources) {
+    std::vector<uint32_t> unique;
+    process_.objects[user].bindings = Bindings(choose(user, sources, false, unique));
+    claim_unique(user, unique);
+}
+
+void GlibcLookup::bind_to_remembered(ObjectId user, std::span<const Source> sources) {
+    if (std::ranges::count(process_.version_misses, user, &VersionMiss::requester) > 0) return bind_to(user, sources);
+    Digest digest;
+    digest.add(process_[user].file->serial).add(prefers_strong_ ? 1 : 0);
+    std::vector<ObjectId> providers;
+    providers.reserve(sources.size());
+    for (const auto& [member, offers] : sources) {
+        digest.add(process_[member].file->serial).add(member == main_program ? 1 : 0);
+        providers.push_back(member);
+    }
+    const Choice& choice = choices_.get(digest.value(), [&] {
+        std::vector<uint32_t> unique;
+        auto table = std::make_shared<const Bindings::Table>(choose(user, sources, true, unique));
+        return Choice{std::move(table), std::move(unique)};
+    });
+    process_.objects[user].bindings = Bindings(choice.table, std::move(providers));
+    claim_unique(user, choice.unique);
 }
 
 void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs) {
@@ -72,36 +121,27 @@ void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<O
     std::vector<Batch> batches;
     size_t to_look_up = 0;
     for (const ObjectId id : objects) {
-        if (memo_.is_worth_keeping(*process_[id].file)) continue;
+        if (offers_.is_worth_keeping(*process_[id].file)) continue;
         const auto count = static_cast<uint32_t>(process_[id].elf().references().size());
         for (uint32_t first = 0; first == 0 || first < count; first += batch_size)
             batches.push_back({id, first, std::min(first + batch_size, count)});
         to_look_up += count;
     }
     const FirstDefiners definers(files, to_look_up);
-    const auto worthwhile = static_cast<unsigned>(1 + (to_look_up * scope.size() / lookups_for_a_thread));
-    for_each_in_parallel(batches.size(), worthwhile == 1 ? 1 : std::min(worthwhile, thread_count(jobs)),
+    for_each_in_parallel(batches.size(), threads_for(to_look_up * scope.size() / lookups_for_a_thread, jobs),
                          [&](size_t i) { look_up(batches[i], scope, files, definers); });
 
     auto batch = batches.begin();
     for (const ObjectId id : objects) {
-        const Object& object = process_[id];
-        const std::span<const Reference> references = object.elf().references();
-        process_.objects[id].bindings.resize(references.size());
-        std::vector<uint8_t> is_settled(references.size());
         if (batch == batches.end() || batch->user != id) {
-            if (prefers_itself(id))
-                for (const auto& own : memo_.offers_to(*object.file, std::array{object.file.get()}))
-                    take(id, id, *own.value, is_settled);
-            for (const auto& [position, offers] : memo_.offers_to(*object.file, files))
-                take(id, scope[position], *offers, is_settled);
+            bind_to_remembered(id, remembered_sources(id, scope, files));
+        } else {
+            std::vector<Source> sources;
+            for (; batch != batches.end() && batch->user == id; ++batch)
+                for (const auto& [member, offers] : batch->offers) sources.push_back({member, offers});
+            bind_to(id, sources);
         }
-        for (; batch != batches.end() && batch->user == id; ++batch)
-            for (const auto& [member, offers] : std::exchange(batch->offers, {})) take(id, member, offers, is_settled);
-        if (!object.elf().relocations().has_protected_or_copied) continue;
-        const std::vector<ObjectId> own_scope = scope_of(id, scope);
-        for (uint32_t i = 0; i < references.size(); ++i)
-            if (references[i].is_protected || references[i].use == Use::copy) apply_protection(id, i, own_scope);
+        if (process_[id].elf().relocations().has_protected_or_copied) apply_protection(id, scope_of(id, scope));
     }
 }
 
@@ -113,9 +153,10 @@ void GlibcLookup::apply_old_limits(ObjectId id, std::vector<ObjectId> scope, con
         const ElfSymbol symbol = process_[member].elf().symbols().at(definition);
         return !features.knows_absolute_symbols && symbol.value == 0 && symbol.type != SymbolType::tls;
     };
-    for (uint32_t position = 0; position < file.references().size(); ++position) {
+    std::vector<Binding> bindings = process_[id].bindings.copy();
+    for (uint32_t position = 0; position < bindings.size(); ++position) {
         const Reference& reference = file.references()[position];
-        Binding& binding = process_.objects[id].bindings[position];
+        Binding& binding = bindings[position];
         const MaybeObject recorded = features.lets_symbols_move || file.library_of(reference).empty()
                                          ? no_object
                                          : loaded_as(file.library_of(reference));
@@ -133,50 +174,81 @@ void GlibcLookup::apply_old_limits(ObjectId id, std::vector<ObjectId> scope, con
             }
         }
     }
+    process_.objects[id].bindings.change_to(std::move(bindings));
 }
 
-/// True if the offer ends the lookup.
-bool GlibcLookup::accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer,
-                         Binding& binding) {
+/// True if the offer ends the lookup. `provider` is what the binding calls the member.
+bool GlibcLookup::take(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer,
+                       ObjectId provider, Binding& binding) {
     if (reference.use == Use::copy && member == main_program) return false;
     if (!process_.version_misses.empty() && trips_on_missing_versions(user, reference, member)) return true;
     if (offer.scope == SymbolScope::local) return false;
 
     const bool is_final = !prefers_strong_ || offer.scope != SymbolScope::weak;
-    if (is_final || binding.provider == no_object) binding = {member, offer.definition};
-    if (offer.scope == SymbolScope::unique) binding = claim_unique(user, reference, binding);
+    if (is_final || binding.provider == no_object) binding = {provider, offer.definition};
     return is_final;
 }
 
-void GlibcLookup::apply_protection(ObjectId user, uint32_t position, const std::vector<ObjectId>& scope) {
-    const Reference& reference = process_[user].elf().references()[position];
-    Binding& binding = process_.objects[user].bindings[position];
-    if (binding.provider == no_object || binding.provider == user) return;
-    if (reference.is_protected) {
-        // The owner keeps its own, unless all that stands before it is a program's stub.
-        Binding real;
-        for (const ObjectId member : scope)
-            if (const auto offer = find_offer(process_[user].elf(), position, process_[member].elf(), true);
-                offer && accept(user, reference, member, *offer, real))
-                break;
-        if (real.provider != no_object && real.provider != user) binding = {user, reference.index};
-        return;
+/// The same, and a unique symbol is claimed at once.
+bool GlibcLookup::accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer,
+                         Binding& binding) {
+    if (!take(user, reference, member, offer, member, binding)) return false;
+    if (offer.scope == SymbolScope::unique && binding.provider == member)
+        binding = claim_unique(user, reference, binding);
+    return true;
+}
+
+void GlibcLookup::apply_protection(ObjectId user, const std::vector<ObjectId>& scope) {
+    const ElfFile& file = process_[user].elf();
+    const std::span<const Reference> references = file.references();
+    std::vector<Binding> bindings = process_[user].bindings.copy();
+    for (uint32_t position = 0; position < references.size(); ++position) {
+        const Reference& reference = references[position];
+        Binding& binding = bindings[position];
+        if (binding.provider == no_object || binding.provider == user) continue;
+        if (reference.is_protected) {
+            // The owner keeps its own, unless all that stands before it is a program's stub.
+            Binding real;
+            for (const ObjectId member : scope)
+                if (const auto offer = find_offer(file, position, process_[member].elf(), true);
+                    offer && accept(user, reference, member, *offer, real))
+                    break;
+            if (real.provider != no_object && real.provider != user) binding = {user, reference.index};
+        } else if (reference.use == Use::copy && process_.runtime->features.guards_protected_data) {
+            const ElfFile& owner = process_[binding.provider.value()].elf();
+            if (owner.notes().needs_indirect_access &&
+                owner.symbols().at(binding.definition).visibility == Visibility::protected_)
+                process_.refusals.push_back({.flaw = Flaw::copied_protected_symbol,
+                                             .loader_says = "error due to GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS",
+                                             .detail = std::string(reference.name.text()),
+                                             .path = process_[user].path});
+        }
     }
-    const ElfFile& owner = process_[binding.provider.value()].elf();
-    if (owner.notes().needs_indirect_access && process_.runtime->features.guards_protected_data &&
-        owner.symbols().at(binding.definition).visibility == Visibility::protected_)
-        process_.refusals.push_back({.flaw = Flaw::copied_protected_symbol,
-                                     .loader_says = "error due to GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS",
-                                     .detail = std::string(reference.name.text()),
-                                     .path = process_[user].path});
+    process_.objects[user].bindings.change_to(std::move(bindings));
+}
+
+void GlibcLookup::claim_unique(ObjectId user, std::span<const uint32_t> positions) {
+    if (positions.empty()) return;
+    const std::span<const Reference> references = process_[user].elf().references();
+    Bindings& bindings = process_.objects[user].bindings;
+    std::vector<Binding> changed;
+    for (const uint32_t position : positions) {
+        const Binding claimed = claim_unique(user, references[position], bindings[position]);
+        if (claimed == bindings[position]) continue;
+        if (changed.empty()) changed = bindings.copy();
+        changed[position] = claimed;
+    }
+    if (!changed.empty()) bindings = Bindings(std::move(changed));
 }
 
 // The first definition to be bound serves the whole process, across RTLD_LOCAL and whatever its version.
 Binding GlibcLookup::claim_unique(ObjectId user, const Reference& reference, Binding found) {
     const bool is_copy = reference.use == Use::copy;
-    const Binding first = is_copy ? Binding{user, reference.index} : found;
-    const auto entry = unique_.try_emplace(reference.name, first).first;
-    return is_copy ? found : entry->second;
+    for (auto [at, end] = unique_.equal_range(reference.name.hash()); at != end; ++at)
+        if (const auto& [name, first] = at->second; first == found || name == reference.name)
+            return is_copy ? found : first;
+    unique_.emplace(reference.name.hash(), std::pair(reference.name, is_copy ? Binding{user, reference.index} : found));
+    return found;
 }
 
 // In most older loaders, an assertion fails where the very library that a version was recorded for has no version

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory_resource>
 #include <unordered_map>
 
 #include "loader/glibc/first_definers.h"
@@ -8,12 +9,22 @@
 
 namespace libdoctor {
 
+/// What one file's references take from the offers of its scope.
+struct Choice {
+    std::shared_ptr<const Bindings::Table> table;
+    std::vector<uint32_t> unique;  ///< The positions that took a unique symbol. Those may be claimed already.
+};
+
+/// By a digest of the offers, in their order.
+using ChoiceMemo = Memo<uint64_t, Choice>;
+
 /// glibc's symbol lookup. The first object in scope with an acceptable definition wins; the library that a reference
 /// was linked against plays no part.
 class GlibcLookup {
 public:
-    GlibcLookup(Process& process, OfferMemo& memo, bool prefers_strong)
-        : process_(process), memo_(memo), prefers_strong_(prefers_strong) {}
+    GlibcLookup(Process& process, OfferMemo& offers, const ChoiceMemo& choices, std::pmr::memory_resource& arena,
+                bool prefers_strong)
+        : process_(process), offers_(offers), choices_(choices), prefers_strong_(prefers_strong), unique_(&arena) {}
 
     /// Fills the objects' bindings, in their order. Large ones are looked up on several threads.
     void bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs);
@@ -23,6 +34,12 @@ public:
     void apply_old_limits(ObjectId id, std::vector<ObjectId> scope, const LoadedAs& loaded_as);
 
 private:
+    /// What one member of the scope has for a user.
+    struct Source {
+        ObjectId member;
+        std::span<const Offer> offers;
+    };
+
     /// Some references of one object, and then what the scope offers them.
     struct Batch {
         ObjectId user;
@@ -36,17 +53,28 @@ private:
     bool ends_lookup(const Reference& reference, ObjectId member, const Offer& offer) const;
     void look_up(Batch& batch, const std::vector<ObjectId>& scope, std::span<const OpenedFile* const> files,
                  const FirstDefiners& definers) const;
-    void take(ObjectId user, ObjectId member, std::span<const Offer> offers, std::vector<uint8_t>& is_settled);
-    bool accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, Binding& binding);
-    void apply_protection(ObjectId user, uint32_t position, const std::vector<ObjectId>& scope);
+
+    std::vector<Source> remembered_sources(ObjectId user, const std::vector<ObjectId>& scope,
+                                           std::span<const OpenedFile* const> files);
+    std::vector<Binding> choose(ObjectId user, std::span<const Source> sources, bool by_position,
+                                std::vector<uint32_t>& unique);
+    void bind_to(ObjectId user, std::span<const Source> sources);
+    void bind_to_remembered(ObjectId user, std::span<const Source> sources);
+    void claim_unique(ObjectId user, std::span<const uint32_t> positions);
     Binding claim_unique(ObjectId user, const Reference& reference, Binding found);
+
+    bool take(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, ObjectId provider,
+              Binding& binding);
+    bool accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, Binding& binding);
+    void apply_protection(ObjectId user, const std::vector<ObjectId>& scope);
     bool trips_on_missing_versions(ObjectId user, const Reference& reference, ObjectId member);
 
     Process& process_;
-    OfferMemo& memo_;
+    OfferMemo& offers_;
+    const ChoiceMemo& choices_;
     bool prefers_strong_;  ///< LD_DYNAMIC_WEAK.
 
-    std::unordered_map<SymbolName, Binding, SymbolName::Hash> unique_;
+    std::pmr::unordered_multimap<uint32_t, std::pair<SymbolName, Binding>> unique_;  ///< By hash.
 };
 
 }  // namespace libdoctor

@@ -54,12 +54,13 @@ Expansion GlibcPaths::expand(std::string_view text, ObjectId owner) const {
 std::vector<Place> GlibcPaths::places(std::string_view list, Via via, ObjectId owner) const {
     std::vector<Place> places;
     if (list.empty()) return places;
+    const bool is_one = list.find_first_of(":;") == std::string_view::npos;
     std::unordered_set<std::string> seen;
     for (const std::string_view entry : split(list, via == Via::library_path ? ":;" : ":")) {
         Expansion directory = expand(entry.empty() ? "." : entry, owner);
         while (directory.text.size() > 1 && directory.text.ends_with('/')) directory.text.pop_back();
         if (via == Via::library_path && process_.secure) directory.ignored = Outcome::ignored_for_privilege;
-        if (directory.ignored || seen.insert(directory.text).second)
+        if (is_one || directory.ignored || seen.insert(directory.text).second)
             places.push_back({std::move(directory.text), via, owner, std::string(entry), directory.ignored});
     }
     return places;

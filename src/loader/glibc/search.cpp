@@ -9,12 +9,14 @@
 
 namespace libdoctor {
 
-GlibcLoader::GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, OfferMemo& memo,
+GlibcLoader::GlibcLoader(const Launch& launch, const Machine& machine, FileStore& store, GlibcMemo& memo,
                          Process& process)
     : ElfLoader(launch, store, process),
-      hwcaps_(runtime_, machine, tunables()),
+      hwcaps_(*memo.hwcaps.get(GlibcHwcaps::key_of(runtime_, tunables()),
+                               [&] { return std::make_unique<GlibcHwcaps>(runtime_, machine, tunables()); })),
       paths_(process, hwcaps_.platform()),
-      lookup_(process, memo, !process.secure && launch.environment.contains("LD_DYNAMIC_WEAK")),
+      lookup_(process, memo.offers, memo.choices, arena_,
+              !process.secure && launch.environment.contains("LD_DYNAMIC_WEAK")),
       static_tls_(runtime_, machine, tunables()),
       kernel_(variable("LD_ASSUME_KERNEL").empty() ? std::string_view(machine.kernel) : variable("LD_ASSUME_KERNEL")),
       library_path_(paths_.places(variable("LD_LIBRARY_PATH"), Via::library_path, main_program)) {
@@ -44,22 +46,26 @@ void GlibcLoader::name_first_objects() {
 
 void GlibcLoader::find(Request& request) {
     const bool is_dependency = request.purpose == Purpose::needed || request.purpose == Purpose::auxiliary;
-    Expansion name{request.name};
-    if (is_dependency || has_slash(request.name)) name = paths_.expand(request.name, request.requester);
-    if (is_dependency && name.had_token && process_.secure)
-        return refuse(request, {.path = process_[request.requester].path},
-                      {Flaw::token_in_privileged_program, "DST not allowed in SUID/SGID programs", request.name});
-    if (name.ignored) return request.attempts.push_back({.path = name.text, .outcome = *name.ignored});
+    const std::string* name = &request.name;
+    if (contains(request.name, '$') && (is_dependency || has_slash(request.name))) {
+        Expansion expanded = paths_.expand(request.name, request.requester);
+        if (is_dependency && expanded.had_token && process_.secure)
+            return refuse(request, {.path = process_[request.requester].path},
+                          {Flaw::token_in_privileged_program, "DST not allowed in SUID/SGID programs", request.name});
+        if (expanded.ignored) return request.attempts.push_back({.path = expanded.text, .outcome = *expanded.ignored});
+        name = &expanded_names_.emplace_front(std::move(expanded.text));
+    }
 
     // An empty name is the program's own.
-    request.object = name.text.empty() ? main_program : loaded_as(name.text);
-    if (request.object == no_object) search(request, name.text);
+    request.object = name->empty() ? main_program : loaded_as(*name);
+    if (request.object == no_object) search(request, *name);
     if (request.object == no_object) return;
+    names_asked_for_.insert(*name);
+    if (request.attempts.empty()) return;
     const ObjectId found = request.object.value();
-    names_asked_for_.insert(name.text);
-    add_name(name.text, found);
-    if (!request.attempts.empty()) add_name(request.attempts.back().path, found);
-    add_name(process_[found].binary->soname(), found);
+    for (const std::string_view each :
+         {std::string_view(*name), {request.attempts.back().path}, process_[found].binary->soname()})
+        add_name(each, found);
 }
 
 bool GlibcLoader::search(Request& request, const std::string& name) {
@@ -117,8 +123,7 @@ bool GlibcLoader::try_places(Request& request, const std::string& name, const st
 // The cache offers one file. If that is gone, its other entries for the name are not tried.
 bool GlibcLoader::try_cache(Request& request, const std::string& name) {
     if (process_.secure && request.purpose == Purpose::preload) return false;
-    const std::vector<CacheEntry> entries = runtime_.cache.entries_named(name);
-    const CacheEntry* entry = hwcaps_.choose(entries);
+    const CacheEntry* entry = hwcaps_.choose(runtime_.cache.entries_named(name));
     if (entry == nullptr) {
         request.attempts.push_back({.via = Via::cache, .error = ENOENT});
         return false;
@@ -145,7 +150,7 @@ bool GlibcLoader::try_file(Request& request, Attempt attempt) {
     } else if (needs_setuid_bit && (file->status.mode & S_ISUID) == 0) {
         attempt.outcome = Outcome::ignored_for_privilege;
     } else {
-        if (auto refusal = glibc_refusal(*file, runtime_, files_.mount_flags(attempt.path)))
+        if (auto refusal = or_bad_relocations(glibc_refusal(*file, runtime_, files_.mount_flags(attempt.path)), *file))
             refuse(request, std::move(attempt), std::move(*refusal));
         else
             accept(request, std::move(attempt), file);

@@ -119,7 +119,7 @@ bool MuslLoader::try_file(Request& request, Attempt attempt) {
         request.attempts.push_back(std::move(attempt));
         return !contains(std::array{ENOENT, ENOTDIR, EACCES, ENAMETOOLONG}, file.error());
     }
-    if (auto refusal = musl_refusal(**file, runtime_, files_.mount_flags(attempt.path)))
+    if (auto refusal = or_bad_relocations(musl_refusal(**file, runtime_, files_.mount_flags(attempt.path)), **file))
         refuse(request, std::move(attempt), std::move(*refusal));
     else
         accept(request, std::move(attempt), is_a_libc(*(*file)->elf) && !runtime_.is_assumed ? runtime_.file : *file);
@@ -130,8 +130,10 @@ void MuslLoader::link(const Stage& stage, const std::vector<ObjectId>& fresh) {
     for (const ObjectId id : fresh) {
         Object& object = process_.objects[id];
         object.is_lazy = !is_starting() && !object.elf().flags().bind_now;
+        std::vector<Binding> bindings;
         for (const Reference& reference : object.binary->references())
-            object.bindings.push_back(resolve(reference, stage.scope));
+            bindings.push_back(resolve(reference, stage.scope));
+        object.bindings = Bindings(std::move(bindings));
         check_features(id);
     }
 }
