@@ -82,8 +82,6 @@ public:
 private:
     bool has_room() const { return result_.drafts.size() < most_findings; }
 
-    bool lacks_host() const { return context_.plugin_of != nullptr && context_.launch.program.empty(); }
-
     size_t add(Draft draft) {
         result_.drafts.push_back(std::move(draft));
         return result_.drafts.size() - 1;
@@ -113,7 +111,8 @@ private:
             const bool needs_programs_place =
                 !context_.platform().program_token.empty() &&
                 std::ranges::count(request.attempts, Outcome::ignored_for_token, &Attempt::outcome) > 0;
-            if (needs_programs_place || (lacks_host() && matches_any(request.name, context_.plugin_of->libraries))) {
+            if (needs_programs_place ||
+                (context_.lacks_host() && matches_any(request.name, context_.plugin_of->libraries))) {
                 ++result_.left_to_host;
                 host_libraries_.push_back(request.name);
                 continue;
@@ -184,7 +183,7 @@ private:
         if (!context_.launch.program.empty()) return false;
         if (binary.lookup_of(reference) == Lookup::in_program) return true;
         return contains(host_libraries_, binary.library_of(reference)) ||
-               (lacks_host() && matches_any(reference.name.text(), context_.plugin_of->api));
+               (context_.lacks_host() && matches_any(reference.name.text(), context_.plugin_of->api));
     }
 
     void add_open_symbols(ObjectId id) {
@@ -216,7 +215,8 @@ private:
         Drafts drafts = undefined_symbols(context_, id, std::move(open));
         const std::set<std::string> unfound = prefixes_of_unfound(drafts);
         for (Draft& draft : drafts) {
-            if (lacks_host() && context_.plugin_of->has_irregular_api && !is_forgotten_link(draft.finding, unfound))
+            if (context_.lacks_host() && context_.plugin_of->has_irregular_api &&
+                !is_forgotten_link(draft.finding, unfound))
                 result_.left_to_host += draft.finding.symbols.size();
             else if (may_be_unseen && draft.finding.cause == Cause::unknown)
                 for (const SymbolNeed& symbol : draft.finding.symbols) result_.unseen.push_back(symbol.name);

@@ -110,7 +110,7 @@ private:
             fix.verified = !left;
             if (left && fix.kind == FixKind::environment) fix_the_rest(fix, launch, *left);
         }
-        spell_out_environment(context_, proposal, launch.environment, fix);
+        spell_out_environment(context_, proposal, *launch.environment, fix);
         return fix;
     }
 
@@ -119,25 +119,25 @@ private:
         Launch wider = launch;
         std::vector<FindingId> ended;
         for (unsigned round = 0; round < most_rounds && !left.empty(); ++round) {
-            const Environment before = wider.environment;
+            const Environment before = *wider.environment;
             for (const Draft& draft : left) {
                 const Proposal* proposal = first_environment_fix(draft);
                 if (proposal == nullptr || !is_harmless(context_, *proposal)) return;
                 proposal->change(wider);
                 ended.push_back(symptom_of(draft));
             }
-            if (wider.environment == before) return;
+            if (*wider.environment == before) return;
             std::optional<Drafts> still_left = faults_under(wider);
             if (!still_left) {
-                for (const FindingId& fault : ended) joint_fixes_[fault] = wider.environment;
-                return adopt(fix, launch, wider.environment);
+                for (const FindingId& fault : ended) joint_fixes_[fault] = *wider.environment;
+                return adopt(fix, launch, *wider.environment);
             }
             left = std::move(*still_left);
         }
     }
 
     static void adopt(Fix& fix, Launch& launch, const Environment& working) {
-        if (working != launch.environment)
+        if (working != *launch.environment)
             fix.details.emplace_back("This also covers the other things that are missing.");
         launch.environment = working;
         fix.verified = true;

@@ -20,7 +20,7 @@ public:
         for (size_t at = find_bytes(rest, label); at != std::string_view::npos; at = find_bytes(rest, label)) {
             const size_t end = rest.find('\n', at + 1);
             if (end == std::string_view::npos) break;
-            names_.emplace(rest.substr(at + label.size(), end - at - label.size()));
+            names_.emplace_hint(names_.end(), rest.substr(at + label.size(), end - at - label.size()));
             rest.remove_prefix(end);
         }
         text_.erase(0, text_.size() - std::min(rest.size(), longest_line));

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "environment/package_database.h"
+#include "environment/prefixes.h"
 #include "support/memo.h"
 
 namespace libdoctor {
@@ -36,6 +37,11 @@ public:
     /// All that a conda or virtual environment has. Nothing for another directory. The path must hold no symlink.
     std::vector<const InstalledPackage*> of_environment(const std::string& prefix) const;
 
+    /// What shows that an environment was moved, if anything does.
+    const std::optional<Move>& move_of_environment(const std::string& prefix) const {
+        return moves_.get(prefix, [&] { return move_of(files_, prefix); });
+    }
+
     /// The names in apt's lists of what can be installed. Empty if there are no lists.
     const std::set<std::string, std::less<>>& offered_by_apt() const;
 
@@ -59,6 +65,7 @@ private:
     Lazy<std::unique_ptr<Databases>> of_system_;
     Lazy<std::set<std::string, std::less<>>> offered_by_apt_;
     Memo<std::string, std::string> offered_for_;
+    Memo<std::string, std::optional<Move>> moves_;
 };
 
 }  // namespace libdoctor

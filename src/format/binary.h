@@ -28,6 +28,7 @@ public:
         return length_ == unmeasured ? std::string_view(start_) : std::string_view(start_, length_);
     }
     uint32_t hash() const { return hash_; }
+    void prefetch() const { __builtin_prefetch(start_); }
     bool operator==(const SymbolName& other) const { return hash_ == other.hash_ && text() == other.text(); }
 
     struct Hash {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "format/opened_file.h"
@@ -27,16 +28,20 @@ public:
         std::unique_lock lock(row.mutex);
         for (size_t position = 0; position < others.size(); ++position) {
             const size_t serial = others[position]->serial;
-            if (row.flags.size() <= 2 * serial) row.flags.resize((2 * serial) + 2);
-            if (!row.flags[2 * serial]) {
+            const size_t word = serial / 32;
+            const uint64_t asked = uint64_t{1} << (2 * (serial % 32));
+            const uint64_t has_value = asked << 1U;
+            if (row.flags.size() <= word) row.flags.resize(word + 16);
+            if ((row.flags[word] & asked) == 0) {
                 lock.unlock();
                 std::optional<Value> value = relate(*others[position]);
                 lock.lock();
-                row.flags[2 * serial] = true;
-                row.flags[(2 * serial) + 1] = value.has_value();
+                row.flags[word] |= value ? asked | has_value : asked;
                 if (value) row.values.try_emplace(serial, std::move(*value));
             }
-            if (row.flags[(2 * serial) + 1]) partners.push_back({position, &row.values.at(serial)});
+            if ((row.flags[word] & has_value) == 0) continue;
+            if (partners.empty()) partners.reserve(8);
+            partners.push_back({position, &row.values.at(serial)});
         }
         return partners;
     }
@@ -44,7 +49,7 @@ public:
 private:
     struct Row {
         std::mutex mutex;
-        std::vector<bool> flags;  ///< For each serial: whether it was asked about, and whether it has a value.
+        std::vector<uint64_t> flags;  ///< For each serial: whether it was asked about, and whether it has a value.
         std::unordered_map<size_t, Value> values;
     };
 

@@ -26,57 +26,35 @@ struct Binding {
 /// Where each reference of one object landed. A library binds alike in most processes, and those share one table.
 class Bindings {
 public:
-    struct Table {
-        explicit Table(std::vector<Binding> all) : entries(std::move(all)) {
-            for (uint32_t position = 0; position < entries.size(); ++position)
-                if (entries[position].provider == no_object) unbound.push_back(position);
-        }
-
-        std::vector<Binding> entries;
-        std::vector<uint32_t> unbound;
-    };
-
     Bindings() = default;
-    explicit Bindings(std::vector<Binding> all) : table_(std::make_shared<const Table>(std::move(all))) {}
-    /// The table names each provider by its position among `providers`.
-    Bindings(std::shared_ptr<const Table> shared, std::vector<ObjectId> providers)
-        : table_(std::move(shared)), providers_(std::move(providers)) {}
+    explicit Bindings(std::vector<Binding> all);
 
-    size_t size() const { return table_ == nullptr ? 0 : table_->entries.size(); }
+    /// The same, in a process that has other numbers for `providers()`.
+    Bindings with_providers(std::vector<ObjectId> others) const;
+    /// The table stays, if it says the same.
+    void change_to(std::vector<Binding> all);
 
+    size_t size() const { return table_ ? table_->entries.size() : 0; }
     Binding operator[](size_t position) const {
         const Binding entry = table_->entries[position];
-        return providers_.empty() || entry.provider == no_object
-                   ? entry
-                   : Binding{providers_[entry.provider.value()], entry.definition};
+        return entry.provider == no_object ? entry : Binding{providers_[entry.provider.value()], entry.definition};
     }
+    std::vector<Binding> copy() const;
 
     /// The positions of those that have no provider, weak ones too.
-    std::span<const uint32_t> unbound() const {
-        return table_ == nullptr ? std::span<const uint32_t>() : table_->unbound;
-    }
-
-    /// Null unless other processes may have the same table.
-    const Table* shared_table() const { return providers_.empty() ? nullptr : table_.get(); }
-    /// What the providers of a shared table are in this process.
-    const std::vector<ObjectId>& shared_providers() const { return providers_; }
-
-    std::vector<Binding> copy() const {
-        std::vector<Binding> all(size());
-        for (size_t position = 0; position < all.size(); ++position) all[position] = (*this)[position];
-        return all;
-    }
-
-    /// A shared table stays, if it says the same.
-    void change_to(std::vector<Binding> all) {
-        for (size_t position = 0; position < all.size(); ++position) {
-            if (all[position] == (*this)[position]) continue;
-            *this = Bindings(std::move(all));
-            return;
-        }
-    }
+    std::span<const uint32_t> unbound() const { return table_ ? table_->unbound : std::span<const uint32_t>(); }
+    /// In the order of their first bindings.
+    const std::vector<ObjectId>& providers() const { return providers_; }
+    /// A digest of which reference goes to which of those.
+    uint64_t pattern() const { return table_ ? table_->pattern : 0; }
 
 private:
+    struct Table {
+        std::vector<Binding> entries;  ///< With positions among the providers in their place.
+        std::vector<uint32_t> unbound;
+        uint64_t pattern = 0;
+    };
+
     std::shared_ptr<const Table> table_;
     std::vector<ObjectId> providers_;
 };

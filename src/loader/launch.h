@@ -6,6 +6,7 @@
 
 #include "libdoctor/settings.h"
 #include "loader/platform.h"
+#include "support/copy_on_write.h"
 #include "system/file_tree.h"
 
 namespace libdoctor {
@@ -14,7 +15,7 @@ namespace libdoctor {
 struct Launch {
     std::shared_ptr<const FileTree> files;
     bool in_root = false;  ///< The files are another system's, which may have another processor.
-    Environment environment;
+    CopyOnWrite<Environment> environment;
 
     /// Empty stands for the smallest possible program: one that has libc and calls dlopen.
     std::string program;

@@ -61,6 +61,7 @@ const Platform& platform_of(BinaryFormat format) {
 }
 
 std::string Platform::with_origin(std::string_view entry, std::string_view origin) const {
+    if (!has_part(entry, other_origin_token)) return replace_all(entry, origin_token, origin);
     return replace_all(replace_all(entry, other_origin_token, origin_token), origin_token, origin);
 }
 

@@ -54,12 +54,13 @@ Key key_of_cause(const Finding& finding) {
     return key;
 }
 
-std::vector<SharedFinding> join_findings(std::span<const TargetReport> targets, bool by_cause) {
+std::vector<SharedFinding> join_findings(std::span<const TargetReport> targets, bool by_cause, bool with_notes) {
     std::vector<SharedFinding> joined;
     std::map<Key, size_t> positions;
     for (const TargetReport& target : targets) {
         std::map<std::pair<std::string_view, Severity>, size_t> of_shared_cause;
         for (const Finding& finding : target.findings) {
+            if (finding.severity == Severity::note && !with_notes) continue;
             const std::pair<std::string_view, Severity> cause{finding.shared_cause, finding.severity};
             const auto sibling = of_shared_cause.find(cause);
             const size_t position =
@@ -80,10 +81,10 @@ std::vector<SharedFinding> join_findings(std::span<const TargetReport> targets, 
 }  // namespace
 
 std::vector<SharedFinding> fold_findings(std::span<const TargetReport> targets) {
-    return join_findings(targets, false);
+    return join_findings(targets, false, true);
 }
-std::vector<SharedFinding> group_findings(std::span<const TargetReport> targets) {
-    return join_findings(targets, true);
+std::vector<SharedFinding> group_findings(std::span<const TargetReport> targets, bool with_notes) {
+    return join_findings(targets, true, with_notes);
 }
 
 }  // namespace libdoctor

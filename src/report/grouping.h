@@ -18,6 +18,6 @@ std::vector<SharedFinding> fold_findings(std::span<const TargetReport> targets);
 
 /// For people, who want a paragraph for each cause. It also joins the libraries of one directory, those of a file that
 /// was moved, one conflict wherever it occurs, and one fault of several files in a package.
-std::vector<SharedFinding> group_findings(std::span<const TargetReport> targets);
+std::vector<SharedFinding> group_findings(std::span<const TargetReport> targets, bool with_notes = true);
 
 }  // namespace libdoctor

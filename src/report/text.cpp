@@ -90,14 +90,14 @@ void write_bindings(Page& page, const TargetReport& target) {
 }
 
 void write_each_target(Page& page, const Report& report) {
-    const std::vector<SharedFinding> groups = group_findings(report.targets);
+    const std::vector<SharedFinding> groups = group_findings(report.targets, page.options().verbose);
     auto next = groups.begin();
     for (const TargetReport& target : report.targets) {
         const bool is_listed =
             is_loud(target) || (!page.options().quiet && (page.options().verbose || !is_inactive(target)));
         if (is_listed && has_verdict_to_tell(target)) write_verdict(page, target);
         for (; next != groups.end() && next->targets[0] == &target; ++next)
-            if (is_listed && is_shown(*next->finding, page.options())) write_finding(page, *next);
+            if (is_listed) write_finding(page, *next);
         if (is_listed) write_remarks(page, target);
         write_bindings(page, target);
     }
@@ -126,8 +126,7 @@ void write_tally(Page& page, const Report& report) {
 
 /// For a tree: errors before warnings, and then by cause and package.
 void write_by_cause(Page& page, const Report& report) {
-    std::vector<SharedFinding> groups = group_findings(report.targets);
-    std::erase_if(groups, [](const SharedFinding& shared) { return shared.finding->severity == Severity::note; });
+    std::vector<SharedFinding> groups = group_findings(report.targets, false);
     std::ranges::stable_sort(groups, {}, [](const SharedFinding& shared) {
         const Finding& finding = *shared.finding;
         return std::tuple(finding.severity != Severity::error, finding.code, finding.cause,
@@ -170,13 +169,13 @@ void write_imports(Page& page, const Report& report) {
 }  // namespace
 
 void write_findings(Page& page, const TargetReport& target) {
-    for (const SharedFinding& shared : group_findings({&target, 1}))
-        if (is_shown(*shared.finding, page.options())) write_finding(page, shared);
+    for (const SharedFinding& shared : group_findings({&target, 1}, page.options().verbose))
+        write_finding(page, shared);
 }
 
 void write_shared_findings(Page& page, const Report& report) {
-    for (const SharedFinding& shared : group_findings(report.targets))
-        if (is_shown(*shared.finding, page.options())) write_finding(page, shared);
+    for (const SharedFinding& shared : group_findings(report.targets, page.options().verbose))
+        write_finding(page, shared);
 }
 
 void write_remarks(Page& page, const TargetReport& target) {
@@ -187,11 +186,10 @@ void write_remarks(Page& page, const TargetReport& target) {
 void write_summary(Page& page, const Report& report) {
     std::vector<std::string> counts;
     size_t total = 0;
-    const std::vector<SharedFinding> groups = group_findings(report.targets);
+    const std::vector<SharedFinding> groups = group_findings(report.targets, page.options().verbose);
     const auto severity_of = [](const SharedFinding& shared) { return shared.finding->severity; };
     for (const Severity severity : {Severity::error, Severity::warning, Severity::note})
-        if (const auto count = static_cast<size_t>(std::ranges::count(groups, severity, severity_of));
-            count > 0 && (severity != Severity::note || page.options().verbose)) {
+        if (const auto count = static_cast<size_t>(std::ranges::count(groups, severity, severity_of)); count > 0) {
             counts.push_back(counted(count, name_of(severity)));
             total += count;
         }

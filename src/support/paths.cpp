@@ -22,6 +22,8 @@ std::string join_path(std::string_view directory, std::string_view name) {
 }
 
 std::string normalize(std::string_view path) {
+    if (is_absolute(path) && !path.ends_with('/') && !has_part(path, "/.") && !has_part(path, "//"))
+        return std::string(path);
     std::vector<std::string_view> kept;
     for (const std::string_view part : split_words(path, "/")) {
         if (part == ".") continue;

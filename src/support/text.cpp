@@ -19,6 +19,7 @@ std::string_view take_number(std::string_view& text) {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> pieces;
+    pieces.reserve(8);
     for (;;) {
         const size_t end = separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
         pieces.push_back(text.substr(0, end));
@@ -49,6 +50,7 @@ std::string lowercase(std::string_view text) {
 
 std::string replace_all(std::string_view text, std::string_view old_part, std::string_view new_part) {
     std::string result;
+    result.reserve(text.size() + new_part.size());
     for (size_t at = text.find(old_part); at != std::string_view::npos; at = text.find(old_part)) {
         result.append(text.substr(0, at)).append(new_part);
         text.remove_prefix(at + old_part.size());

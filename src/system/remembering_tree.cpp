@@ -1,6 +1,7 @@
 #include "system/remembering_tree.h"
 
 #include "support/memo.h"
+#include "support/paths.h"
 
 namespace libdoctor {
 namespace {
@@ -16,7 +17,7 @@ public:
         return link_statuses_.get(path, [&] { return base_->link_status(path); });
     }
     Result<std::string> real_path(const std::string& path) const override {
-        return real_paths_.get(path, [&] { return base_->real_path(path); });
+        return real_paths_.get(path, [&] { return find_real_path(path); });
     }
     Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override {
         return listings_.get(directory, [&] { return base_->list(directory); });
@@ -41,6 +42,17 @@ public:
     uint64_t edition_below(const std::string& directory) const override { return base_->edition_below(directory); }
 
 private:
+    /// Most files are no links, and lie in a directory that was asked about before.
+    Result<std::string> find_real_path(const std::string& path) const {
+        const std::string_view name = base_name(path);
+        if (!is_absolute(path) || name.empty() || name == "." || name == "..") return base_->real_path(path);
+        const auto entry = link_status(path);
+        if (!entry || entry->type == FileType::link) return base_->real_path(path);
+        const std::string directory = directory_of(path);
+        const auto& real = real_paths_.get(directory, [&] { return base_->real_path(directory); });
+        return real ? join_path(*real, name) : base_->real_path(path);
+    }
+
     std::shared_ptr<const FileTree> base_;
     Memo<std::string, Result<FileStatus>> statuses_;
     Memo<std::string, Result<FileStatus>> link_statuses_;

@@ -120,7 +120,7 @@ void blame_moved_environment(AdviceCase& advice) {
     std::optional<Move> move = finding.cause == Cause::script ? move_shown_by(files, finding.file) : std::nullopt;
     if (const std::string prefix = environment_of(files, finding.file);
         finding.code == Code::library_not_found && !prefix.empty()) {
-        move = move_of(files, prefix);
+        move = advice.context.packages.move_of_environment(prefix);
         const auto leads_there = [&](const Request& request) {
             return request.name == finding.library &&
                    std::ranges::any_of(request.attempts, [&](const Attempt& attempt) {

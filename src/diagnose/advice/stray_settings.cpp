@@ -68,7 +68,7 @@ std::string replacement_in(const AdviceCase& advice, const Process& without) {
 
 void say_where_set(Fix& fix, const Context& context, const std::string& variable, const std::string& entry) {
     if (context.launch.set_by.contains(variable)) return;
-    if (const std::string place = where_set(context.files(), context.launch.environment, variable, entry);
+    if (const std::string place = where_set(context.files(), *context.launch.environment, variable, entry);
         !place.empty())
         fix.details.push_back(fmt::format("It is set in {}. Change it there for good.", place));
 }
@@ -91,7 +91,7 @@ MaybeObject foreign_piece(const Context& context) {
 
 void blame_module_variable(AdviceCase& advice, const std::string& module) {
     const Context& context = advice.context;
-    for (const auto& [variable, value] : context.launch.environment) {
+    for (const auto& [variable, value] : *context.launch.environment) {
         if (!is_module_path_variable(variable)) continue;
         for (const std::string_view entry : split_words(value, ":")) {
             if (!is_absolute(entry) || !is_within(module, normalize(entry))) continue;

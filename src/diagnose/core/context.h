@@ -39,11 +39,13 @@ struct Context {
     const Platform& platform() const { return launch.platform(); }
     /// Throws std::logic_error where no loader was started.
     const Runtime& runtime() const;
-    std::string_view variable(std::string_view name) const { return value_of(launch.environment, name); }
+    std::string_view variable(std::string_view name) const { return value_of(*launch.environment, name); }
 
     /// The object that was asked about, unless it could not be loaded.
     MaybeObject target() const { return target_of(launch, process); }
 
+    /// Whether it is a plugin, and is judged without its host.
+    bool lacks_host() const { return plugin_of != nullptr && launch.program.empty(); }
     bool is_preloaded(ObjectId id) const;
     /// Whether the user has put an object before all others, and so wants it to win.
     bool is_preloaded_on_purpose(ObjectId id) const { return is_preloaded(id) && !is_trial; }

@@ -61,8 +61,9 @@ HashIndex Shelf::index_libraries(const Context& context) const {
 
 std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<const SymbolName> symbols) const {
     // The files' own hash tables answer a few questions sooner than an index can be built.
-    constexpr unsigned questions_without_index = 4;
-    if (++questions_ > questions_without_index)
+    constexpr size_t effort_of_a_question = 16;
+    constexpr size_t effort_of_the_index = 1000;
+    if ((effort_ += effort_of_a_question + symbols.size()) > effort_of_the_index)
         return holders_of_any(
             by_export_.get(context.runtime().architecture.name(), [&] { return index_libraries(context); }), symbols);
     std::vector<uint32_t> found = libraries(context);

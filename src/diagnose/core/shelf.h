@@ -40,7 +40,7 @@ private:
     std::vector<std::string> paths_;
     Lazy<std::vector<std::pair<std::string, uint32_t>>> by_name_;
     Lazy<std::vector<uint32_t>> libraries_;
-    mutable std::atomic<unsigned> questions_ = 0;
+    mutable std::atomic<size_t> effort_ = 0;  ///< In lookups for each library.
     Memo<std::string, HashIndex> by_export_;  ///< By architecture.
     Lazy<HashIndex> by_member_symbol_;
 };

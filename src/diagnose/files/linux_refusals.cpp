@@ -48,7 +48,7 @@ void explain_executable_stack(RefusedFile& refused) {
         // The last setting of a name counts.
         refused.draft.propose({FixKind::environment, "Without rebuilding, allow it, which gives up that protection"},
                               [value = setting.empty() ? 2 : 1](Launch& launch) {
-                                  std::string& list = launch.environment["GLIBC_TUNABLES"];
+                                  std::string& list = launch.environment.edit()["GLIBC_TUNABLES"];
                                   list += fmt::format("{}glibc.rtld.execstack={}", list.empty() ? "" : ":", value);
                               });
         refused.draft.proposals.back().remedy = Remedy::workaround;

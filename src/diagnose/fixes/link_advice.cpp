@@ -11,7 +11,7 @@ namespace {
 /// Whether the library would be found by its name with no help from the environment.
 bool is_found_unaided(const Context& context, const std::string& library) {
     Launch alone = context.launch;
-    alone.environment.clear();
+    alone.environment = {};
     alone.opens = {{std::string(base_name(library))}};
     const Process process = context.loader.load(alone);
     const MaybeObject found = process.last_open().object;

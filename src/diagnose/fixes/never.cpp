@@ -66,7 +66,7 @@ bool is_harmless(const Context& context, const Proposal& proposal) {
 void spell_out_environment(const Context& context, const Proposal& proposal, const Environment& after, Fix& fix) {
     Environment changes = after;
     std::erase_if(changes, [&](const auto& entry) { return entry.second == context.variable(entry.first); });
-    for (const auto& [variable, value] : context.launch.environment)
+    for (const auto& [variable, value] : *context.launch.environment)
         if (!after.contains(variable)) changes[variable] = "";
     for (const auto& [variable, value] : changes) {
         fix.env[variable] = value;

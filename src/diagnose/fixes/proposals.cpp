@@ -23,7 +23,7 @@ std::vector<std::string_view> entries_without(std::string_view list, std::string
 
 Change prepend_to(std::string variable, std::string entry) {
     return [variable = std::move(variable), entry = std::move(entry)](Launch& launch) {
-        std::string& list = launch.environment[variable];
+        std::string& list = launch.environment.edit()[variable];
         std::vector<std::string_view> entries = entries_without(list, entry);
         entries.insert(entries.begin(), entry);
         list = fmt::to_string(fmt::join(entries, ":"));
@@ -32,7 +32,7 @@ Change prepend_to(std::string variable, std::string entry) {
 
 Change remove_from(std::string variable, std::string entry) {
     return [variable = std::move(variable), entry = std::move(entry)](Launch& launch) {
-        std::string& list = launch.environment[variable];
+        std::string& list = launch.environment.edit()[variable];
         list = fmt::to_string(fmt::join(entries_without(list, entry), ":"));
     };
 }

@@ -103,7 +103,7 @@ void find_hidden_gpus(GpuCase& gpu) {
                                         gpu.context.variable(visible_devices_variable)));
         draft.explain("CUDA then finds no device (error 100). It counts the GPUs from 0.");
         draft.propose({FixKind::environment, "Unless it is meant to run without a GPU, unset that"},
-                      [](Launch& launch) { launch.environment.erase(std::string(visible_devices_variable)); });
+                      [](Launch& launch) { launch.environment.edit().erase(std::string(visible_devices_variable)); });
     }
 }
 

@@ -117,7 +117,7 @@ void report_obstacle(GpuCase& gpu, ObjectId id, Obstacle obstacle, const Gpus& g
         const std::string variable(obstacle == Obstacle::ptx_forced ? force_ptx : disable_ptx);
         message = fmt::format("{} shuts out the only code that {} has for {}", variable, name, describe_gpus(gpus));
         draft.propose({FixKind::environment, "Unset " + variable},
-                      [variable](Launch& launch) { launch.environment.erase(variable); });
+                      [variable](Launch& launch) { launch.environment.edit().erase(variable); });
     }
     draft.explain(fmt::format("It was built for {}.", listed(held, held.size())));
     constexpr std::array errors{209, 209, 223, 222};

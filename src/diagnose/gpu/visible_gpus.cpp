@@ -3,7 +3,7 @@
 namespace libdoctor {
 
 bool hides_all_gpus(const Context& context, const NvidiaDevices& devices) {
-    if (!context.launch.environment.contains(visible_devices_variable)) return false;
+    if (!context.launch.environment->contains(visible_devices_variable)) return false;
     const std::string_view first = trim(split(context.variable(visible_devices_variable), ",")[0]);
     if (first.starts_with("GPU-"))
         return !devices.gpus.empty() && std::ranges::none_of(devices.gpus, [&](const NvidiaDevices::Gpu& gpu) {

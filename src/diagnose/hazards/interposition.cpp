@@ -59,11 +59,11 @@ void Interposition::add(ObjectId user) {
         imports_[user].reserve(sorted.imports.size());
         for (const uint32_t position : sorted.imports) imports_[user].push_back(provider(position));
     };
-    if (object.bindings.shared_table() == nullptr) return take(sort_out(user, linked));
+    if (memo_ == nullptr) return take(sort_out(user, linked));
 
     Digest digest = libc_digest_;
-    digest.add(std::bit_cast<uintptr_t>(object.bindings.shared_table())).add(role_of(user));
-    for (const auto* objects : {&object.bindings.shared_providers(), &linked})
+    digest.add(object.bindings.pattern()).add(role_of(user));
+    for (const auto* objects : {&object.bindings.providers(), &linked})
         for (const ObjectId id : *objects) digest.add(role_of(id));
     take(memo_->by_bindings.get(digest.value(), [&] { return sort_out(user, linked); }));
 }

@@ -40,13 +40,14 @@ bool may_split(const Scope& scope, ObjectId winner, ObjectId loser) {
            !is_interposer(scope.process[winner].name) && !scope.context.is_preloaded_on_purpose(winner);
 }
 
-std::map<Contest, Names> find_contests(const Scope& scope) {
-    std::map<Contest, Names> contests;
+/// A name may be listed more than once.
+std::map<Contest, std::vector<std::string_view>> find_contests(const Scope& scope) {
+    std::map<Contest, std::vector<std::string_view>> contests;
     for (const auto& [pair, captures] : scope.interposition.captures())
         if (may_split(scope, pair.winner, pair.loser))
             for (const Capture& capture : captures)
                 if (const std::string_view prefix = prefix_of(capture.name()); !prefix.empty())
-                    contests[{pair.winner, pair.loser, prefix}].insert(capture.name());
+                    contests[{pair.winner, pair.loser, prefix}].push_back(capture.name());
     // A program calls its own functions without any relocation. It exports those that one of its libraries has too.
     if (!scope.concerns_target(main_program)) return contests;
     std::vector<ObjectId> libraries = scope.members;
@@ -62,7 +63,7 @@ std::map<Contest, Names> find_contests(const Scope& scope) {
             if (!rival.has_export(name) || prefix_of(name.text()).empty()) continue;
             for (const Definition& own : program.exports_named(name))
                 if (own.is_function && scope.interposition.is_telling(own))
-                    contests[{main_program, library, prefix_of(own.name)}].insert(own.name);
+                    contests[{main_program, library, prefix_of(own.name)}].push_back(own.name);
         }
     }
     return contests;
@@ -73,6 +74,7 @@ Names left_to_loser(const Scope& scope, const Contest& contest, Names& outside) 
     Names left;
     for (const ObjectId user : scope.members) {
         const Object& object = scope.process[user];
+        if (!contains(object.bindings.providers(), contest.loser)) continue;
         for (size_t i = 0; i < object.bindings.size(); ++i) {
             if (object.bindings[i].provider != contest.loser) continue;
             const std::string_view name = object.binary->references()[i].name.text();
@@ -165,14 +167,18 @@ void report_hijack(Scope& scope, ObjectId winner, ObjectId loser, const std::vec
 void find_split_apis(Scope& scope) {
     constexpr size_t fewest_taken = 3;
     const auto makes_something = [](std::string_view name) {
-        return matches_any(lowercase(name), "*plan* *create* *new* *open* *init* *alloc*");
+        constexpr std::array verbs{"plan", "create", "new", "open", "init", "alloc"};
+        return std::ranges::any_of(verbs,
+                                   [lower = lowercase(name)](const char* verb) { return has_part(lower, verb); });
     };
     std::set<std::pair<ObjectId, std::string_view>> reported;
-    for (const auto& [contest, taken] : find_contests(scope)) {
+    for (const auto& [contest, names] : find_contests(scope)) {
         const auto [winner, loser, prefix] = contest;
-        if (taken.size() < fewest_taken || std::ranges::none_of(taken, makes_something) ||
-            scope.is_claimed(winner, loser))
+        if (names.size() < fewest_taken || scope.is_claimed(winner, loser) ||
+            std::ranges::none_of(names, makes_something))
             continue;
+        const Names taken(names.begin(), names.end());
+        if (taken.size() < fewest_taken) continue;
         Names outside;
         const Names left = left_to_loser(scope, contest, outside);
         if ((outside.empty() && left.size() <= taken.size()) || !scope.claim(winner, loser)) continue;

@@ -87,7 +87,7 @@ const std::vector<EarlierOpens::Supplier>& EarlierOpens::imported(const Launch& 
     // What it imports may lie in another site than its own.
     const std::optional<PythonPath> search =
         base_name(launch.program).starts_with("python")
-            ? std::make_optional<PythonPath>(relatives_.files, launch.environment, launch.program)
+            ? std::make_optional<PythonPath>(relatives_.files, *launch.environment, launch.program)
             : std::nullopt;
     for (const std::string& name : own_scripts.packages) {
         const std::vector<std::string> elsewhere = search && !relatives_.files.is_directory(join_path(site, name))
@@ -106,7 +106,7 @@ const std::vector<EarlierOpens::Supplier>& EarlierOpens::imported(const Launch& 
 
 bool EarlierOpens::asks_to_be_global(const Supplier& sibling, const HostKind* kind) const {
     return kind != nullptr && !kind->asks_for_global.empty() &&
-           has_part(relatives_.files.read_text(script_of_module(sibling.file->path)), kind->asks_for_global);
+           relatives_.script_has(script_of_module(sibling.file->path), kind->asks_for_global);
 }
 
 bool EarlierOpens::is_opened_globally(const Supplier& sibling, const Placement& placement) const {

@@ -85,7 +85,7 @@ void blame_numpy_release(HostCase& hosted) {
     std::vector<std::string> homes;
     if (site_end != std::string::npos)
         homes = context.files().glob(hosted.plugin.path.substr(0, site_end) + "-packages/numpy");
-    if (homes.empty()) homes = PythonPath(context.files(), context.launch.environment, hosted.host.path).find("numpy");
+    if (homes.empty()) homes = PythonPath(context.files(), *context.launch.environment, hosted.host.path).find("numpy");
     const std::vector<std::string> cores =
         homes.empty() ? homes : context.files().glob(homes[0] + "/_core/_multiarray_umath*.so");
     if (cores.empty()) return;

@@ -70,6 +70,10 @@ const PossibleHost* Relatives::as_host(const File& file, const Launch& like) con
     return host ? &*host : nullptr;
 }
 
+bool Relatives::script_has(const std::string& script, std::string_view word) const {
+    return words_.get(script + '\0' + std::string(word), [&] { return has_part(files.read_text(script), word); });
+}
+
 Stray::Stray(const Relatives& relatives, const CheckedTree& tree, const Object& object)
     : path(relatives.files.resolved(object.path)),
       id(object.file->status.id),

@@ -31,12 +31,15 @@ public:
     /// The file as it would be started or opened in the surroundings of `like`. Null if it would not be.
     const PossibleHost* as_host(const File& file, const Launch& like) const;
 
+    bool script_has(const std::string& script, std::string_view word) const;
+
 private:
     Files open_all(const std::vector<std::string>& paths) const;
 
     Memo<std::string, Files> by_directory_;
     Memo<const InstalledPackage*, Files> by_package_;
     Memo<std::string, std::optional<PossibleHost>> hosts_;
+    Memo<std::string, bool> words_;
 };
 
 /// A library that does not load by itself, with what is known of its place.

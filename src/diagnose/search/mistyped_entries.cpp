@@ -63,7 +63,7 @@ void add_lost_origins(std::string_view entry, std::vector<IntendedEntry>& guesse
 
 /// Only guesses. `recorded` means that the entry is in a file, and not in a variable.
 std::vector<IntendedEntry> intended_entries(std::string_view entry, bool recorded, const Launch& launch) {
-    const Environment& environment = launch.environment;
+    const Environment& environment = *launch.environment;
     std::vector<IntendedEntry> guesses;
     if (entry == "~" || entry.starts_with("~/"))
         guesses.push_back({std::string(value_of(environment, "HOME")).append(entry.substr(1)),

@@ -67,7 +67,7 @@ void blame_kernel(FailedSearch& search) {
     search.draft.relate(path, Role::candidate);
     if (!search.context.variable("LD_ASSUME_KERNEL").empty())
         search.draft.propose({FixKind::environment, "Unset LD_ASSUME_KERNEL"},
-                             [](Launch& launch) { launch.environment.erase("LD_ASSUME_KERNEL"); });
+                             [](Launch& launch) { launch.environment.edit().erase("LD_ASSUME_KERNEL"); });
     search.draft.advise(FixKind::install,
                         "Use a machine with such a kernel, which a container shares, or a build for this one");
     search.draft.advise_on(path, "Remove the mark. Calls that the kernel lacks then fail as they are made",

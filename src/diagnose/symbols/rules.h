@@ -2,11 +2,17 @@
 
 #include "diagnose/core/rule.h"
 #include "diagnose/symbols/symbol_case.h"
+#include "knowledge/hosts.h"
 
 namespace libdoctor {
 
 /// Any more can only mean that a whole library is missing, and the finer rules would take seconds.
 inline bool has_few_symbols(const SymbolCase& symbols) { return symbols.open.size() <= 50'000; }
+
+/// What a plugin has not forgotten to link to is left to its host, if that host's names follow no pattern.
+inline bool needs_cause(const SymbolCase& symbols) {
+    return has_few_symbols(symbols) && !(symbols.context.lacks_host() && symbols.context.plugin_of->has_irregular_api);
+}
 
 // The symbol exists, out of the loader's reach (unreachable_symbols.cpp, missing_link.cpp):
 void blame_moved_symbols(SymbolCase& symbols);
@@ -43,14 +49,14 @@ constexpr auto symbol_rules = std::to_array<Rule<SymbolCase>>({
     {"version-tag", on_all, blame_version_tag, has_few_symbols},
     {"other-build", on_all, blame_other_build, has_few_symbols},
     {"missing-link", on_all, blame_missing_link},
-    {"visibility", on_all, blame_visibility, has_few_symbols},
-    {"static-archive", on_all, blame_static_archive, has_few_symbols},
-    {"missing-rtti", on_all, blame_missing_rtti, has_few_symbols},
-    {"declaration", on_all, blame_declaration, has_few_symbols},
-    {"missing-definition", on_all, blame_missing_definition, has_few_symbols},
-    {"removal", on_all, blame_removal, has_few_symbols},
-    {"dropped-library", on_all, blame_dropped_library, has_few_symbols},
-    {"omitted-source", on_all, blame_omitted_source, has_few_symbols},
+    {"visibility", on_all, blame_visibility, needs_cause},
+    {"static-archive", on_all, blame_static_archive, needs_cause},
+    {"missing-rtti", on_all, blame_missing_rtti, needs_cause},
+    {"declaration", on_all, blame_declaration, needs_cause},
+    {"missing-definition", on_all, blame_missing_definition, needs_cause},
+    {"removal", on_all, blame_removal, needs_cause},
+    {"dropped-library", on_all, blame_dropped_library, needs_cause},
+    {"omitted-source", on_all, blame_omitted_source, needs_cause},
     {"unknown", on_all, report_unknown_cause},
 });
 

@@ -59,6 +59,13 @@ public:
     }
 
     std::string_view name_of(const ElfSymbol& symbol) const { return strings_.string(symbol.name, "a symbol's name"); }
+    // Hints to the processor, for a symbol that is in the table:
+    void prefetch(uint32_t index) const { __builtin_prefetch(entries_.text().data() + (index * entry_size())); }
+    void prefetch_name(uint32_t index) const {
+        if (const auto name = entries_.read<uint32_t>(index * entry_size()); name < strings_.size())
+            __builtin_prefetch(strings_.text().data() + name);
+    }
+
     /// Only for a symbol that has_name.
     const char* name_start(const ElfSymbol& symbol) const { return &strings_.text()[symbol.name]; }
     bool has_name(const ElfSymbol& symbol) const { return symbol.name != 0 && symbol.name < strings_.size(); }
@@ -107,19 +114,22 @@ class ElfHashTable {
 public:
     ElfHashTable(const ElfLayout& layout, const ElfDynamic& dynamic, const ElfSymbolTable& symbols);
 
+    bool is_gnu() const { return is_gnu_; }
     bool is_empty() const { return bucket_count_ == 0; }
     const BloomFilter& filter() const { return filter_; }
 
     /// A second test, short of reading any symbol: whether some name has this GNU hash.
-    bool has_hash(uint32_t hash) const {
-        if (!is_gnu_ || bucket_count_ == 0) return bucket_count_ != 0;
+    bool has_hash(uint32_t hash) const { return is_gnu_ ? first_with_hash(hash) != 0 : bucket_count_ != 0; }
+    /// The first symbol that has it, or 0. Always 0 for a classic table.
+    uint32_t first_with_hash(uint32_t hash) const {
+        if (!is_gnu_ || bucket_count_ == 0) return 0;
         const auto start = buckets_.read<uint32_t>(uint64_t{hash % bucket_count_} * 4);
         for (uint32_t index = start; index != 0 && covers(index) && index - start < longest_chain; ++index) {
             const auto link = chains_.read<uint32_t>(uint64_t{index - first_} * 4);
-            if ((link | 1U) == (hash | 1U)) return true;
+            if ((link | 1U) == (hash | 1U)) return index;
             if ((link & 1U) != 0) break;
         }
-        return false;
+        return 0;
     }
 
     /// Calls `visit(index, symbol)` for each symbol of that name, until it returns true.

@@ -149,7 +149,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     const Target& target = loaded.target;
     Examination result{{.target = target.word, .path = target.path, .kind = target.kind, .remarks = target.remarks}};
     TargetReport& report = result.report;
-    report.machine = describe_machine(loader_.machine(), target.launch.environment, settings_.rank);
+    report.machine = describe_machine(loader_.machine(), *target.launch.environment, settings_.rank);
     if (target.kind == TargetKind::script)
         report.objects.push_back({std::string(base_name(target.path)), target.path, "path"});
     if (target.failure) {
@@ -187,7 +187,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     for (const Draft& draft : diagnosis.drafts)
         if (draft.repair && draft.finding.severity == Severity::error) result.repairs.push_back(*draft.repair);
     report.findings = finish(context, std::move(diagnosis.drafts));
-    append(report.objects, list_objects(context, diagnosis.opened_by_name));
+    append(report.objects, list_objects(context, diagnosis.opened_by_name, lists_needs));
     if (target.kind == TargetKind::script && report.objects.size() > 1) {
         report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
         if (target.launch.set_by.empty()) report.objects[1].via = name_of(Via::interpreter);
@@ -203,7 +203,7 @@ TargetReport Examiner::judge_conflicts(const Launch& launch, const Process& proc
     TargetReport report{.target = launch.opens.back().library,
                         .host = launch.program,
                         .objects = list_objects(context),
-                        .machine = describe_machine(loader_.machine(), launch.environment, settings_.rank)};
+                        .machine = describe_machine(loader_.machine(), *launch.environment, settings_.rank)};
     if (context.target() == no_object || std::ranges::any_of(process.requests, is_unmet)) {
         report.verdict = Verdict::unknown;
         report.remarks = {

@@ -50,6 +50,9 @@ public:
     /// Before any target is judged.
     void take_as_shipped(Shipment shipment) { shipment_ = std::move(shipment); }
 
+    /// Whether a report says what each object asks for. Of a tree's report, that is most.
+    bool lists_needs = true;
+
     /// Is shown each target that could be read, as it is judged. It is called from several threads.
     std::function<void(const Context&)> observer;
 

@@ -28,7 +28,8 @@ Dependency describe_need(const Context& context, const Request& request) {
 
 }  // namespace
 
-std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened) {
+std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened,
+                                       bool with_needs) {
     const Process& process = context.process;
     const std::vector<ObjectId> members = listed_members(context);
     std::vector<const Request*> first_request(process.objects.size());
@@ -39,6 +40,7 @@ std::vector<LoadedObject> list_objects(const Context& context, const std::vector
                 first_request[request.object.value()] = &request;
 
     std::vector<LoadedObject> objects;
+    objects.reserve(members.size());
     for (const ObjectId id : members) {
         LoadedObject object{.name = process[id].name,
                             .path = process[id].path,
@@ -51,8 +53,11 @@ std::vector<LoadedObject> list_objects(const Context& context, const std::vector
             object.name = first_request[id]->name;
             object.needed_by = process[first_request[id]->requester].path;
         }
-        for (const RequestId need : process[id].needs)
-            object.needs.push_back(describe_need(context, process.requests[need]));
+        if (with_needs) {
+            object.needs.reserve(process[id].needs.size());
+            for (const RequestId need : process[id].needs)
+                object.needs.push_back(describe_need(context, process.requests[need]));
+        }
         for (const OpenedByName& each : opened)
             if (each.opener == id)
                 object.opens.push_back({.name = each.name, .path = each.path, .optional = !each.is_required});

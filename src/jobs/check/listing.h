@@ -7,7 +7,8 @@
 namespace libdoctor {
 
 /// The target and what it brings in, in the loader's order.
-std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened = {});
+std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened = {},
+                                       bool with_needs = true);
 
 std::vector<SymbolBinding> list_bindings(const Context& context);
 

@@ -56,7 +56,7 @@ std::vector<TargetReport> health_of_environment(Session& session, const std::str
     const std::string prefix = files.resolved(directory);
     if (!is_environment(files, prefix)) return {};
     std::vector<TargetReport> reports = damaged_packages(session, session.packages.of_environment(prefix));
-    if (const std::optional<Move> move = move_of(files, prefix)) {
+    if (const std::optional<Move>& move = session.packages.move_of_environment(prefix)) {
         Finding finding = moved_environment(files, *move);
         // The scripts of a copy still start, with the original's interpreter.
         if (files.is_file(move->former_prefix + "/bin/" + std::string(base_name(move->interpreter))))

@@ -14,11 +14,12 @@ struct Session {
 
     /// A `host` goes before that of the settings.
     Target resolve(const std::string& word, const std::string& host = {}) {
-        return resolve_target(word, host, settings, sysroot, loader);
+        return resolve_target(word, host, base, settings, sysroot, loader);
     }
 
     const Settings settings;
     const Sysroot sysroot;
+    const Launch base = base_launch(settings, sysroot);
     Loader loader{this_machine()};
     const ErrorBoundary boundary{*sysroot.files(), loader.store()};
     const InstalledPackages packages{*sysroot.files(), settings.jobs};

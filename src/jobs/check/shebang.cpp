@@ -45,7 +45,7 @@ Finding missing_script_interpreter(const Launch& launch, const std::string& scri
     }
     if (!through_env)
         finding.explanation = {"The shell then says \"not found\" of the script itself, although that is there."};
-    if (const std::string other = find_on_path(*launch.files, launch.environment, base_name(interpreter));
+    if (const std::string other = find_on_path(*launch.files, *launch.environment, base_name(interpreter));
         !other.empty()) {
         finding.related = {{other, Role::candidate}};
         finding.fixes = {{FixKind::rebuild, fmt::format("Change its first line to #!{}", other)}};
@@ -90,7 +90,7 @@ ScriptEnd follow_script(Loader& loader, const Launch& launch, const std::string&
 
         const std::string command = command_behind_env(*line);
         std::string next = command.empty() ? line->interpreter : command;
-        if (!command.empty() && !has_slash(command)) next = find_on_path(files, launch.environment, command);
+        if (!command.empty() && !has_slash(command)) next = find_on_path(files, *launch.environment, command);
         if (!files.status(next)) return {path, missing_script_interpreter(launch, path, command, true)};
         path = files.absolute(next);
     }
@@ -105,17 +105,17 @@ bool follow_wrapper(Loader& loader, Launch& launch, const std::string& script) {
     if (!file || !matches_any(base_name(launch.program), "sh bash dash ash ksh zsh")) return false;
     const Platform& platform = launch.platform();
     const std::optional<Wrapper> wrapper = read_wrapper(
-        file->bytes(), script, launch.environment, {platform.library_path_variable, platform.preload_variable, "PATH"},
+        file->bytes(), script, *launch.environment, {platform.library_path_variable, platform.preload_variable, "PATH"},
         [&](const std::string& path) { return files.resolved(path); });
     if (!wrapper || wrapper->exported.size() == wrapper->exported.count("PATH")) return false;
 
     Launch inner = launch;
     for (const auto& [variable, assignment] : wrapper->exported) {
-        inner.environment[variable] = assignment.value;
+        inner.environment.edit()[variable] = assignment.value;
         inner.set_by[variable] = fmt::format("line {} of {}", assignment.line, script);
     }
     inner.program =
-        has_slash(wrapper->program) ? wrapper->program : find_on_path(files, inner.environment, wrapper->program);
+        has_slash(wrapper->program) ? wrapper->program : find_on_path(files, *inner.environment, wrapper->program);
     const FilePointer program = loader.store().open(files, inner.program).or_empty();
     if (!program || !program->elf) return false;
     launch = std::move(inner);

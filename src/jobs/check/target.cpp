@@ -18,13 +18,9 @@ namespace {
 
 class Resolver {
 public:
-    Resolver(const Settings& settings, const Sysroot& sysroot, Loader& loader)
+    Resolver(const Launch& base, const Settings& settings, const Sysroot& sysroot, Loader& loader)
         : settings_(settings), sysroot_(sysroot), loader_(loader), launch_(target_.launch) {
-        launch_ = {.files = sysroot.files(),
-                   .in_root = sysroot.is_root(),
-                   .environment = settings.environment,
-                   .sdk = settings.sdk,
-                   .provided = settings.provided};
+        launch_ = base;
         if (!settings.sdk.empty() && !open_disk()->is_directory(settings.sdk))
             throw Error(fmt::format("the SDK {} is not a directory", settings.sdk));
     }
@@ -70,7 +66,7 @@ private:
 
     std::string find_host(const std::string& word) {
         std::string path =
-            has_slash(word) || is_here(word) ? bring_in(word) : find_on_path(files(), launch_.environment, word);
+            has_slash(word) || is_here(word) ? bring_in(word) : find_on_path(files(), *launch_.environment, word);
         if (!files().is_file(path)) throw Error(fmt::format("the host {} was not found", word));
         const ScriptEnd end = follow_script(loader_, launch_, path);
         if (end.failure) throw Error(fmt::format("the host cannot start: {}", end.failure->message));
@@ -120,7 +116,7 @@ private:
         } else if (const std::string found = path_by_dlopen(name);
                    !found.empty() && (is_library_name(name) || !files().is_directory(found))) {
             take_library(name);
-        } else if (const std::string program = find_on_path(files(), launch_.environment, name);
+        } else if (const std::string program = find_on_path(files(), *launch_.environment, name);
                    !program.empty() && !is_library_name(name)) {
             take_file(program);
         } else if (sysroot_.exists_outside(name)) {
@@ -223,9 +219,17 @@ private:
 
 }  // namespace
 
-Target resolve_target(const std::string& word, const std::string& host, const Settings& settings,
+Launch base_launch(const Settings& settings, const Sysroot& sysroot) {
+    return {.files = sysroot.files(),
+            .in_root = sysroot.is_root(),
+            .environment = settings.environment,
+            .sdk = settings.sdk,
+            .provided = settings.provided};
+}
+
+Target resolve_target(const std::string& word, const std::string& host, const Launch& base, const Settings& settings,
                       const Sysroot& sysroot, Loader& loader) {
-    return Resolver(settings, sysroot, loader).resolve(word, host.empty() ? settings.host : host);
+    return Resolver(base, settings, sysroot, loader).resolve(word, host.empty() ? settings.host : host);
 }
 
 }  // namespace libdoctor

@@ -22,8 +22,11 @@ struct Target {
     std::optional<Finding> failure;  ///< Set if it never gets as far as a loader.
 };
 
+/// What all targets have in common.
+Launch base_launch(const Settings& settings, const Sysroot& sysroot);
+
 /// Throws Error if the settings make no sense.
-Target resolve_target(const std::string& word, const std::string& host, const Settings& settings,
+Target resolve_target(const std::string& word, const std::string& host, const Launch& base, const Settings& settings,
                       const Sysroot& sysroot, Loader& loader);
 
 }  // namespace libdoctor

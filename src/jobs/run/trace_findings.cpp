@@ -62,13 +62,13 @@ private:
         Launch launch{.files = session_.sysroot.files(), .environment = session_.settings.environment};
         if (is_absolute(directory) && directory != launch.files->working_directory())
             launch.files = std::make_shared<LayeredTree>(launch.files, "/", directory);
-        std::erase_if(launch.environment, [](const auto& entry) { return is_traced(entry.first); });
-        for (const auto& [name, value] : variables) launch.environment[name] = value;
+        std::erase_if(launch.environment.edit(), [](const auto& entry) { return is_traced(entry.first); });
+        for (const auto& [name, value] : variables) launch.environment.edit()[name] = value;
         remove_from("LD_PRELOAD", shim_)(launch);
-        if (launch.environment["LD_PRELOAD"].empty()) launch.environment.erase("LD_PRELOAD");
+        if (launch.environment.edit()["LD_PRELOAD"].empty()) launch.environment.edit().erase("LD_PRELOAD");
         for (const std::string_view name :
              {launch.platform().library_path_variable, launch.platform().preload_variable})
-            if (value_of(launch.environment, name) != value_of(session_.settings.environment, name))
+            if (value_of(*launch.environment, name) != value_of(session_.settings.environment, name))
                 launch.set_by.emplace(name, setter_of(name));
         return launch;
     }
@@ -90,7 +90,7 @@ private:
     }
 
     static StartKey start_of(const Launch& launch) {
-        Environment variables = launch.environment;
+        Environment variables = *launch.environment;
         std::erase_if(variables, [](const auto& entry) { return !is_traced(entry.first); });
         return {launch.files->resolved(launch.program), launch.files->working_directory(), std::move(variables)};
     }
@@ -128,7 +128,7 @@ private:
         const FileTree& files = *launch.files;
         const bool is_searched = exec.searches_path && !has_slash(exec.name);
         const std::string path =
-            is_searched ? find_on_path(files, launch.environment, exec.name) : files.absolute(exec.name);
+            is_searched ? find_on_path(files, *launch.environment, exec.name) : files.absolute(exec.name);
         if (matches_any(path, "/proc/* /dev/* /memfd:*") || (!exec.existed && !is_searched)) return;
         const bool has_shim =
             has_part(value_of(exec.environment, "LD_PRELOAD"), shim_) && exec.environment.contains(trace_variable);

@@ -103,7 +103,7 @@ void Dyld::find_versioned_overrides() {
 }
 
 std::string Dyld::list_in(std::string_view variable) const {
-    std::string list(value_of(launch_.environment, variable));
+    std::string list(value_of(*launch_.environment, variable));
     for (const std::string_view setting : image(main_program).layout().environment)
         if (setting.starts_with(fmt::format("{}=", variable)))
             list.append(":").append(setting.substr(variable.size() + 1));

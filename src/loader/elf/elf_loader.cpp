@@ -162,6 +162,6 @@ void ElfLoader::add_name(std::string_view name, ObjectId id) {
     if (!name.empty()) by_name_.try_emplace(name, id);
 }
 
-std::string_view ElfLoader::variable(std::string_view name) const { return value_of(launch_.environment, name); }
+std::string_view ElfLoader::variable(std::string_view name) const { return value_of(*launch_.environment, name); }
 
 }  // namespace libdoctor

@@ -61,55 +61,48 @@ std::vector<GlibcLookup::Source> GlibcLookup::remembered_sources(ObjectId user, 
     return sources;
 }
 
-/// With `by_position`, a provider is named by its position among the sources.
-std::vector<Binding> GlibcLookup::choose(ObjectId user, std::span<const Source> sources, bool by_position,
-                                         std::vector<uint32_t>& unique) {
+Choice GlibcLookup::choose(ObjectId user, std::span<const Source> sources) {
     const std::span<const Reference> references = process_[user].elf().references();
+    Choice choice;
     std::vector<Binding> bindings(references.size());
     std::vector<uint8_t> is_settled(references.size());
-    for (uint32_t i = 0; i < sources.size(); ++i) {
-        const auto [member, offers] = sources[i];
-        const ObjectId provider = by_position ? i : member;
+    for (const auto [member, offers] : sources) {
         const bool is_plain = member != main_program && process_.version_misses.empty();
         for (const Offer& offer : offers) {
             if (is_settled[offer.position] != 0) continue;
             Binding& binding = bindings[offer.position];
             if (is_plain &&
                 (offer.scope == SymbolScope::global || (offer.scope == SymbolScope::weak && !prefers_strong_)))
-                binding = {provider, offer.definition};
-            else if (!take(user, references[offer.position], member, offer, provider, binding))
+                binding = {member, offer.definition};
+            else if (!take(user, references[offer.position], member, offer, binding))
                 continue;
-            else if (offer.scope == SymbolScope::unique && binding.provider == provider)
-                unique.push_back(offer.position);
+            else if (offer.scope == SymbolScope::unique && binding.provider == member)
+                choice.unique.push_back(offer.position);
             is_settled[offer.position] = 1;
         }
     }
-    return bindings;
+    choice.bindings = Bindings(std::move(bindings));
+    for (const ObjectId provider : choice.bindings.providers())
+        choice.sources.push_back(
+            static_cast<uint32_t>(std::ranges::find(sources, provider, &Source::member) - sources.begin()));
+    return choice;
 }
 
-void GlibcLookup::bind_to(ObjectId user, std::span<const Source> sources) {
-    std::vector<uint32_t> unique;
-    process_.objects[user].bindings = Bindings(choose(user, sources, false, unique));
-    claim_unique(user, unique);
+void GlibcLookup::bind_to(ObjectId user, std::span<const Source> sources, const Choice& choice) {
+    std::vector<ObjectId> providers(choice.sources.size());
+    std::ranges::transform(choice.sources, providers.begin(), [&](uint32_t source) { return sources[source].member; });
+    process_.objects[user].bindings = choice.bindings.with_providers(std::move(providers));
+    claim_unique(user, choice.unique);
 }
 
-void GlibcLookup::bind_to_remembered(ObjectId user, std::span<const Source> sources) {
-    if (std::ranges::count(process_.version_misses, user, &VersionMiss::requester) > 0) return bind_to(user, sources);
+void GlibcLookup::bind_as_remembered(ObjectId user, std::span<const Source> sources) {
+    if (std::ranges::count(process_.version_misses, user, &VersionMiss::requester) > 0)
+        return bind_to(user, sources, choose(user, sources));
     Digest digest;
     digest.add(process_[user].file->serial).add(prefers_strong_ ? 1 : 0);
-    std::vector<ObjectId> providers;
-    providers.reserve(sources.size());
-    for (const auto& [member, offers] : sources) {
-        digest.add(process_[member].file->serial).add(member == main_program ? 1 : 0);
-        providers.push_back(member);
-    }
-    const Choice& choice = choices_.get(digest.value(), [&] {
-        std::vector<uint32_t> unique;
-        auto table = std::make_shared<const Bindings::Table>(choose(user, sources, true, unique));
-        return Choice{std::move(table), std::move(unique)};
-    });
-    process_.objects[user].bindings = Bindings(choice.table, std::move(providers));
-    claim_unique(user, choice.unique);
+    for (const auto& [member, offers] : sources)
+        digest.add(std::bit_cast<uintptr_t>(offers.data()) + (member == main_program ? 1 : 0));
+    bind_to(user, sources, choices_.get(digest.value(), [&] { return choose(user, sources); }));
 }
 
 void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs) {
@@ -134,12 +127,12 @@ void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<O
     auto batch = batches.begin();
     for (const ObjectId id : objects) {
         if (batch == batches.end() || batch->user != id) {
-            bind_to_remembered(id, remembered_sources(id, scope, files));
+            bind_as_remembered(id, remembered_sources(id, scope, files));
         } else {
             std::vector<Source> sources;
             for (; batch != batches.end() && batch->user == id; ++batch)
                 for (const auto& [member, offers] : batch->offers) sources.push_back({member, offers});
-            bind_to(id, sources);
+            bind_to(id, sources, choose(id, sources));
         }
         if (process_[id].elf().relocations().has_protected_or_copied) apply_protection(id, scope_of(id, scope));
     }
@@ -177,22 +170,22 @@ void GlibcLookup::apply_old_limits(ObjectId id, std::vector<ObjectId> scope, con
     process_.objects[id].bindings.change_to(std::move(bindings));
 }
 
-/// True if the offer ends the lookup. `provider` is what the binding calls the member.
+/// True if the offer ends the lookup.
 bool GlibcLookup::take(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer,
-                       ObjectId provider, Binding& binding) {
+                       Binding& binding) {
     if (reference.use == Use::copy && member == main_program) return false;
     if (!process_.version_misses.empty() && trips_on_missing_versions(user, reference, member)) return true;
     if (offer.scope == SymbolScope::local) return false;
 
     const bool is_final = !prefers_strong_ || offer.scope != SymbolScope::weak;
-    if (is_final || binding.provider == no_object) binding = {provider, offer.definition};
+    if (is_final || binding.provider == no_object) binding = {member, offer.definition};
     return is_final;
 }
 
 /// The same, and a unique symbol is claimed at once.
 bool GlibcLookup::accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer,
                          Binding& binding) {
-    if (!take(user, reference, member, offer, member, binding)) return false;
+    if (!take(user, reference, member, offer, binding)) return false;
     if (offer.scope == SymbolScope::unique && binding.provider == member)
         binding = claim_unique(user, reference, binding);
     return true;

@@ -11,8 +11,9 @@ namespace libdoctor {
 
 /// What one file's references take from the offers of its scope.
 struct Choice {
-    std::shared_ptr<const Bindings::Table> table;
-    std::vector<uint32_t> unique;  ///< The positions that took a unique symbol. Those may be claimed already.
+    Bindings bindings;
+    std::vector<uint32_t> sources;  ///< For each provider, its position among those with offers.
+    std::vector<uint32_t> unique;   ///< The positions that took a unique symbol. Those may be claimed already.
 };
 
 /// By a digest of the offers, in their order.
@@ -56,15 +57,13 @@ private:
 
     std::vector<Source> remembered_sources(ObjectId user, const std::vector<ObjectId>& scope,
                                            std::span<const OpenedFile* const> files);
-    std::vector<Binding> choose(ObjectId user, std::span<const Source> sources, bool by_position,
-                                std::vector<uint32_t>& unique);
-    void bind_to(ObjectId user, std::span<const Source> sources);
-    void bind_to_remembered(ObjectId user, std::span<const Source> sources);
+    Choice choose(ObjectId user, std::span<const Source> sources);
+    void bind_to(ObjectId user, std::span<const Source> sources, const Choice& choice);
+    void bind_as_remembered(ObjectId user, std::span<const Source> sources);
     void claim_unique(ObjectId user, std::span<const uint32_t> positions);
     Binding claim_unique(ObjectId user, const Reference& reference, Binding found);
 
-    bool take(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, ObjectId provider,
-              Binding& binding);
+    bool take(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, Binding& binding);
     bool accept(ObjectId user, const Reference& reference, ObjectId member, const Offer& offer, Binding& binding);
     void apply_protection(ObjectId user, const std::vector<ObjectId>& scope);
     bool trips_on_missing_versions(ObjectId user, const Reference& reference, ObjectId member);

@@ -50,6 +50,26 @@ std::vector<Wanted> wanted_from(const ElfFile& offering, const HashIndex& refere
     return wanted;
 }
 
+constexpr size_t batch = 256;
+
+/// Returns how many are left, at the front. Each step is taken for all at once, so that their cache misses overlap.
+size_t keep_known_hashes(const ElfFile& user, std::span<Wanted> wanted, const ElfFile& offering) {
+    std::array<uint32_t, batch> symbols;
+    size_t kept = 0;
+    for (const Wanted each : wanted) {
+        symbols[kept] = offering.hash_table().first_with_hash(each.hash);
+        if (symbols[kept] == 0) continue;
+        offering.symbols().prefetch(symbols[kept]);
+        wanted[kept++] = each;
+    }
+    const std::span<const Reference> references = user.references();
+    for (size_t i = 0; i < kept; ++i) {
+        offering.symbols().prefetch_name(symbols[i]);
+        references[wanted[i].position].name.prefetch();
+    }
+    return kept;
+}
+
 }  // namespace
 
 std::vector<Wanted> wanted_by(const ElfFile& user, uint32_t first, uint32_t end) {
@@ -85,7 +105,6 @@ std::optional<Offer> find_offer(const ElfFile& user, uint32_t position, const El
 }
 
 std::vector<Offer> find_offers(const ElfFile& user, std::span<const Wanted> wanted, const ElfFile& offering) {
-    constexpr size_t batch = 256;
     const ElfHashTable& table = offering.hash_table();
     const BloomFilter filter = table.filter();
     std::vector<Offer> offers;
@@ -97,9 +116,10 @@ std::vector<Offer> find_offers(const ElfFile& user, std::span<const Wanted> want
             hopeful[passed] = each;
             passed += filter.may_hold(each.hash) ? 1U : 0U;
         }
+        if (&offering != &user && table.is_gnu())
+            passed = keep_known_hashes(user, std::span(hopeful).first(passed), offering);
         for (const Wanted each : std::span(hopeful).first(passed))
-            if (&offering == &user || table.has_hash(each.hash))
-                if (const auto offer = find_offer(user, each.position, offering)) offers.push_back(*offer);
+            if (const auto offer = find_offer(user, each.position, offering)) offers.push_back(*offer);
     }
     return offers;
 }

@@ -16,7 +16,7 @@ GlibcLoader::GlibcLoader(const Launch& launch, const Machine& machine, FileStore
                                [&] { return std::make_unique<GlibcHwcaps>(runtime_, machine, tunables()); })),
       paths_(process, hwcaps_.platform()),
       lookup_(process, memo.offers, memo.choices, arena_,
-              !process.secure && launch.environment.contains("LD_DYNAMIC_WEAK")),
+              !process.secure && launch.environment->contains("LD_DYNAMIC_WEAK")),
       static_tls_(runtime_, machine, tunables()),
       kernel_(variable("LD_ASSUME_KERNEL").empty() ? std::string_view(machine.kernel) : variable("LD_ASSUME_KERNEL")),
       library_path_(paths_.places(variable("LD_LIBRARY_PATH"), Via::library_path, main_program)) {
