@@ -10,7 +10,7 @@ set_target_properties(libdoctor libdoctor_shared ${module_targets} PROPERTIES BU
 # With the system's directories in the RPATH, not even another libc on LD_LIBRARY_PATH gets in.
 if(LIBDOCTOR_BUNDLE)
     cmake_path(GET YAML_INCLUDE_DIR PARENT_PATH toolchain)
-    set(system_directories /lib64 /lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /usr/lib64)
+    set(system_directories /lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /lib64 /usr/lib64)
     set_property(TARGET libdoctor APPEND PROPERTY INSTALL_RPATH ${toolchain}/lib ${system_directories})
     list(APPEND program_rpath ${system_directories})
 else()

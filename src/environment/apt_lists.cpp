@@ -14,13 +14,14 @@ public:
 
     void take(std::string_view piece) {
         constexpr size_t longest_line = 256;
-        constexpr std::string_view label = "\nPackage: ";
+        constexpr std::string_view label = "Package: ";  // Its first letter is rare, and so it is found quickly.
         text_ += piece;
         std::string_view rest = text_;
-        for (size_t at = find_bytes(rest, label); at != std::string_view::npos; at = find_bytes(rest, label)) {
-            const size_t end = rest.find('\n', at + 1);
+        for (size_t at = rest.find(label, 1); at != std::string_view::npos; at = rest.find(label, 1)) {
+            const size_t end = rest.find('\n', at);
             if (end == std::string_view::npos) break;
-            names_.emplace_hint(names_.end(), rest.substr(at + label.size(), end - at - label.size()));
+            if (rest[at - 1] == '\n')
+                names_.emplace_hint(names_.end(), rest.substr(at + label.size(), end - at - label.size()));
             rest.remove_prefix(end);
         }
         text_.erase(0, text_.size() - std::min(rest.size(), longest_line));

@@ -7,7 +7,7 @@ namespace {
 
 /// The kernel's files claim to be empty.
 std::string read_kernel_file(const FileTree& files, const std::string& path) {
-    return files.is_file(path) ? files.read_start(path, 4096).or_empty() : "";
+    return files.read_start(path, 4096).or_empty();
 }
 
 std::string field_of_gpu(std::string_view information, std::string_view label) {

@@ -38,18 +38,15 @@ Process Loader::load(const Launch& launch, const LoadOptions& options) {
 }
 
 void Loader::read_ahead(const Launch& launch) {
-    constexpr uint64_t bytes_for_a_thread = 100'000;
+    constexpr uint64_t bytes_for_a_thread = 200'000;
     if (launch.jobs == 1 || !launch.platform().is_native) return;
-    const Process process = load(launch, {.only_finds_files = true, .trusts_relocations = true});
-    std::vector<const ElfFile*> files;
+    Backlog backlog(launch.jobs);
     uint64_t bytes = 0;
-    for (const Object& object : process.objects) {
-        files.push_back(&object.elf());
-        bytes += object.elf().symbolic_relocation_bytes();
-    }
-    std::ranges::sort(files, std::greater(), &ElfFile::symbolic_relocation_bytes);
-    for_each_in_parallel(files.size(), threads_for(bytes / bytes_for_a_thread, launch.jobs),
-                         [&](size_t i) { relocation_refusal(*files[i]); });
+    const auto read_later = [&](const FilePointer& file) {
+        bytes += file->elf->symbolic_relocation_bytes();
+        backlog.add([file] { file->elf->relocations(); }, bytes / bytes_for_a_thread);
+    };
+    load(launch, {.only_finds_files = true, .instead_of_relocations = read_later});
 }
 
 void Loader::load_on_linux(const Launch& launch, const LoadOptions& options, Process& process) {

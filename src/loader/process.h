@@ -185,8 +185,9 @@ struct Process {
 /// Only the Linux loaders heed these.
 struct LoadOptions {
     std::function<void(const Process&)> after_each_open;
-    bool only_finds_files = false;    ///< Nothing is checked or bound, which is most of the work.
-    bool trusts_relocations = false;  ///< No file is refused for them, and so they stay unread.
+    bool only_finds_files = false;  ///< Nothing is checked or bound, which is most of the work.
+    /// If set, it gets each library that is found, and no file's relocations are read or held against it.
+    std::function<void(const FilePointer&)> instead_of_relocations;
 };
 
 /// For loaders: if the request is the first that its object answers, gives the object its name and parent.

@@ -48,17 +48,23 @@ std::vector<std::string> read_preload_file(const std::string& text) {
     return names;
 }
 
+/// What follows a loader's code, which is three quarters of it. All of it, if that cannot be told.
+std::string_view constants_and_data(const OpenedFile& loader) {
+    const std::string_view constants = loader.elf->section(".rodata");
+    return loader.bytes().substr(constants.empty() ? 0 : static_cast<size_t>(constants.data() - loader.bytes().data()));
+}
+
 void configure_glibc(Runtime& runtime, const FileTree& files) {
     runtime.libc = Libc::glibc;
-    GlibcImage image = read_glibc_image(runtime.file->bytes());
+    const std::string_view strings = constants_and_data(*runtime.file);
+    GlibcImage image = read_glibc_image(strings);
     runtime.from_debian = image.from_debian;
     runtime.default_directories = std::move(image.default_directories);
     if (runtime.default_directories.empty()) {
         const std::string own = directory_of(runtime.interpreter);
         runtime.default_directories = {own, "/usr" + own};
     }
-    runtime.features =
-        glibc_features(image.release != 0 ? image.release : unstated_release(files, runtime), runtime.file->bytes());
+    runtime.features = glibc_features(image.release != 0 ? image.release : unstated_release(files, runtime), strings);
     runtime.lib_token = lib_token_of(runtime.default_directories[0]);
     runtime.cache_path = image.cache_path.empty() ? "/etc/ld.so.cache" : image.cache_path;
     if (files.is_file(runtime.cache_path))

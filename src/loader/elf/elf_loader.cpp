@@ -21,8 +21,7 @@ bool mark(std::vector<bool>& flags, size_t index) {
 }  // namespace
 
 void ElfLoader::run(const LoadOptions& options) {
-    links_ = !options.only_finds_files;
-    trusts_relocations_ = options.trusts_relocations;
+    options_ = &options;
     process_.objects.push_back({.name = std::string(base_name(runtime_.interpreter)),
                                 .path = files_.absolute(runtime_.interpreter),
                                 .file = runtime_.file,
@@ -110,7 +109,7 @@ void ElfLoader::finish(Stage stage, const Open& how) {
         std::erase_if(stage.scope, [&](ObjectId id) { return contains(stage.members, id); });
         stage.scope.insert(stage.scope.begin(), stage.members.begin(), stage.members.end());
     }
-    if (links_) link(stage, fresh);
+    if (!options_->only_finds_files) link(stage, fresh);
     process_.stages.push_back(std::move(stage));
 }
 
@@ -144,8 +143,11 @@ void ElfLoader::refuse_loaded(ObjectId id, Refusal refusal) {
     process_.refusals.push_back(std::move(refusal));
 }
 
-std::optional<Refusal> ElfLoader::or_bad_relocations(std::optional<Refusal> refusal, const OpenedFile& file) const {
-    return refusal || trusts_relocations_ ? std::move(refusal) : relocation_refusal(*file.elf);
+std::optional<Refusal> ElfLoader::or_bad_relocations(std::optional<Refusal> refusal, const FilePointer& file) const {
+    if (refusal) return refusal;
+    if (!options_->instead_of_relocations) return relocation_refusal(*file->elf);
+    options_->instead_of_relocations(file);
+    return std::nullopt;
 }
 
 MaybeObject ElfLoader::loaded_as(std::string_view name) const {

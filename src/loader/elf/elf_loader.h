@@ -41,7 +41,7 @@ protected:
     void refuse_loaded(ObjectId id, Refusal refusal);
 
     /// Reading them is a good part of the work, so it is the last test of a file.
-    std::optional<Refusal> or_bad_relocations(std::optional<Refusal> refusal, const OpenedFile& file) const;
+    std::optional<Refusal> or_bad_relocations(std::optional<Refusal> refusal, const FilePointer& file) const;
 
     MaybeObject loaded_as(std::string_view name) const;
     MaybeObject loaded_from(const FileId& id) const;
@@ -70,8 +70,7 @@ private:
     std::vector<bool> linked_;
     std::vector<bool> is_filtee_;  ///< By request.
     std::vector<ObjectId> global_scope_;
-    bool links_ = true;
-    bool trusts_relocations_ = false;
+    const LoadOptions* options_ = nullptr;
 };
 
 }  // namespace libdoctor

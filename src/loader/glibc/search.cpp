@@ -150,7 +150,7 @@ bool GlibcLoader::try_file(Request& request, Attempt attempt) {
     } else if (needs_setuid_bit && (file->status.mode & S_ISUID) == 0) {
         attempt.outcome = Outcome::ignored_for_privilege;
     } else {
-        if (auto refusal = or_bad_relocations(glibc_refusal(*file, runtime_, files_.mount_flags(attempt.path)), *file))
+        if (auto refusal = or_bad_relocations(glibc_refusal(*file, runtime_, files_.mount_flags(attempt.path)), file))
             refuse(request, std::move(attempt), std::move(*refusal));
         else
             accept(request, std::move(attempt), file);

@@ -119,7 +119,7 @@ bool MuslLoader::try_file(Request& request, Attempt attempt) {
         request.attempts.push_back(std::move(attempt));
         return !contains(std::array{ENOENT, ENOTDIR, EACCES, ENAMETOOLONG}, file.error());
     }
-    if (auto refusal = or_bad_relocations(musl_refusal(**file, runtime_, files_.mount_flags(attempt.path)), **file))
+    if (auto refusal = or_bad_relocations(musl_refusal(**file, runtime_, files_.mount_flags(attempt.path)), *file))
         refuse(request, std::move(attempt), std::move(*refusal));
     else
         accept(request, std::move(attempt), is_a_libc(*(*file)->elf) && !runtime_.is_assumed ? runtime_.file : *file);
