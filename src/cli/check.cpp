@@ -25,7 +25,8 @@ namespace {
         report.targets.push_back(std::move(target));
     };
     Session session(arguments.settings);
-    session.examiner.lists_needs = arguments.command != Command::check || arguments.format != Format::text;
+    session.examiner.is_brief =
+        arguments.command == Command::check && arguments.format == Format::text && !arguments.text.verbose;
     check(arguments.targets, session,
           {take, [&](size_t done, size_t total) { progress.show(done, total); },
            [&](NotChecked file) { report.not_checked.push_back(std::move(file)); }});

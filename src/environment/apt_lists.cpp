@@ -2,56 +2,58 @@
 
 #include "environment/records.h"
 #include "format/packages/archive_module.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace libdoctor {
 namespace {
 
-/// Takes a list in pieces, and keeps the name that starts each entry.
-class AptListReader {
-public:
-    explicit AptListReader(std::set<std::string, std::less<>>& names) : names_(names) {}
-
-    void take(std::string_view piece) {
-        constexpr size_t longest_line = 256;
-        constexpr std::string_view label = "Package: ";  // Its first letter is rare, and so it is found quickly.
-        text_ += piece;
-        std::string_view rest = text_;
-        for (size_t at = rest.find(label, 1); at != std::string_view::npos; at = rest.find(label, 1)) {
-            const size_t end = rest.find('\n', at);
-            if (end == std::string_view::npos) break;
-            if (rest[at - 1] == '\n')
-                names_.emplace_hint(names_.end(), rest.substr(at + label.size(), end - at - label.size()));
-            rest.remove_prefix(end);
-        }
-        text_.erase(0, text_.size() - std::min(rest.size(), longest_line));
+/// The lines must be whole.
+void add_package_names(std::string_view lines, std::vector<std::string>& names) {
+    constexpr std::string_view label = "Package: ";
+    for (size_t at = lines.find(label); at != std::string_view::npos; at = lines.find(label, at + 1)) {
+        const std::string_view rest = lines.substr(at + label.size());
+        if (at == 0 || lines[at - 1] == '\n') names.emplace_back(rest.substr(0, rest.find('\n')));
     }
+}
 
-private:
-    std::set<std::string, std::less<>>& names_;
-    std::string text_ = "\n";
-};
+void read_plain_list(std::string_view list, unsigned jobs, std::vector<std::string>& names) {
+    constexpr size_t piece_size = 4U << 20U;
+    const auto start_of = [&](size_t piece) {
+        return piece == 0 ? 0 : std::min(list.find('\n', piece * piece_size), list.size());
+    };
+    std::vector<std::vector<std::string>> pieces((list.size() / piece_size) + 1);
+    for_each_in_parallel(pieces.size(), jobs, [&](size_t i) {
+        add_package_names(list.substr(start_of(i), start_of(i + 1) - start_of(i)), pieces[i]);
+    });
+    for (std::vector<std::string>& piece : pieces) append(names, std::move(piece));
+}
+
+void read_compressed_list(std::string_view list, std::vector<std::string>& names) {
+    constexpr size_t longest_line = 256;
+    std::string text;
+    archive_module().decompress(list, uint64_t{1} << 30U, [&](std::string_view piece) {
+        text += piece;
+        const size_t whole = text.rfind('\n') + 1;
+        add_package_names(std::string_view(text).substr(0, whole), names);
+        text = text.substr(whole, longest_line);
+    });
+}
 
 }  // namespace
 
-std::set<std::string, std::less<>> read_apt_lists(const FileTree& files) {
-    constexpr size_t piece_size = 1U << 16U;
-    std::set<std::string, std::less<>> names;
+std::vector<std::string> read_apt_lists(const FileTree& files, unsigned jobs) {
+    std::vector<std::string> names;
     for (const std::string& path : files.glob("/var/lib/apt/lists/*_Packages*")) {
         const MappedFile list = map_record(files, path);
-        AptListReader reader(names);
-        if (path.ends_with("_Packages")) {
-            for (size_t at = 0; at < list.bytes().size(); at += piece_size)
-                reader.take(list.bytes().substr(at, piece_size));
-            continue;
-        }
         try {
-            archive_module().decompress(list.bytes(), uint64_t{1} << 30U,
-                                        [&](std::string_view piece) { reader.take(piece); });
+            path.ends_with("_Packages") ? read_plain_list(list.bytes(), jobs, names)
+                                        : read_compressed_list(list.bytes(), names);
         } catch (const MissingModule&) {
             return {};  // Part of the lists would pass for all that there is.
         }
     }
+    std::ranges::stable_sort(names);  // Merging gains from their being in order, by and large.
     return names;
 }
 

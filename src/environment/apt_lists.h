@@ -1,13 +1,13 @@
 #pragma once
 
-#include <set>
 #include <string>
+#include <vector>
 
 #include "system/file_tree.h"
 
 namespace libdoctor {
 
-/// The names of the packages that apt knows from its last update. The static build reads no compressed list.
-std::set<std::string, std::less<>> read_apt_lists(const FileTree& files);
+/// The names of the packages that apt knows from its last update, sorted. The static build reads no compressed list.
+std::vector<std::string> read_apt_lists(const FileTree& files, unsigned jobs);
 
 }  // namespace libdoctor

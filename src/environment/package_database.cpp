@@ -89,7 +89,7 @@ const InstalledPackage* PackageDatabase::meeting(const Requirement& requirement)
 }
 
 PackageDatabase::Index PackageDatabase::read_index() const {
-    constexpr size_t packages_for_a_thread = 16;
+    constexpr size_t packages_for_a_thread = 8;
     std::vector<std::vector<uint32_t>> hashes(packages_.size());
     for_each_in_parallel(packages_.size(), threads_for(packages_.size() / packages_for_a_thread, jobs_), [&](size_t i) {
         for (const std::string& path : own_files(packages_[i])) hashes[i].push_back(hash_of_name(base_name(path)));
@@ -135,7 +135,13 @@ const InstalledPackage* PackageDatabase::owner_of(const std::string& path) const
                 return &package;
 
     std::vector<ListedFile> listed = namesakes_of(base_name(path));
-    std::erase_if(listed, [&](const ListedFile& file) { return !is_same_place(*file.path, path); });
+    // Thousands are called __init__.py, and comparing their folders would take long.
+    constexpr size_t few = 16;
+    const auto is_exact = [&](const ListedFile& file) { return *file.path == path; };
+    const bool must_be_exact = listed.size() > few && std::ranges::any_of(listed, is_exact);
+    std::erase_if(listed, [&](const ListedFile& file) {
+        return must_be_exact ? !is_exact(file) : !is_same_place(*file.path, path);
+    });
     const auto likeliest =
         std::ranges::find_if(listed, [&](const ListedFile& file) { return is_named_like(*file.package, path); });
     if (likeliest != listed.end()) return likeliest->package;

@@ -110,8 +110,8 @@ std::vector<const InstalledPackage*> InstalledPackages::of_environment(const std
     return packages;
 }
 
-const std::set<std::string, std::less<>>& InstalledPackages::offered_by_apt() const {
-    return offered_by_apt_.get([&] { return read_apt_lists(files_); });
+const std::vector<std::string>& InstalledPackages::offered_by_apt() const {
+    return offered_by_apt_.get([&] { return read_apt_lists(files_, jobs_); });
 }
 
 const InstalledPackage* InstalledPackages::system_package(const std::string& name) const {

@@ -43,7 +43,7 @@ public:
     }
 
     /// The names in apt's lists of what can be installed. Empty if there are no lists.
-    const std::set<std::string, std::less<>>& offered_by_apt() const;
+    const std::vector<std::string>& offered_by_apt() const;
 
     /// The one of those that `choose` gives for a library, which is asked once.
     template <class Choose>
@@ -63,7 +63,7 @@ private:
     unsigned jobs_;
     Memo<std::string, std::unique_ptr<Databases>> by_directory_;
     Lazy<std::unique_ptr<Databases>> of_system_;
-    Lazy<std::set<std::string, std::less<>>> offered_by_apt_;
+    Lazy<std::vector<std::string>> offered_by_apt_;
     Memo<std::string, std::string> offered_for_;
     Memo<std::string, std::optional<Move>> moves_;
 };

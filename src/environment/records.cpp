@@ -14,8 +14,11 @@ bool is_mere_data(std::string_view path) {
         {".pyc", ".h", ".hpp", ".gz", ".html", ".png", ".svg", ".mo", ".json", ".txt", ".pyi", ".pm", ".cmake", "/."});
     constexpr auto places = std::to_array<std::string_view>(
         {"/usr/share/doc/", "/usr/share/man/", "/usr/share/locale/", "/usr/share/icons/", "/usr/include/"});
-    return std::ranges::any_of(endings, [&](std::string_view ending) { return path.ends_with(ending); }) ||
-           std::ranges::any_of(places, [&](std::string_view place) { return path.starts_with(place); });
+    const auto ends_so = [&](std::string_view ending) {
+        return path.back() == ending.back() && path.ends_with(ending);
+    };
+    const auto starts_so = [&](std::string_view place) { return path.starts_with(place); };
+    return std::ranges::any_of(endings, ends_so) || (path[0] == '/' && std::ranges::any_of(places, starts_so));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ Result<FilePointer> FileStore::open(const FileTree& files, const std::string& pa
 
 Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& path) {
     try {
-        return fetch(files, path, 3);
+        return fetch(files, path, 2);
     } catch (const OutOfMemory&) {
         return Failure{ENOMEM};  // A file that merely lies nearby should not end the check.
     }

@@ -19,7 +19,7 @@ public:
 
     Result<FilePointer> open(const FileTree& files, const std::string& path);
 
-    /// For searches that look at thousands: keeps only the files that are looked at time and again, and Mach-O files,
+    /// For searches that look at thousands: keeps only the files that are looked at again, and Mach-O files,
     /// whose symbols are too dear to read twice.
     Result<FilePointer> peek(const FileTree& files, const std::string& path);
 

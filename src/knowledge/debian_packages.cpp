@@ -67,7 +67,7 @@ std::vector<std::string> listed_candidates(std::string_view soname) {
 }
 
 /// The package that has taken the place of one in the table: it differs only in numbers that the soname has.
-std::string successor_of_listed(std::string_view soname, const std::set<std::string, std::less<>>& offered) {
+std::string successor_of_listed(std::string_view soname, const std::vector<std::string>& offered) {
     const auto without_numbers = [](std::string_view name) {
         std::string rest(before_suffix(name));
         std::erase_if(rest, [](char c) { return is_digit(c) || c == '.'; });
@@ -85,7 +85,8 @@ std::string successor_of_listed(std::string_view soname, const std::set<std::str
             return contains(numbers_of(soname), number) || number == digits_of(after_suffix(soname)) ||
                    (contains(numbers_of(package), number) && !contains(numbers_of(pattern), number));
         };
-        for (auto name = offered.lower_bound(start); name != offered.end() && name->starts_with(start); ++name)
+        for (auto name = std::ranges::lower_bound(offered, start); name != offered.end() && name->starts_with(start);
+             ++name)
             if (*name != package && *name != std::string(package) + "t64" && letters_of(*name) == letters_of(package) &&
                 std::ranges::all_of(numbers_of(*name), is_accounted_for))
                 return *name;
@@ -94,14 +95,15 @@ std::string successor_of_listed(std::string_view soname, const std::set<std::str
 }
 
 /// A package that is named for the start of the library's name and for its version, as libabsl20230802 is.
-std::string package_named_alike(std::string_view soname, const std::set<std::string, std::less<>>& offered) {
+std::string package_named_alike(std::string_view soname, const std::vector<std::string>& offered) {
     constexpr size_t shortest_start = 6;
     const std::string letters = letters_of(before_suffix(soname));
     const std::string own_digits = digits_of(before_suffix(soname));
     const std::string version = digits_of(after_suffix(soname));
     const std::string start = lowercase(soname.substr(0, 5));
     std::string best;
-    for (auto name = offered.lower_bound(start); name != offered.end() && name->starts_with(start); ++name) {
+    for (auto name = std::ranges::lower_bound(offered, start); name != offered.end() && name->starts_with(start);
+         ++name) {
         const std::string its_letters = letters_of(*name);
         const std::string its_digits = digits_of(name->ends_with("t64") ? name->substr(0, name->size() - 3) : *name);
         const bool has_version = its_digits == own_digits + version || its_digits == version ||
@@ -131,14 +133,14 @@ std::string listed_debian_package(std::string_view soname) {
     return !usual.empty() && has_part(debian_table, "\n" + usual + "\n") ? usual : "";
 }
 
-std::string debian_package_among(std::string_view soname, const std::set<std::string, std::less<>>& offered) {
+std::string debian_package_among(std::string_view soname, const std::vector<std::string>& offered) {
     std::vector<std::string> candidates = listed_candidates(soname);
     const std::string usual = usual_debian_package(soname);
     if (!usual.empty()) candidates.push_back(usual);
     // A package gets a suffix when its ABI changes and the soname does not.
     for (const std::string& name : candidates)
         for (const char* suffix : {"", "t64", "v5", "a", "b", "d", "g"})
-            if (offered.contains(name + suffix)) return name + suffix;
+            if (std::ranges::binary_search(offered, name + suffix)) return name + suffix;
     if (usual.empty()) return {};
     const std::string successor = successor_of_listed(soname, offered);
     return successor.empty() ? package_named_alike(soname, offered) : successor;

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Which package of Debian or Ubuntu has a library. Each answer is empty if there is none.
 namespace libdoctor {
 
-/// One of the packages that apt offers.
-std::string debian_package_among(std::string_view soname, const std::set<std::string, std::less<>>& offered);
+/// One of the packages that apt offers. Those must be sorted.
+std::string debian_package_among(std::string_view soname, const std::vector<std::string>& offered);
 
 /// From the table, which has the well-used packages and those that are not named by the usual rule.
 std::string listed_debian_package(std::string_view soname);

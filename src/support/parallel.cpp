@@ -58,7 +58,8 @@ unsigned threads_for(uint64_t helpers, unsigned jobs) {
     return helpers == 0 ? 1 : static_cast<unsigned>(std::clamp<uint64_t>(thread_count(jobs), 1, helpers + 1));
 }
 
-void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work) {
+void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work,
+                          void (*as_helper_starts)()) {
     std::atomic<size_t> next = 0;
     std::exception_ptr failure;
     std::once_flag first_failure;
@@ -71,8 +72,12 @@ void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(
         }
     };
     if (count > 1) jobs = thread_count(jobs);
+    const auto help = [&] {
+        if (as_helper_starts != nullptr) as_helper_starts();
+        take_turns();
+    };
     std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<size_t>(jobs, count) && add_helper(helpers, take_turns)) {
+    while (helpers.size() + 1 < std::min<size_t>(jobs, count) && add_helper(helpers, help)) {
     }
     take_turns();
     helpers.clear();

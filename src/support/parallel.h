@@ -16,7 +16,8 @@ unsigned threads_for(uint64_t helpers, unsigned jobs);
 
 /// Calls `work` with each number below `count`, on up to `jobs` threads (0: one for each processor).
 /// The first exception ends the work, and is thrown again here.
-void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work);
+void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work,
+                          void (*as_helper_starts)() = nullptr);
 
 /// Work that is done ahead of its need, on up to `jobs` threads, while the caller goes on. What a task throws is lost.
 class Backlog {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sched.h>
 #include <unistd.h>
 
 namespace libdoctor {
@@ -20,5 +21,13 @@ public:
 private:
     int number_;
 };
+
+/// For a short-lived thread that closes all that it opens. Threads that share a table of descriptors queue for its
+/// lock.
+inline void use_own_descriptor_table() {
+#ifndef __SANITIZE_THREAD__  // It takes two descriptors of one number for the same.
+    ::unshare(CLONE_FILES);
+#endif
+}
 
 }  // namespace libdoctor

@@ -13,6 +13,7 @@
 #include "environment/ld_conf.h"
 #include "format/static_archive.h"
 #include "knowledge/libraries.h"
+#include "support/parallel.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -139,13 +140,21 @@ std::vector<Survey::File> Survey::archives_with(const Context& context, std::spa
 }
 
 // Breadth first, so that a bound cuts off the least likely places. Links to directories are not followed.
-NearbyFiles::Listing NearbyFiles::walk(const FileTree& files, const Area& area) {
+NearbyFiles::Listing NearbyFiles::walk(const FileTree& files, const Area& area) const {
+    constexpr size_t folders_at_once = 256;
+    constexpr size_t folders_for_a_thread = 32;
     Listing listing;
     std::vector<std::string> paths;
     std::deque<Area> queue{area};
-    for (; !queue.empty() && listing.entries_read < most_entries_per_place; queue.pop_front()) {
+    std::deque<std::vector<DirectoryEntry>> read;  // For the front of the queue.
+    for (; !queue.empty() && listing.entries_read < most_entries_per_place; queue.pop_front(), read.pop_front()) {
+        if (read.empty()) {
+            read.resize(std::min(queue.size(), folders_at_once));
+            for_each_in_parallel(read.size(), threads_for(read.size() / folders_for_a_thread, jobs_),
+                                 [&](size_t i) { read[i] = files.list(queue[i].directory).or_empty(); });
+        }
         const Area& here = queue.front();
-        for (const DirectoryEntry& entry : files.list(here.directory).or_empty()) {
+        for (const DirectoryEntry& entry : read.front()) {
             ++listing.entries_read;
             if (entry.type != FileType::directory) {
                 if (is_worth_listing(here.directory, entry.name))

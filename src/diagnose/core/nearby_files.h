@@ -49,7 +49,11 @@ public:
     static constexpr size_t most_entries_per_place = 40'000;
     static constexpr size_t most_entries = 400'000;
 
-    explicit NearbyFiles(std::vector<std::string> named_directories) : named_(std::move(named_directories)) {}
+    explicit NearbyFiles(std::vector<std::string> named_directories, unsigned jobs = 1)
+        : named_(std::move(named_directories)), jobs_(jobs) {}
+
+    /// How many threads may read one place.
+    unsigned jobs() const { return jobs_; }
 
     /// Looks around `needy`, the object with the unmet need, and around the target.
     Survey survey(const Context& context, ObjectId needy, Reach reach) const;
@@ -84,12 +88,13 @@ private:
         bool cut_short = false;
     };
 
-    static Listing walk(const FileTree& files, const Area& area);
+    Listing walk(const FileTree& files, const Area& area) const;
     const Listing& listing(const FileTree& files, const Area& area) const;
 
     const Shelf& shelf_of_cache(const Context& context) const;
 
     std::vector<std::string> named_;
+    unsigned jobs_;
     Memo<uint64_t, std::vector<std::string>> ld_confs_;  ///< By tree.
     Memo<std::string, HashIndex> by_key_;
     Memo<FileId, std::vector<uint32_t>, FileId::Hash> archives_;

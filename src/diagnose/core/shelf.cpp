@@ -1,10 +1,12 @@
 #include "diagnose/core/shelf.h"
 
+#include <bitset>
 #include <set>
 
 #include "diagnose/core/context.h"
 #include "diagnose/core/nearby_files.h"
 #include "knowledge/libraries.h"
+#include "support/parallel.h"
 
 namespace libdoctor {
 namespace {
@@ -20,6 +22,19 @@ std::vector<uint32_t> holders_of_any(const HashIndex& index, std::span<const Sym
     for (const SymbolName& name : symbols)
         index.find(name.hash(), [&](uint32_t position) { positions.insert(position); });
     return {positions.begin(), positions.end()};
+}
+
+/// Those of the files that pass a test, which takes opening them.
+std::vector<uint32_t> those_that(const Context& context, const std::vector<uint32_t>& files,
+                                 const std::function<bool(uint32_t)>& passes) {
+    constexpr size_t files_for_a_thread = 24;
+    std::vector<uint8_t> has_passed(files.size());
+    for_each_in_parallel(files.size(), threads_for(files.size() / files_for_a_thread, context.nearby.jobs()),
+                         [&](size_t i) { has_passed[i] = passes(files[i]) ? 1 : 0; });
+    std::vector<uint32_t> found;
+    for (size_t i = 0; i < files.size(); ++i)
+        if (has_passed[i] != 0) found.push_back(files[i]);
+    return found;
 }
 
 }  // namespace
@@ -66,30 +81,51 @@ std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<co
     if ((effort_ += effort_of_a_question + symbols.size()) > effort_of_the_index)
         return holders_of_any(
             by_export_.get(context.runtime().architecture.name(), [&] { return index_libraries(context); }), symbols);
-    std::vector<uint32_t> found = libraries(context);
-    std::erase_if(found, [&](uint32_t position) {
+    return those_that(context, libraries(context), [&](uint32_t position) {
         const BinaryPointer binary = binary_on_shelf(context, paths_[position]);
-        return !binary || binary->count_exported(symbols) == 0;
+        return binary && binary->count_exported(symbols) > 0;
     });
-    return found;
+}
+
+const std::vector<uint32_t>& Shelf::archives(const Context& context) const {
+    return archives_.get([&] {
+        const FileTree& files = context.files();
+        std::vector<uint32_t> distinct;
+        std::set<FileId> seen;
+        for (uint32_t i = 0; i < paths_.size(); ++i)
+            // The runtimes' private names are no API.
+            if (const std::string& path = paths_[i]; path.ends_with(".a") &&
+                                                     !is_system_runtime(path.substr(0, path.size() - 2)) &&
+                                                     files.is_file(path) && seen.insert(files.status(path)->id).second)
+                distinct.push_back(i);
+        return distinct;
+    });
 }
 
 std::vector<uint32_t> Shelf::archives_with(const Context& context, std::span<const SymbolName> symbols) const {
-    const HashIndex& index = by_member_symbol_.get([&] {
-        const FileTree& files = context.files();
-        std::vector<HashIndex::Entry> entries;
-        std::set<FileId> seen;
-        for (uint32_t i = 0; i < paths_.size(); ++i) {
-            const std::string& path = paths_[i];
-            // The runtimes' private names are no API.
-            if (!path.ends_with(".a") || is_system_runtime(path.substr(0, path.size() - 2)) || !files.is_file(path) ||
-                !seen.insert(files.status(path)->id).second)
-                continue;
-            for (const uint32_t hash : context.nearby.archive_hashes(files, path)) entries.push_back({hash, i});
-        }
-        return HashIndex(entries);
+    constexpr unsigned questions_without_index = 12;
+    const auto hashes_of = [&](uint32_t position) -> auto& {
+        return context.nearby.archive_hashes(context.files(), paths_[position]);
+    };
+    if (++questions_on_archives_ > questions_without_index) {
+        const HashIndex& index = by_member_symbol_.get([&] {
+            std::vector<HashIndex::Entry> entries;
+            for (const uint32_t position : archives(context))
+                for (const uint32_t hash : hashes_of(position)) entries.push_back({hash, position});
+            return HashIndex(entries);
+        });
+        return holders_of_any(index, symbols);
+    }
+    std::bitset<1U << 16U> filter;
+    std::set<uint32_t> wanted;
+    for (const SymbolName& name : symbols) {
+        filter.set(name.hash() % filter.size());
+        wanted.insert(name.hash());
+    }
+    return those_that(context, archives(context), [&](uint32_t position) {
+        return std::ranges::any_of(
+            hashes_of(position), [&](uint32_t hash) { return filter[hash % filter.size()] && wanted.contains(hash); });
     });
-    return holders_of_any(index, symbols);
 }
 
 }  // namespace libdoctor

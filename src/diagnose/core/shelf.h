@@ -35,6 +35,7 @@ public:
 
 private:
     const std::vector<uint32_t>& libraries(const Context& context) const;
+    const std::vector<uint32_t>& archives(const Context& context) const;
     HashIndex index_libraries(const Context& context) const;
 
     std::vector<std::string> paths_;
@@ -42,6 +43,8 @@ private:
     Lazy<std::vector<uint32_t>> libraries_;
     mutable std::atomic<size_t> effort_ = 0;  ///< In lookups for each library.
     Memo<std::string, HashIndex> by_export_;  ///< By architecture.
+    Lazy<std::vector<uint32_t>> archives_;
+    mutable std::atomic<unsigned> questions_on_archives_ = 0;
     Lazy<HashIndex> by_member_symbol_;
 };
 

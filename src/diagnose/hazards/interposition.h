@@ -43,6 +43,7 @@ public:
     const std::map<Rivals, std::vector<Capture>>& captures() const { return captures_; }
     const std::vector<Loan>& loans() const { return loans_; }
 
+    bool is_libc(ObjectId id) const { return is_libc_[id]; }
     bool links_to(ObjectId user, ObjectId library) const;
     /// Whether `user` takes something from `library` that it does not define itself.
     bool imports_from(ObjectId user, ObjectId library) const;

@@ -139,6 +139,7 @@ void check_rivals(Scope& scope, const RuntimeFamily& family, ObjectId first, Obj
 
 void report_twins(Scope& scope, ObjectId first, ObjectId second) {
     constexpr size_t fewest_shared = 20;
+    if (scope.intercepts(first) || scope.intercepts(second)) return;
     const SharedNames shared = scope.interposition.shared_names(first, second);
     if (shared.mixable.size() < fewest_shared || 2 * shared.mixable.size() < shared.smaller_size ||
         !scope.claim(first, second))
@@ -193,11 +194,7 @@ void find_twins(Scope& scope) {
     constexpr size_t sample_size = 16;
     constexpr size_t fewest_hits = 3;
     std::vector<ObjectId> libraries = scope.members;
-    std::erase_if(libraries, [&](ObjectId id) {
-        const std::string& name = scope.process[id].name;
-        return id == main_program || is_part_of_libc(name) || is_interposer(name) ||
-               scope.context.is_preloaded_on_purpose(id);
-    });
+    std::erase_if(libraries, [&](ObjectId id) { return id == main_program || scope.interposition.is_libc(id); });
     if (libraries.size() < 2) return;
     std::set<std::pair<size_t, size_t>> suspects;
     std::vector<const OpenedFile*> files;

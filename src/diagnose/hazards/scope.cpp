@@ -84,6 +84,10 @@ bool Scope::excuse_stable_copy(Draft& draft, ObjectId winner, ObjectId loser) co
     return true;
 }
 
+bool Scope::intercepts(ObjectId id) const {
+    return is_interposer(process[id].name) || context.is_preloaded_on_purpose(id);
+}
+
 bool Scope::is_idle(ObjectId id) const {
     return std::ranges::none_of(members, [&](ObjectId user) { return interposition.imports_from(user, id); });
 }

@@ -39,6 +39,8 @@ public:
     bool excuse_same_code(Draft& draft, ObjectId winner, ObjectId loser, const std::set<std::string_view>& names) const;
     /// The same, if the loser is or holds a copy of the winner, and the winner can stand in for that.
     bool excuse_stable_copy(Draft& draft, ObjectId winner, ObjectId loser) const;
+    /// Whether it is there to take over the functions of others.
+    bool intercepts(ObjectId id) const;
     /// Whether nothing in the scope takes any symbol from the object.
     bool is_idle(ObjectId id) const;
 

@@ -37,7 +37,7 @@ bool may_split(const Scope& scope, ObjectId winner, ObjectId loser) {
     const bool builds_on_loser =
         winner != main_program && (interposition.links_to(winner, loser) || interposition.imports_from(winner, loser));
     return !scope.is_claimed(winner, loser) && !builds_on_loser && !interposition.links_to(loser, winner) &&
-           !is_interposer(scope.process[winner].name) && !scope.context.is_preloaded_on_purpose(winner);
+           !scope.intercepts(winner);
 }
 
 /// A name may be listed more than once.
@@ -121,8 +121,7 @@ bool is_yielded_gladly(const Scope& scope, const Capture& capture) {
 
 /// Programs, preloads and layered libraries override others on purpose.
 bool overrides_on_purpose(const Scope& scope, ObjectId winner, ObjectId loser) {
-    return winner == main_program || is_interposer(scope.process[winner].name) ||
-           scope.context.is_preloaded_on_purpose(winner) || scope.interposition.are_layered(winner, loser) ||
+    return winner == main_program || scope.intercepts(winner) || scope.interposition.are_layered(winner, loser) ||
            scope.interposition.imports_from(winner, loser);
 }
 

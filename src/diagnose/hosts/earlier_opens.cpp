@@ -19,13 +19,6 @@ bool is_opened_by(const PackageImports& scripts, const std::string& library) {
     return has_part(scripts.loading_code, short_name_of(library));
 }
 
-bool has_string(const Binary& binary, std::string_view text) {
-    const std::string whole = '\0' + std::string(text) + '\0';
-    return std::ranges::any_of(binary.code_and_data(), [&](std::string_view bytes) {
-        return find_bytes(bytes, whole) != std::string_view::npos;
-    });
-}
-
 bool is_made_global_by(const PackageImports& scripts, const std::string& library) {
     return scripts.opens_globally() &&
            (is_opened_by(scripts, library) ||
@@ -128,6 +121,19 @@ const Relatives::File* EarlierOpens::best_sibling(const Lacks& lacks) {
     return merit(best) > 0 ? best.file : nullptr;
 }
 
+bool EarlierOpens::names(std::string_view word) {
+    if (!constants_) {
+        const std::string_view section = stray_.binary->section(".rodata");
+        constants_ =
+            section.empty() ? stray_.binary->code_and_data() : std::vector{section, stray_.binary->section(".data")};
+    }
+    const std::string whole = '\0' + std::string(word) + '\0';
+    return std::ranges::any_of(*constants_, [&](std::string_view bytes) {
+        return bytes.starts_with(std::string_view(whole).substr(1)) ||
+               find_bytes(bytes, whole) != std::string_view::npos;
+    });
+}
+
 // Any sibling may happen to have the library that a plugin forgot. So the plugin must name it, or it must ask to
 // serve others, or be what brings a known host's API into another program, as mod_perl does.
 std::optional<Open> EarlierOpens::sibling_with_libraries(const Placement& placement, const Lacks& lacks) {
@@ -138,9 +144,11 @@ std::optional<Open> EarlierOpens::sibling_with_libraries(const Placement& placem
                              std::ranges::all_of(lacks.symbols, is_api);
     for (const Supplier& sibling : siblings()) {
         const std::string& path = sibling.file->path;
-        const bool is_meant = (is_small && has_string(*stray_.binary, short_name_of(path))) ||
-                              (is_embedded && relatives_.packages.owner_of(path) == stray_.package);
-        if (!asks_to_be_global(sibling, placement.kind) && !(is_meant && is_opened_globally(sibling, placement)))
+        const auto is_meant = [&] {
+            return (is_embedded && relatives_.packages.owner_of(path) == stray_.package) ||
+                   (is_small && names(short_name_of(path)));
+        };
+        if (!asks_to_be_global(sibling, placement.kind) && !(is_opened_globally(sibling, placement) && is_meant()))
             continue;
         Launch launch = placement.launch;
         launch.opens = {{path}};

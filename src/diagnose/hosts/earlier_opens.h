@@ -27,6 +27,8 @@ private:
     const std::vector<Supplier>& imported(const Launch& launch);
     bool is_opened_globally(const Supplier& sibling, const Placement& placement) const;
     bool asks_to_be_global(const Supplier& sibling, const HostKind* kind) const;
+    /// Whether the library has the word as a string of its own.
+    bool names(std::string_view word);
     std::optional<Open> sibling_with_libraries(const Placement& placement, const Lacks& lacks);
     std::optional<Open> next_open(const Placement& placement);
 
@@ -34,6 +36,7 @@ private:
     const Stray& stray_;
     std::optional<std::vector<Supplier>> siblings_;
     std::optional<std::vector<Supplier>> imported_;
+    std::optional<std::vector<std::string_view>> constants_;
 };
 
 }  // namespace libdoctor

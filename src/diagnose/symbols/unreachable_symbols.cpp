@@ -185,6 +185,9 @@ void blame_visibility(SymbolCase& symbols) {
 }
 
 void blame_static_archive(SymbolCase& symbols) {
+    // What the linker found in a shared library was never meant to come from an archive.
+    const auto may_be_archived = [](const OpenSymbol& symbol) { return !symbol.reference->seen_at_link_time; };
+    if (std::ranges::none_of(symbols.open, may_be_archived)) return;
     const FileTree& files = symbols.context.files();
     const auto wanted = names_of(symbols.open);
     std::vector<SymbolName> names;
@@ -202,9 +205,8 @@ void blame_static_archive(SymbolCase& symbols) {
     std::ranges::stable_sort(archives, std::greater(), [](const auto& archive) { return archive.second.size(); });
 
     for (const auto& [path, has] : archives) {
-        // What the linker found in a shared library was never meant to come from an archive.
         const OpenSymbols found = take(symbols.open, [&](const OpenSymbol& symbol) {
-            return has.contains(symbol.name()) && !symbol.reference->seen_at_link_time;
+            return has.contains(symbol.name()) && may_be_archived(symbol);
         });
         if (found.empty()) continue;
         Draft& draft = symbols.report(Cause::static_archive, found,

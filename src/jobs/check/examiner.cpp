@@ -91,7 +91,7 @@ Examiner::Examiner(const Settings& settings, const Sysroot& sysroot, Loader& loa
       archive_(sysroot.archive()),
       loader_(loader),
       packages_(packages),
-      nearby_(search_directories(settings, sysroot)),
+      nearby_(search_directories(settings, sysroot), settings.jobs),
       gpu_(*sysroot.files(), settings) {
     validate_policy(settings_);
 }
@@ -186,8 +186,8 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     sort_by_severity(diagnosis.drafts);
     for (const Draft& draft : diagnosis.drafts)
         if (draft.repair && draft.finding.severity == Severity::error) result.repairs.push_back(*draft.repair);
-    report.findings = finish(context, std::move(diagnosis.drafts));
-    append(report.objects, list_objects(context, diagnosis.opened_by_name, lists_needs));
+    report.findings = finish(context, std::move(diagnosis.drafts), target.is_in_tree);
+    append(report.objects, list_objects(context, diagnosis.opened_by_name, !is_brief));
     if (target.kind == TargetKind::script && report.objects.size() > 1) {
         report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
         if (target.launch.set_by.empty()) report.objects[1].via = name_of(Via::interpreter);
@@ -225,8 +225,15 @@ Finding Examiner::explain_absence(const Launch& launch, const Process& process) 
     return missing_library(context_of(launch, process), process.last_open()).finding;
 }
 
-std::vector<Finding> Examiner::finish(const Context& context, Drafts drafts) {
+std::vector<Finding> Examiner::finish(const Context& context, Drafts drafts, bool is_in_tree) {
     advise_reader(context, drafts);
+    const auto is_or_becomes_note = [&](const Finding& finding) {
+        return finding.severity == Severity::note || is_conflict_within_package(finding, context, packages_) ||
+               (is_in_tree && is_packagers_warning(finding, packages_) &&
+                packages_.installer_of(context.process[context.target().value()].path) != nullptr);
+    };
+    for (Draft& draft : drafts)
+        if (is_brief && context.target() != no_object && is_or_becomes_note(draft.finding)) draft.proposals.clear();
     std::vector<Finding> findings = verify_fixes(context, std::move(drafts));
     for (Finding& finding : findings) {
         if (finding.severity == Severity::note) continue;

@@ -50,8 +50,8 @@ public:
     /// Before any target is judged.
     void take_as_shipped(Shipment shipment) { shipment_ = std::move(shipment); }
 
-    /// Whether a report says what each object asks for. Of a tree's report, that is most.
-    bool lists_needs = true;
+    /// Leaves out what short text would not show: the needs of each object, and the fixes of notes.
+    bool is_brief = false;
 
     /// Is shown each target that could be read, as it is judged. It is called from several threads.
     std::function<void(const Context&)> observer;
@@ -60,7 +60,7 @@ private:
     Context context_of(const Launch& launch, const Process& process, const HostKind* plugin_of = nullptr);
     Examination judge_slice(const Loaded& loaded, const std::string& question);
     /// Speaks to the reader, tries the drafts' fixes, and names the packages.
-    std::vector<Finding> finish(const Context& context, Drafts drafts);
+    std::vector<Finding> finish(const Context& context, Drafts drafts, bool is_in_tree = false);
 
     const Settings& settings_;
     const ArchivePaths& archive_;

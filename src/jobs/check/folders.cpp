@@ -38,10 +38,11 @@ std::vector<std::string> read_folder(const FileTree& files, Folder& folder, Link
 bool leads_nowhere(int error) { return error == ENOENT || error == ENOTDIR || error == ELOOP; }
 
 std::vector<Folder> folders_under(const FileTree& files, const std::string& top, unsigned jobs, Links taken) {
+    constexpr size_t folders_for_a_thread = 32;
     std::vector<Folder> folders{{top}};
     for (size_t done = 0; done < folders.size();) {
         std::vector<std::vector<std::string>> below(folders.size() - done);
-        for_each_in_parallel(below.size(), jobs,
+        for_each_in_parallel(below.size(), threads_for(below.size() / folders_for_a_thread, jobs),
                              [&](size_t i) { below[i] = read_folder(files, folders[done + i], taken); });
         done = folders.size();
         for (std::vector<std::string>& paths : below)

@@ -4,11 +4,13 @@
 
 namespace libdoctor {
 
-void excuse_conflict_within_package(Finding& finding, const Context& context, const InstalledPackages& packages) {
+bool is_conflict_within_package(const Finding& finding, const Context& context, const InstalledPackages& packages) {
     const std::vector<RelatedFile>& sides = finding.related;
     const bool is_of_names = finding.code == Code::symbol_conflict || finding.code == Code::duplicate_library ||
                              finding.cause == Cause::twins;
-    if (!is_of_names || sides.size() != 2 || !sides[0].package || sides[0].package != sides[1].package) return;
+    if (!is_of_names || sides.size() != 2) return false;
+    const std::optional<Package> package = packages.name_of_owner(sides[0].path);
+    if (!package || package != packages.name_of_owner(sides[1].path)) return false;
     const auto was_chosen_by_packager = [&](const RelatedFile& side) {
         const auto object = std::ranges::find(context.process.objects, side.path, &Object::path);
         if (object == context.process.objects.end()) return false;
@@ -16,21 +18,28 @@ void excuse_conflict_within_package(Finding& finding, const Context& context, co
             object->parent == no_object ? side.path : context.process[object->parent.value()].path;
         return packages.installer_of(user) != nullptr;
     };
-    if (!std::ranges::all_of(sides, was_chosen_by_packager)) return;
+    return std::ranges::all_of(sides, was_chosen_by_packager);
+}
+
+void excuse_conflict_within_package(Finding& finding, const Context& context, const InstalledPackages& packages) {
+    if (!is_conflict_within_package(finding, context, packages)) return;
     finding.severity = Severity::note;
     finding.explanation.emplace_back("One package ships both, so they were made to be used together.");
 }
 
-void excuse_packagers_warnings(TargetReport& report, const InstalledPackages& packages) {
+bool is_packagers_warning(const Finding& finding, const InstalledPackages& packages) {
     const auto was_installed = [&](const std::string& path) { return packages.installer_of(path) != nullptr; };
+    const bool is_untidy = finding.code == Code::underlinked || finding.code == Code::unsafe_search_path ||
+                           finding.cause == Cause::hijacked || finding.cause == Cause::twins ||
+                           finding.cause == Cause::two_copies ||
+                           (finding.code == Code::duplicate_library && finding.symbols.empty());
+    return finding.severity == Severity::warning && is_untidy && was_installed(finding.file) &&
+           std::ranges::all_of(finding.related, was_installed, &RelatedFile::path);
+}
+
+void excuse_packagers_warnings(TargetReport& report, const InstalledPackages& packages) {
     for (Finding& finding : report.findings) {
-        const bool is_untidy = finding.code == Code::underlinked || finding.code == Code::unsafe_search_path ||
-                               finding.cause == Cause::hijacked || finding.cause == Cause::twins ||
-                               finding.cause == Cause::two_copies ||
-                               (finding.code == Code::duplicate_library && finding.symbols.empty());
-        if (finding.severity != Severity::warning || !is_untidy || !was_installed(finding.file) ||
-            !std::ranges::all_of(finding.related, was_installed, &RelatedFile::path))
-            continue;
+        if (!is_packagers_warning(finding, packages)) continue;
         finding.severity = Severity::note;
         finding.explanation.emplace_back("It was installed like this, and only its packager could change that.");
     }

@@ -6,10 +6,13 @@
 // A file that a package manager installed is judged for its user, who did not build it.
 namespace libdoctor {
 
-/// Makes a note of a conflict between two libraries that one package ships, unless the user has linked them together.
-void excuse_conflict_within_package(Finding& finding, const Context& context, const InstalledPackages& packages);
+/// Whether one package ships both sides of a conflict, and it is not the user who has linked them together.
+bool is_conflict_within_package(const Finding& finding, const Context& context, const InstalledPackages& packages);
+/// Whether only the packager could end a warning, and it harms nothing here.
+bool is_packagers_warning(const Finding& finding, const InstalledPackages& packages);
 
-/// Makes notes of the warnings that only the packager could end, and that harm nothing here.
+// These make notes of them.
+void excuse_conflict_within_package(Finding& finding, const Context& context, const InstalledPackages& packages);
 void excuse_packagers_warnings(TargetReport& report, const InstalledPackages& packages);
 
 }  // namespace libdoctor

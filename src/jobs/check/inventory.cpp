@@ -20,6 +20,7 @@
 #include "support/parallel.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/descriptor.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
@@ -116,7 +117,7 @@ std::vector<Find> find_code(const FileTree& files, FileStore& store, const std::
                 batches.push_back({&folder, std::span(*names).subspan(at, std::min(batch_size, names->size() - at)),
                                    names == &folder.links});
     }
-    for_each_in_parallel(batches.size(), settings.jobs, [&](size_t number) {
+    const auto read_batch = [&](size_t number) {
         const auto [folder, names, are_links] = batches[number];
         if (are_links) {
             for (const std::string& name : names)
@@ -127,7 +128,8 @@ std::vector<Find> find_code(const FileTree& files, FileStore& store, const std::
         const std::vector<Result<std::string>> starts = files.read_starts(folder->path, names, telling_bytes);
         for (size_t i = 0; i < names.size(); ++i)
             if (may_hold_code(starts[i])) note(false, join_path(folder->path, names[i]), starts[i]);
-    });
+    };
+    for_each_in_parallel(batches.size(), settings.jobs, read_batch, use_own_descriptor_table);
     std::ranges::sort(finds, {}, [](const Find& find) { return std::tie(find.is_link, find.path); });
     return finds;
 }

@@ -90,10 +90,11 @@ private:
         }
     }
 
+    /// A package that is still in its archive is being checked by whoever built it.
+    bool is_in_tree(size_t i) const { return items_[i].from_directory && !session_.sysroot.archive().is_archive(); }
+
     void judge_for_its_user(size_t i, TargetReport report) {
-        // A package that is still in its archive is being checked by whoever built it.
-        if (!items_[i].from_directory || session_.sysroot.archive().is_archive() || slots_[i].foreign)
-            return hand_over(i, std::move(report));
+        if (!is_in_tree(i) || slots_[i].foreign) return hand_over(i, std::move(report));
         const InstalledPackage* package = session_.packages.owner_of(report.path);
         if (package != nullptr) report.package = package->id();
         if (package != nullptr && !package->was_installed()) package = nullptr;
@@ -125,6 +126,7 @@ private:
         const Item& item = items_[i];
         if (item.error != 0) return unreadable_item(item, *session_.sysroot.files());
         Target target = session_.resolve(item.word, item.host);
+        target.is_in_tree = is_in_tree(i);
         if (items_.size() == 1) target.launch.jobs = session_.settings.jobs;
         if (target.kind == TargetKind::script && !target.failure &&
             follow_wrapper(session_.loader, target.launch, target.path))

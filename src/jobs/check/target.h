@@ -18,6 +18,7 @@ struct Target {
     const HostKind* assumed_host = nullptr;  ///< Set where launch.program was not named, but found as its host.
     bool is_inferred = false;                ///< The launch was made from evidence of who opens it.
     bool is_host_a_target = false;           ///< The faults of launch.program are reported there, and not here.
+    bool is_in_tree = false;                 ///< It was come across in a directory, and not in a package file.
     std::vector<std::string> remarks;
     std::optional<Finding> failure;  ///< Set if it never gets as far as a loader.
 };

@@ -95,14 +95,12 @@ void GlibcLookup::bind_to(ObjectId user, std::span<const Source> sources, const 
     claim_unique(user, choice.unique);
 }
 
-void GlibcLookup::bind_as_remembered(ObjectId user, std::span<const Source> sources) {
-    if (std::ranges::count(process_.version_misses, user, &VersionMiss::requester) > 0)
-        return bind_to(user, sources, choose(user, sources));
+const Choice& GlibcLookup::remembered_choice(ObjectId user, std::span<const Source> sources) {
     Digest digest;
     digest.add(process_[user].file->serial).add(prefers_strong_ ? 1 : 0);
     for (const auto& [member, offers] : sources)
         digest.add(std::bit_cast<uintptr_t>(offers.data()) + (member == main_program ? 1 : 0));
-    bind_to(user, sources, choices_.get(digest.value(), [&] { return choose(user, sources); }));
+    return choices_.get(digest.value(), [&] { return choose(user, sources); });
 }
 
 void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs) {
@@ -112,9 +110,11 @@ void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<O
     std::ranges::transform(scope, files.begin(), [&](ObjectId member) { return process_[member].file.get(); });
 
     std::vector<Batch> batches;
+    std::vector<bool> is_newcomer(process_.objects.size());
     size_t to_look_up = 0;
     for (const ObjectId id : objects) {
-        if (offers_.is_worth_keeping(*process_[id].file)) continue;
+        is_newcomer[id] = !offers_.is_worth_keeping(*process_[id].file);
+        if (!is_newcomer[id]) continue;
         const auto count = static_cast<uint32_t>(process_[id].elf().references().size());
         for (uint32_t first = 0; first == 0 || first < count; first += batch_size)
             batches.push_back({id, first, std::min(first + batch_size, count)});
@@ -126,14 +126,16 @@ void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<O
 
     auto batch = batches.begin();
     for (const ObjectId id : objects) {
-        if (batch == batches.end() || batch->user != id) {
-            bind_as_remembered(id, remembered_sources(id, scope, files));
-        } else {
-            std::vector<Source> sources;
-            for (; batch != batches.end() && batch->user == id; ++batch)
-                for (const auto& [member, offers] : batch->offers) sources.push_back({member, offers});
+        std::vector<Source> sources = is_newcomer[id] ? std::vector<Source>() : remembered_sources(id, scope, files);
+        for (; batch != batches.end() && batch->user == id; ++batch)
+            for (const auto& [member, offers] : batch->offers) sources.push_back({member, offers});
+        const bool may_recur = !is_newcomer[id] && std::ranges::none_of(sources, [&](const Source& each) {
+            return is_newcomer[each.member];
+        }) && std::ranges::count(process_.version_misses, id, &VersionMiss::requester) == 0;
+        if (may_recur)
+            bind_to(id, sources, remembered_choice(id, sources));
+        else
             bind_to(id, sources, choose(id, sources));
-        }
         if (process_[id].elf().relocations().has_protected_or_copied) apply_protection(id, scope_of(id, scope));
     }
 }

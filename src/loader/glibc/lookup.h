@@ -59,7 +59,7 @@ private:
                                            std::span<const OpenedFile* const> files);
     Choice choose(ObjectId user, std::span<const Source> sources);
     void bind_to(ObjectId user, std::span<const Source> sources, const Choice& choice);
-    void bind_as_remembered(ObjectId user, std::span<const Source> sources);
+    const Choice& remembered_choice(ObjectId user, std::span<const Source> sources);
     void claim_unique(ObjectId user, std::span<const uint32_t> positions);
     Binding claim_unique(ObjectId user, const Reference& reference, Binding found);
 
