@@ -41,7 +41,7 @@ if(NOT SQUASHFUSE_INCLUDE_DIR OR NOT SQUASHFUSE_LIBRARY)
     message(NOTICE "There is no squashfuse, so this libdoctor will not read AppImages.")
 endif()
 
-# The modules' place is built into the program, as a path from its own.
+# The program's RPATH leads there, by a path from its own place.
 set(modules_directory lib/libdoctor)
 
 add_subdirectory(src)

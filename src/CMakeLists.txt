@@ -139,7 +139,8 @@ set_target_properties(libdoctor_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 target_compile_options(libdoctor_cli PRIVATE ${for_size})
 target_link_libraries(libdoctor_cli PUBLIC libdoctor_core PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
-add_executable(libdoctor cli/main.cpp)
+# Of a template's copies the linker keeps the first, and the core's are those that were compiled for speed.
+add_executable(libdoctor cli/main.cpp $<TARGET_OBJECTS:libdoctor_core>)
 target_link_libraries(libdoctor PRIVATE libdoctor_cli)
 set_target_properties(libdoctor PROPERTIES HAS_OWN_CXX_RUNTIME "${LIBDOCTOR_BUNDLE}")
 target_link_options(libdoctor PRIVATE "${own_cxx_runtime}")

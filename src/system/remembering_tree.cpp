@@ -42,14 +42,22 @@ public:
     uint64_t edition_below(const std::string& directory) const override { return base_->edition_below(directory); }
 
 private:
-    /// Most files are no links, and lie in a directory that was asked about before.
+    /// Most files lie in a directory that was asked about before, and are no links or lead to a neighbour.
     Result<std::string> find_real_path(const std::string& path) const {
-        const std::string_view name = base_name(path);
-        if (!is_absolute(path) || name.empty() || name == "." || name == "..") return base_->real_path(path);
-        const auto entry = link_status(path);
-        if (!entry || entry->type == FileType::link) return base_->real_path(path);
+        constexpr size_t longest = 500;  // Bounds the recursion.
         const std::string directory = directory_of(path);
-        const auto& real = real_paths_.get(directory, [&] { return base_->real_path(directory); });
+        std::string name(base_name(path));
+        const auto is_plain = [&] {
+            if (name.empty() || name == "." || name == ".." || has_slash(name)) return false;
+            const auto entry = link_status(join_path(directory, name));
+            return entry && entry->type != FileType::link;
+        };
+        if (!is_absolute(path) || path.size() > longest) return base_->real_path(path);
+        if (!is_plain()) {
+            name = read_link(path).or_empty();
+            if (!is_plain()) return base_->real_path(path);
+        }
+        const auto real = real_path(directory);
         return real ? join_path(*real, name) : base_->real_path(path);
     }
 

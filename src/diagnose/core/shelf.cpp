@@ -1,11 +1,11 @@
 #include "diagnose/core/shelf.h"
 
-#include <bitset>
 #include <set>
 
 #include "diagnose/core/context.h"
 #include "diagnose/core/nearby_files.h"
 #include "knowledge/libraries.h"
+#include "support/hash_filter.h"
 #include "support/parallel.h"
 
 namespace libdoctor {
@@ -116,15 +116,15 @@ std::vector<uint32_t> Shelf::archives_with(const Context& context, std::span<con
         });
         return holders_of_any(index, symbols);
     }
-    std::bitset<1U << 16U> filter;
+    HashFilter filter(16 * symbols.size());
     std::set<uint32_t> wanted;
     for (const SymbolName& name : symbols) {
-        filter.set(name.hash() % filter.size());
+        filter.add(name.hash());
         wanted.insert(name.hash());
     }
     return those_that(context, archives(context), [&](uint32_t position) {
-        return std::ranges::any_of(
-            hashes_of(position), [&](uint32_t hash) { return filter[hash % filter.size()] && wanted.contains(hash); });
+        return std::ranges::any_of(hashes_of(position),
+                                   [&](uint32_t hash) { return filter.may_hold(hash) && wanted.contains(hash); });
     });
 }
 

@@ -196,9 +196,18 @@ void find_twins(Scope& scope) {
     std::vector<ObjectId> libraries = scope.members;
     std::erase_if(libraries, [&](ObjectId id) { return id == main_program || scope.interposition.is_libc(id); });
     if (libraries.size() < 2) return;
-    std::set<std::pair<size_t, size_t>> suspects;
+    // The target's own go first, so that those of its host can be held against them alone.
+    const auto of_host =
+        std::ranges::stable_partition(libraries, [&](ObjectId id) { return scope.concerns_target(id); });
     std::vector<const OpenedFile*> files;
+    files.reserve(libraries.size());
     for (const ObjectId id : libraries) files.push_back(scope.process[id].file.get());
+    const std::span own = std::span(files).first(files.size() - of_host.size());
+    const auto position_of = [&](size_t i) {
+        return std::ranges::find(scope.members, libraries[i]) - scope.members.begin();
+    };
+
+    std::set<std::pair<size_t, size_t>> suspects;
     for (size_t one = 0; one < libraries.size(); ++one) {
         std::optional<std::vector<SymbolName>> sample;
         const auto shares_names = [&](const OpenedFile& other) {
@@ -207,13 +216,14 @@ void find_twins(Scope& scope) {
                               other.any_binary()->count_exported(*sample) >= fewest_hits;
             return does ? std::optional(true) : std::nullopt;
         };
-        for (const auto& [other, does] : scope.context.hazards.twins.partners_of(*files[one], files, shares_names))
-            suspects.insert(std::minmax(one, other));
+        for (const auto& [other, does] :
+             scope.context.hazards.twins.partners_of(*files[one], one < own.size() ? files : own, shares_names))
+            suspects.insert(std::minmax(position_of(one), position_of(other)));
     }
     for (const auto& [earlier, later] : suspects)
-        if (!scope.is_claimed(libraries[earlier], libraries[later]) &&
-            !scope.interposition.are_layered(libraries[earlier], libraries[later]))
-            report_twins(scope, libraries[earlier], libraries[later]);
+        if (!scope.is_claimed(scope.members[earlier], scope.members[later]) &&
+            !scope.interposition.are_layered(scope.members[earlier], scope.members[later]))
+            report_twins(scope, scope.members[earlier], scope.members[later]);
 }
 
 }  // namespace libdoctor

@@ -33,6 +33,7 @@ struct Contest {
 
 /// What builds on a library, or is meant to intercept it, overrides its functions on purpose.
 bool may_split(const Scope& scope, ObjectId winner, ObjectId loser) {
+    if (!scope.concerns_target(winner) && !scope.concerns_target(loser)) return false;
     const Interposition& interposition = scope.interposition;
     const bool builds_on_loser =
         winner != main_program && (interposition.links_to(winner, loser) || interposition.imports_from(winner, loser));
@@ -128,11 +129,11 @@ bool overrides_on_purpose(const Scope& scope, ObjectId winner, ObjectId loser) {
 bool is_hijack(const Scope& scope, const Capture& capture, const std::vector<ObjectId>& runtimes) {
     const auto [user, winner, loser, reference] = capture;
     const Interposition& interposition = scope.interposition;
-    if (user == main_program) return false;
+    if (user == main_program || !scope.concerns_target(user)) return false;
     if (user == loser ? interposition.imports_from(loser, winner) : interposition.links_to(user, winner)) return false;
     // Many libraries carry a piece of the compiler's runtime, and it is the same code in all of them.
     const auto has_it = [&](ObjectId id) { return scope.process[id].binary->has_export(capture.reference->name); };
-    return std::ranges::none_of(runtimes, has_it) && !is_yielded_gladly(scope, capture) && scope.concerns_target(user);
+    return std::ranges::none_of(runtimes, has_it) && !is_yielded_gladly(scope, capture);
 }
 
 void report_hijack(Scope& scope, ObjectId winner, ObjectId loser, const std::vector<Capture>& captures) {

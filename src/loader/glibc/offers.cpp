@@ -29,22 +29,23 @@ Fit version_fit(const ElfVersion& wanted, const ElfVersions& versions, uint32_t 
     return hidden ? Fit::none : Fit::if_alone;
 }
 
-HashIndex index_of(std::span<const Wanted> wanted) {
+WantedIndex index_of(std::span<const Wanted> wanted) {
+    HashFilter filter(wanted.size() / 2);
     std::vector<HashIndex::Entry> entries;
-    for (const Wanted each : wanted) entries.push_back({each.hash, each.position});
-    return HashIndex(entries);
+    entries.reserve(wanted.size());
+    for (const Wanted each : wanted) {
+        filter.add(each.hash);
+        entries.push_back({each.hash >> 1U, each.position});
+    }
+    return {std::move(filter), HashIndex(entries)};
 }
 
-/// The references that hash as one of the file's names does.
-std::vector<Wanted> wanted_from(const ElfFile& offering, const HashIndex& references) {
+/// The references that hash as one of a file's names does.
+std::vector<Wanted> wanted_from(const Bytes& hashes, std::span<const Wanted> all, const WantedIndex& index) {
     std::vector<Wanted> wanted;
-    const auto [first, end] = offering.hash_table().covered();
-    for (uint32_t index = first; index < end; ++index) {
-        const ElfSymbol symbol = offering.symbols().at(index);
-        if (!offering.symbols().has_name(symbol)) continue;
-        const uint32_t hash = offering.hash_table().hashed_name(index, symbol).hash();
-        references.find(hash, [&](uint32_t position) { wanted.push_back({hash, position}); });
-    }
+    for (uint64_t at = 0; at < hashes.size(); at += 4)
+        if (const auto hash = hashes.read<uint32_t>(at); index.filter.may_hold(hash))
+            index.positions.find(hash >> 1U, [&](uint32_t position) { wanted.push_back(all[position]); });
     std::ranges::sort(wanted, {}, &Wanted::position);
     wanted.erase(std::ranges::unique(wanted, {}, &Wanted::position).begin(), wanted.end());
     return wanted;
@@ -135,12 +136,12 @@ std::vector<OfferMemo::Offers::Partner> OfferMemo::offers_to(const OpenedFile& u
     const std::vector<Wanted>& wanted =
         known.wanted.get([&] { return wanted_by(*user.elf, 0, static_cast<uint32_t>(user.elf->references().size())); });
     return offers_.partners_of(user, scope, [&](const OpenedFile& offering) {
-        // A program or a plugin has few names, and it is quicker to start from those.
-        const auto [first, end] = offering.elf->hash_table().covered();
-        const bool has_few_names = size_t{end - first} * 32 < wanted.size();
+        // Of the two sides, it is quicker to start from the smaller.
+        const std::optional<Bytes> hashes = offering.elf->hash_table().gnu_hashes();
+        const bool has_few_names = hashes && hashes->size() < 2 * wanted.size() && offering.serial != user.serial;
         std::vector<Offer> offers =
             has_few_names ? find_offers(*user.elf,
-                                        wanted_from(*offering.elf, known.by_hash.get([&] { return index_of(wanted); })),
+                                        wanted_from(*hashes, wanted, known.index.get([&] { return index_of(wanted); })),
                                         *offering.elf)
                           : find_offers(*user.elf, wanted, *offering.elf);
         return offers.empty() ? std::nullopt : std::optional(std::move(offers));

@@ -7,6 +7,7 @@
 #include "format/elf/elf_file.h"
 #include "format/file_store.h"
 #include "format/pair_memo.h"
+#include "support/hash_filter.h"
 #include "support/hash_index.h"
 
 namespace libdoctor {
@@ -24,6 +25,12 @@ struct Offer {
 struct Wanted {
     uint32_t hash;
     uint32_t position;
+};
+
+/// All the references of a file, by their hashes without the lowest bit.
+struct WantedIndex {
+    HashFilter filter;
+    HashIndex positions;
 };
 
 /// For a range of its references.
@@ -50,7 +57,7 @@ private:
     struct User {
         std::atomic<unsigned> calls = 0;
         Lazy<std::vector<Wanted>> wanted;
-        Lazy<HashIndex> by_hash;
+        Lazy<WantedIndex> index;
     };
 
     User& record_of(const OpenedFile& user) {
