@@ -28,6 +28,8 @@ public:
         return length_ == unmeasured ? std::string_view(start_) : std::string_view(start_, length_);
     }
     uint32_t hash() const { return hash_; }
+    /// Whether it is a name of C++. This does not measure it.
+    bool is_mangled() const { return length_ >= 2 && start_[0] == '_' && start_[1] == 'Z'; }
     void prefetch() const { __builtin_prefetch(start_); }
     bool operator==(const SymbolName& other) const { return hash_ == other.hash_ && text() == other.text(); }
 

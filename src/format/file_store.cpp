@@ -1,6 +1,7 @@
 #include "format/file_store.h"
 
 #include <cerrno>
+#include <utility>
 
 #include "format/elf/elf_file.h"
 #include "format/macho/macho_file.h"
@@ -29,11 +30,11 @@ void parse(OpenedFile& file, const std::shared_ptr<const MachoSymbolReader>& mac
 
 FileStore::FileStore() : most_bytes_(address_space_limit() / 4), macho_reader_(std::make_shared<MachoSymbolReader>()) {}
 
-Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) { return fetch(files, path, 1); }
+Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) { return fetch(files, path, true); }
 
 Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& path) {
     try {
-        return fetch(files, path, 2);
+        return fetch(files, path, false);
     } catch (const OutOfMemory&) {
         return Failure{ENOMEM};  // A file that merely lies nearby should not end the check.
     }
@@ -47,7 +48,7 @@ FileStore::Entry& FileStore::entry_of(const FileId& id) {
     });
 }
 
-Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& path, unsigned looks_to_keep) {
+Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& path, bool is_needed) {
     const auto status = files.status(path);
     if (!status) return status.failure();
     Entry& entry = entry_of(status->id);
@@ -67,7 +68,9 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
 
     const std::scoped_lock lock(mutex_, entry.mutex);
     if (entry.file) return entry.file;
-    if (++entry.looks < looks_to_keep && file->slices.empty()) return FilePointer(file);
+    constexpr size_t as_in_a_tree = 500;
+    const bool may_be_asked_again = std::exchange(entry.was_seen, true) || kept_.size() >= as_in_a_tree;
+    if (!is_needed && !may_be_asked_again && file->slices.empty()) return FilePointer(file);
     kept_.emplace_back(&entry, path);
     bytes_kept_ += status->size;
     ++files_kept_;
@@ -92,7 +95,7 @@ void FileStore::make_room(uint64_t size) {
         const std::scoped_lock entry_lock(entry.mutex);
         if (entry.file.use_count() > 1) return false;
         entry.file.reset();
-        entry.looks = 0;
+        entry.was_seen = false;
         return true;
     });
     bytes_kept_ = files_kept_ = 0;

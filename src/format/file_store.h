@@ -19,8 +19,8 @@ public:
 
     Result<FilePointer> open(const FileTree& files, const std::string& path);
 
-    /// For searches that look at thousands: keeps only the files that are looked at again, and Mach-O files,
-    /// whose symbols are too dear to read twice.
+    /// For searches that look at thousands: keeps only the files that are likely to be looked at again, and Mach-O
+    /// files, whose symbols are too dear to read twice.
     Result<FilePointer> peek(const FileTree& files, const std::string& path);
 
     /// The paths of those that were cut short while they were being read.
@@ -31,10 +31,10 @@ private:
         std::mutex mutex;
         FilePointer file;
         uint32_t serial = 0;
-        unsigned looks = 0;
+        bool was_seen = false;
     };
 
-    Result<FilePointer> fetch(const FileTree& files, const std::string& path, unsigned looks_to_keep);
+    Result<FilePointer> fetch(const FileTree& files, const std::string& path, bool is_needed);
     Entry& entry_of(const FileId& id);
     void make_room(uint64_t size);
 

@@ -31,6 +31,7 @@ void note_answer(Process& process, RequestId id) {
 
 std::vector<ObjectId> direct_dependencies(const Process& process, ObjectId id) {
     std::vector<ObjectId> dependencies;
+    dependencies.reserve(process[id].needs.size());
     for (const RequestId need : process[id].needs)
         if (const MaybeObject found = process.requests[need].object; found != no_object)
             dependencies.push_back(found.value());

@@ -19,7 +19,6 @@ public:
 /// The module's table of functions.
 const void* open_module(std::string_view name, std::string_view purpose);
 
-/// Only for the libdoctor program, as it counts from that.
 std::string module_path(std::string_view name, std::string_view purpose);
 
 /// A program that is installed among the modules, if its library was to be had.

@@ -55,7 +55,7 @@ std::shared_ptr<LayeredTree> system_of(const std::vector<MadeUpLibrary>& librari
 Launch launch_in(std::shared_ptr<const FileTree> files, const std::string& library_path, const std::string& loader) {
     return {.files = std::move(files),
             .in_root = true,
-            .environment = {{"LD_LIBRARY_PATH", library_path}},
+            .environment = Environment{{"LD_LIBRARY_PATH", library_path}},
             .stand_in_interpreter = loader,
             .architecture = {.cpu = Cpu::x86_64},
             .opens = {{"/app/top.so"}}};

@@ -94,7 +94,7 @@ SortedBindings Interposition::sort_out(ObjectId user, const std::vector<ObjectId
         // Under two-level binding, a library that it does not link to can only win by being re-exported.
         if (!is_linked[winner] && object.binary->lookup_of(reference) == Lookup::in_recorded_library) continue;
         // Looking for a rival is what costs time. For libc's names and C++ names, only a surprising winner is worth it.
-        if (is_linked[winner] && (is_libc_[winner] || is_mangled(reference.name.text()))) continue;
+        if (is_linked[winner] && (is_libc_[winner] || reference.name.is_mangled())) continue;
 
         bool has_own_source = is_linked[winner];
         for (const auto& [position, library] : own_libraries) {

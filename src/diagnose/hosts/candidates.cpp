@@ -1,6 +1,7 @@
 #include "diagnose/hosts/candidates.h"
 
 #include <map>
+#include <memory_resource>
 
 #include "diagnose/hosts/roles.h"
 
@@ -104,7 +105,8 @@ CheckedTree::Hosts hosts_in_packages(const Relatives& relatives, const Stray& st
 
 CheckedTree::Hosts rank_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
                                   const Lacks& lacks, const HostKind* kind) {
-    std::unordered_map<const Binary*, size_t> known;
+    std::pmr::monotonic_buffer_resource arena;
+    std::pmr::unordered_map<const Binary*, size_t> known(2 * hosts.size(), &arena);
     const auto supplied_by = [&](const Binary& binary) {
         const auto [entry, is_new] = known.try_emplace(&binary);
         if (is_new) entry->second = lacks.supplied_by(binary) + (lacks.has_library(binary.soname()) ? 1 : 0);

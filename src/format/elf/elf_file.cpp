@@ -211,7 +211,7 @@ std::optional<Libc> ElfFile::libc() const {
 }
 
 Lookup ElfFile::lookup_of(const Reference& reference) const {
-    const bool is_inline = reference.weak && reference.defined_here && is_mangled(reference.name.text());
+    const bool is_inline = reference.weak && reference.defined_here && reference.name.is_mangled();
     return is_inline ? Lookup::coalesced : Lookup::everywhere;
 }
 

@@ -31,6 +31,7 @@ bool is_for_a_loader(const OpenedFile& file) {
     if (has_macho_magic(file.bytes()))
         return file.slices.empty() || contains(std::array{MachoType::program, MachoType::dylib, MachoType::bundle},
                                                file.slices[0]->layout().type);
+    if (file.elf && file.elf->layout().type() == ElfType::object) return false;
     const auto refusal = mapping_refusal(file, {});
     if (!refusal) return file.elf->is_program() || !file.elf->dynamic().entries().empty();
     return !contains(std::array{Flaw::debug_only, Flaw::object_file, Flaw::core_dump}, refusal->flaw);

@@ -56,13 +56,14 @@ bool OtherSystems::is_native(const FileTree& files, const std::string& path) con
 }
 
 std::optional<OtherSystems::Foreign> OtherSystems::beside_native_build(const Target& target,
-                                                                       const std::vector<std::string>& others) const {
+                                                                       const Builds& builds) const {
     const FileTree& files = *target.launch.files;
     // A system's own libraries for a second architecture are there to be used.
     if (is_native(files, target.path) ||
         (lies_in_library_directory(target.path) && matches_any(target.path, "/lib* /usr/lib*") &&
          !has_part(target.path, "/node_modules/")))
         return std::nullopt;
+    const std::vector<std::string>& others = builds();
     const auto native = std::ranges::find_if(others, [&](const std::string& other) { return is_native(files, other); });
     if (native == others.end()) return std::nullopt;
     return Foreign{.remark = fmt::format("It is a build for another system, and {} is the one for this, so it was not "

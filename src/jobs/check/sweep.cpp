@@ -152,7 +152,8 @@ private:
 
     TargetReport second_look(size_t i, const Target& target, Loaded loaded, const CheckedTree& tree) {
         const bool is_from_directory = items_[i].from_directory;
-        if (items_[i].may_be_foreign()) slots_[i].foreign = other_systems_.beside_native_build(target, builds_like(i));
+        if (items_[i].may_be_foreign())
+            slots_[i].foreign = other_systems_.beside_native_build(target, [&]() -> auto& { return builds_like(i); });
         if (const auto& foreign = slots_[i].foreign) return passed_over(target, *foreign);
         const Loaded placed = place_library(session_, relatives_, tree, target, std::move(loaded), is_from_directory);
         return session_.examiner.judge(placed, question_).report;

@@ -71,7 +71,7 @@ Settings Sysroot::with_own_environment(Settings settings) const {
 std::string scratch_directory(const Settings& settings) { return settings.scratch.empty() ? "/tmp" : settings.scratch; }
 
 std::optional<std::string> Sysroot::inside(const std::string& path) const {
-    if (files_->link_status(path) || !is_root()) return path;
+    if (!is_root() || files_->link_status(path)) return path;
     return under_root(path);
 }
 

@@ -99,7 +99,9 @@ std::vector<ObjectId> ElfLoader::breadth_first(const std::vector<ObjectId>& firs
 
 void ElfLoader::finish(Stage stage, const Open& how) {
     stage.scope = global_scope_;
+    stage.scope.reserve(stage.scope.size() + stage.members.size());
     std::vector<ObjectId> fresh;
+    fresh.reserve(stage.members.size());
     for (const ObjectId id : stage.members) {
         if (!contains(global_scope_, id)) stage.scope.push_back(id);
         if (mark(linked_, id)) fresh.push_back(id);
@@ -118,9 +120,10 @@ void ElfLoader::accept(Request& request, Attempt attempt, const FilePointer& fil
     if (request.object == no_object) {
         request.object = static_cast<ObjectId>(process_.objects.size());
         by_file_[file->status.id] = request.object.value();
-        const std::string path = files_.absolute(attempt.path);
-        process_.objects.push_back({.path = path,
-                                    .origin = directory_of(path),
+        std::string path = files_.absolute(attempt.path);
+        std::string origin = directory_of(path);
+        process_.objects.push_back({.path = std::move(path),
+                                    .origin = std::move(origin),
                                     .file = file,
                                     .binary = file->elf.get(),
                                     .via = attempt.via,

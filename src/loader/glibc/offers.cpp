@@ -125,10 +125,7 @@ std::vector<Offer> find_offers(const ElfFile& user, std::span<const Wanted> want
     return offers;
 }
 
-bool OfferMemo::is_worth_keeping(const OpenedFile& user) {
-    constexpr unsigned calls_without_memory = 2;
-    return ++record_of(user).calls > calls_without_memory;
-}
+bool OfferMemo::is_worth_keeping(const OpenedFile& user) { return record_of(user).was_bound.exchange(true); }
 
 std::vector<OfferMemo::Offers::Partner> OfferMemo::offers_to(const OpenedFile& user,
                                                              std::span<const OpenedFile* const> scope) {

@@ -46,7 +46,7 @@ class OfferMemo {
 public:
     using Offers = PairMemo<std::vector<Offer>>;
 
-    /// False the first few times for each user: asking only about what is still unbound is quicker, if the answer is
+    /// False the first time for each user: asking only about what is still unbound is quicker, if the answer is
     /// never needed again.
     bool is_worth_keeping(const OpenedFile& user);
 
@@ -55,7 +55,7 @@ public:
 
 private:
     struct User {
-        std::atomic<unsigned> calls = 0;
+        std::atomic<bool> was_bound = false;
         Lazy<std::vector<Wanted>> wanted;
         Lazy<WantedIndex> index;
     };
