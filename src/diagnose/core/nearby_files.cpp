@@ -142,7 +142,7 @@ std::vector<Survey::File> Survey::archives_with(const Context& context, std::spa
 // Breadth first, so that a bound cuts off the least likely places. Links to directories are not followed.
 NearbyFiles::Listing NearbyFiles::walk(const FileTree& files, const Area& area) const {
     constexpr size_t folders_at_once = 256;
-    constexpr size_t folders_for_a_thread = 32;
+    constexpr size_t folders_for_a_thread = 64;
     Listing listing;
     std::vector<std::string> paths;
     std::deque<Area> queue{area};
@@ -203,9 +203,13 @@ const std::vector<std::string>& NearbyFiles::listed_for_cache(const FileTree& fi
 const HashIndex& NearbyFiles::exports_by_key(const FileId& file, const Binary& binary,
                                              uint32_t (*key_of)(std::string_view)) const {
     return by_key_.get(fmt::format("{} {} {}", file.device, file.inode, binary.architecture().name()), [&] {
-        std::vector<HashIndex::Entry> entries;
-        for (const Definition& each : binary.exports())
-            entries.push_back({key_of(each.name), static_cast<uint32_t>(entries.size())});
+        constexpr size_t batch = 4096;
+        const std::vector<Definition> exports = binary.exports();
+        std::vector<HashIndex::Entry> entries(exports.size());
+        for_each_in_parallel((exports.size() + batch - 1) / batch, jobs_, [&](size_t number) {
+            for (size_t i = number * batch; i < std::min((number + 1) * batch, exports.size()); ++i)
+                entries[i] = {key_of(exports[i].name), static_cast<uint32_t>(i)};
+        });
         return HashIndex(entries);
     });
 }

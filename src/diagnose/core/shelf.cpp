@@ -25,9 +25,8 @@ std::vector<uint32_t> holders_of_any(const HashIndex& index, std::span<const Sym
 }
 
 /// Those of the files that pass a test, which takes opening them.
-std::vector<uint32_t> those_that(const Context& context, const std::vector<uint32_t>& files,
+std::vector<uint32_t> those_that(const Context& context, const std::vector<uint32_t>& files, size_t files_for_a_thread,
                                  const std::function<bool(uint32_t)>& passes) {
-    constexpr size_t files_for_a_thread = 24;
     std::vector<uint8_t> has_passed(files.size());
     for_each_in_parallel(files.size(), threads_for(files.size() / files_for_a_thread, context.nearby.jobs()),
                          [&](size_t i) { has_passed[i] = passes(files[i]) ? 1 : 0; });
@@ -81,7 +80,8 @@ std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<co
     if ((effort_ += effort_of_a_question + symbols.size()) > effort_of_the_index)
         return holders_of_any(
             by_export_.get(context.runtime().architecture.name(), [&] { return index_libraries(context); }), symbols);
-    return those_that(context, libraries(context), [&](uint32_t position) {
+    constexpr size_t libraries_for_a_thread = 200;  // Most of the work is mapping them, which threads do in turn.
+    return those_that(context, libraries(context), libraries_for_a_thread, [&](uint32_t position) {
         const BinaryPointer binary = binary_on_shelf(context, paths_[position]);
         return binary && binary->count_exported(symbols) > 0;
     });
@@ -122,7 +122,8 @@ std::vector<uint32_t> Shelf::archives_with(const Context& context, std::span<con
         filter.add(name.hash());
         wanted.insert(name.hash());
     }
-    return those_that(context, archives(context), [&](uint32_t position) {
+    constexpr size_t archives_for_a_thread = 8;
+    return those_that(context, archives(context), archives_for_a_thread, [&](uint32_t position) {
         return std::ranges::any_of(hashes_of(position),
                                    [&](uint32_t hash) { return filter.may_hold(hash) && wanted.contains(hash); });
     });

@@ -37,6 +37,7 @@ struct HazardMemo {
     Memo<uint64_t, SortedBindings> by_bindings;
     Memo<uint64_t, Comparison> comparisons;
 
+    Memo<FileId, bool, FileId::Hash> stubs;
     PairMemo<bool> twins;
 };
 

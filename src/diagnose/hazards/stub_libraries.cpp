@@ -11,11 +11,16 @@
 namespace libdoctor {
 namespace {
 
+/// On a machine with a GPU, every target asks about the same files.
+bool is_stub(const Context& context, const FileId& file, const Binary& binary) {
+    return context.hazards.stubs.get(file, [&] { return is_driver_stub(binary); });
+}
+
 /// A program may call itself anything, and is no library that a search has led to.
 void report_if_stub(Scope& scope, const Context& loaded, ObjectId stub, const std::string& how) {
     const Object& object = loaded.process[stub];
     const Attempt* found = loaded.process.attempt_for(stub);
-    if (found == nullptr || !is_driver_stub(*object.binary)) return;
+    if (found == nullptr || !is_stub(loaded, object.file->status.id, *object.binary)) return;
     Draft& draft = scope.warn(Code::stub_library, Cause::cuda, scope.target,
                               fmt::format("{} is the CUDA toolkit's stub, not the driver", loaded.shown(stub)));
     draft.finding.file = object.path;
@@ -36,7 +41,7 @@ void report_if_stub(Scope& scope, const Context& loaded, ObjectId stub, const st
 bool is_stub_in_reach(const Context& context, std::string_view soname, const std::vector<std::string>& directories) {
     const auto is_stub_at = [&](const std::string& path) {
         const BinaryPointer library = context.usable_library(path);
-        return library && is_driver_stub(*library);
+        return library && is_stub(context, context.files().status(path)->id, *library);
     };
     return std::ranges::any_of(
                directories, [&](const std::string& directory) { return is_stub_at(join_path(directory, soname)); }) ||
