@@ -22,7 +22,7 @@ bool may_be_of_system(const std::string& path) {
 
 /// conda and the system install the packages of npm and R too, and then it is they who can mend them.
 bool may_have_outer_owner(const InstalledPackage& package) {
-    return !package.was_installed() || matches_any(package.id().manager, "npm R");
+    return !package.was_installed() || matches_any(package.id().manager, "npm r");
 }
 
 }  // namespace

@@ -29,6 +29,10 @@ bool is_unbound_call(const Finding& finding) {
                                [](const SymbolNeed& symbol) { return symbol.when == When::first_call; });
 }
 
+bool is_loud(const TargetReport& target) {
+    return std::ranges::any_of(target.findings, [](auto& finding) { return finding.severity != Severity::note; });
+}
+
 void sort_by_severity(std::vector<Finding>& findings) {
     std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
 }

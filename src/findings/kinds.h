@@ -24,4 +24,7 @@ bool is_unbound_call(const Finding& finding);
 /// Errors first, and otherwise in the order given.
 void sort_by_severity(std::vector<Finding>& findings);
 
+/// Whether it has a finding that is more than a note.
+bool is_loud(const TargetReport& target);
+
 }  // namespace libdoctor

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "findings/kinds.h"
 #include "report/formats.h"
 #include "report/graph.h"
 #include "support/escape.h"
@@ -93,10 +94,7 @@ std::string render_html(const Report& report) {
         "it.</p>\n";
     std::vector<const TargetReport*> targets;
     for (const TargetReport& target : report.targets) targets.push_back(&target);
-    const auto is_loud = [](const TargetReport* target) {
-        return !target->findings.empty() && target->findings[0].severity != Severity::note;
-    };
-    std::ranges::stable_partition(targets, is_loud);
+    std::ranges::stable_partition(targets, [](const TargetReport* target) { return is_loud(*target); });
     for (size_t i = 0; i < targets.size(); ++i) {
         const TargetReport& target = *targets[i];
         const std::string line = fmt::format("<b class=\"{0}\">{0}</b> {1}", name_of(target.verdict),

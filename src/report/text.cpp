@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "findings/kinds.h"
 #include "findings/not_checked.h"
 #include "report/formats.h"
 #include "support/paths.h"
@@ -57,10 +58,6 @@ void write_verdict(Page& page, const TargetReport& target) {
                                counted(target.objects.size() - 1, "library")));
     write_opened_by_name(page, target);
     page.end_line();
-}
-
-bool is_loud(const TargetReport& target) {
-    return std::ranges::any_of(target.findings, [](auto& finding) { return finding.severity != Severity::note; });
 }
 
 /// A target that stands for a package with a fault that stops nothing from loading.

@@ -97,6 +97,11 @@ Environment this_environment() {
     return parse_environment(assignments);
 }
 
+void put_first(Environment& environment, const std::string& variable, std::string_view entry) {
+    std::string& list = environment[variable];
+    list = std::string(entry) + (list.empty() ? "" : ":") + list;
+}
+
 std::string_view value_of(const Environment& environment, std::string_view variable) {
     const auto found = environment.find(variable);
     return found == environment.end() ? std::string_view() : found->second;

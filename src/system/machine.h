@@ -33,6 +33,9 @@ Environment parse_environment(std::span<const std::string_view> assignments);
 /// For the command line only: everything below it takes the environment as a value.
 Environment this_environment();
 
+/// Puts an entry at the front of a variable such as LD_LIBRARY_PATH.
+void put_first(Environment& environment, const std::string& variable, std::string_view entry);
+
 /// The variable's value, or nothing.
 std::string_view value_of(const Environment& environment, std::string_view variable);
 

@@ -46,6 +46,17 @@ def test_apts_lists_settle_the_name(shop, is_compressed, soname, package):
     assert first_commands(shop, "ID=debian", soname) == [f"apt-get install {package}"]
 
 
+@pytest.mark.parametrize("is_compressed", [False, True])
+@pytest.mark.parametrize("before_seam", [-1, 0, 1, 5, 15])
+def test_a_name_at_the_seam_of_a_long_list_is_found(shop, is_compressed, before_seam):
+    """Lists are read in pieces, of at most 4 MiB."""
+    filler = b"Source-Package: libquux7\n".ljust((4 << 20) - before_seam - 1, b" ")
+    text = filler + b"\nPackage: libquux7t64\nVersion: 1\n"
+    path = "root/var/lib/apt/lists/mirror_main_binary-amd64_Packages"
+    shop.write(path + ".gz", gzip.compress(text)) if is_compressed else shop.write(path, text)
+    assert first_commands(shop, "ID=debian", "libquux.so.7") == ["apt-get install libquux7t64"]
+
+
 def test_a_name_that_apts_lists_lack_is_not_offered(shop):
     shop.write("root/var/lib/apt/lists/mirror_main_binary-amd64_Packages", "Package: libgl1\n")
     known, unknown = first_commands(shop, "ID=debian", "libGL.so.1", "libinhouse.so.2")

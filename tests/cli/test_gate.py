@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -245,6 +246,25 @@ def test_a_conflict_shows_in_just_those_programs_that_have_it(shop):
     assert [targets[f"tree/app{number}"].kinds for number in range(6)] == [[], ["symbol-conflict/hijacked"]] * 3
 
 
+@pytest.mark.threaded
+def test_a_library_binds_in_a_tree_as_it_does_in_each_program_alone(shop):
+    """Processes share a library's bindings wherever they come out alike, and nowhere else."""
+    old = shop.library("tree/old/libbase.so", defines("kept"))
+    new = shop.library("tree/new/libbase.so", defines("kept", "added"))
+    user = shop.library("tree/libuser.so", calls("use", "kept", "added"), new)
+    rival = shop.library("tree/librival.so", defines("kept", "added"))
+    # Each has its own source and libraries, and its own folder for libbase.so.
+    kinds = [("", [new], new), ("", [old], old), ("", [rival, old], old), (defines("added"), [old], old)] * 2
+    for number, (source, libraries, base) in enumerate(kinds):
+        flags = ["-Wl,--allow-shlib-undefined", runpath("$ORIGIN", base.parent)]
+        shop.program(f"tree/app{number}", source + calls("main", "use"), user, *libraries, *flags)
+    together = shop.sweep("tree", "--bindings")
+    for number in range(len(kinds)):
+        alone, swept = shop.starts(f"tree/app{number}", "--bindings"), together[f"tree/app{number}"]
+        assert (swept["verdict"], swept["bindings"]) == (alone["verdict"], alone["bindings"])
+    assert [together[f"tree/app{number}"]["verdict"] for number in range(4)] == ["loads", "fails", "loads", "loads"]
+
+
 @pytest.mark.parametrize("middle_table", ["gnu", "sysv"])
 def test_many_references_in_a_long_scope_go_to_the_first_definer(shop, middle_table):
     names = [f"s{number}" for number in range(600)]
@@ -269,3 +289,36 @@ def test_one_large_target_binds_alike_on_several_threads(shop):
     shop.library("libuses.so", "", "uses.s", "libhas.so", "-lm", ORIGIN, "-Wl,-z,noexecstack")
     (report,) = {shop.doctor("check", "./libuses.so", "--json", "--jobs", jobs).stdout for jobs in "14"}
     assert [symbol["name"] for symbol in parse_report(report)["targets"][0]["findings"][0]["symbols"]] == ["s0"]
+
+
+@pytest.mark.threaded
+def test_damaged_relocations_are_the_same_finding_on_several_threads(shop):
+    """They are read ahead of their use, on a thread whose errors go nowhere."""
+    shop.write("uses.s", ".data\n" + ".quad puts\n" * 30_000)
+    large = shop.library("liblarge.so", "", "uses.s", "-Wl,-z,noexecstack")
+    shop.program("app", MAIN, large, ORIGIN)
+    table = int(re.search(r"'\.rela\.dyn' at offset (\w+)", shop.must("readelf", "-r", large))[1], 16)
+    shop.patch(large, table + 24 * 20_000 + 12, b"\xff\xff\xff\x7f")  # The number of its symbol.
+    (report,) = {shop.doctor("check", "./app", "--json", "--jobs", jobs).stdout for jobs in "14"}
+    (finding,) = parse_report(report)["targets"][0]["findings"]
+    assert (finding["file"], finding["cause"]) == (str(large), "corrupt")
+    assert shop.witness(["./app"]).returncode != 0
+
+
+@pytest.mark.parametrize("level", ["error", "warning", "note"])
+def test_short_text_ends_as_the_full_report_does(shop, tree, level):
+    """Short text is spared the work on what it does not show."""
+    shop.library("tree/lib/libstray.so", "", runpath("/nowhere/at/all"), shop.library("tree/lib/libidle.so", ""))
+    for target in (tree, "tree/lib/libfine.so", "tree/lib/libstray.so", "tree/bin/app"):
+        short, long, data = (
+            shop.doctor("check", target, "--fail-on", level, *more) for more in ([], ["-v"], ["--json"])
+        )
+        assert short.returncode == long.returncode == data.returncode != 2
+        loud = [
+            finding
+            for each in parse_report(data.stdout)["targets"]
+            for finding in each["findings"]
+            if finding["severity"] != "note"
+        ]
+        assert all(f"[{finding['code']}" in short.stdout for finding in loud)
+        assert bool(loud) == (target != "tree/lib/libfine.so")

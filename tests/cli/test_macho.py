@@ -266,6 +266,14 @@ def test_flat_lookup(shop, mac):
     shop.check(library, "--after", "rt/librt9.dylib").has_only("undefined-symbol/local-scope")
 
 
+def test_an_unseen_host_excuses_flat_lookups_only(shop, mac):
+    base = mac.dylib("libbase.dylib", defines("dropped"))
+    library = mac.dylib("libcomm.dylib", calls("run", "rt_start", "dropped"), base, *LOOKUP, "-rpath", "@loader_path")
+    mac.dylib("libbase.dylib", defines("other"))
+    target = shop.check(library)
+    assert (target["verdict"], "dropped" in str(target.findings[0]["symbols"])) == ("fails", True)
+
+
 def test_plugins_find_their_hosts(shop, mac):
     module = mac.program(
         "env/lib/python3.9/m.cpython-39-darwin.so", calls("PyInit_m", "PyList_New"), "-bundle", *LOOKUP

@@ -56,6 +56,18 @@ def test_npm_owns_a_packages_folder(shop, name):
     ]
 
 
+def test_an_r_package_belongs_to_conda_if_conda_installed_it(shop):
+    for name in ("bought", "built"):
+        shop.write(f"env/lib/R/library/{name}/DESCRIPTION", f"Package: {name}\nVersion: 1.2\n")
+        shop.write(f"env/lib/R/library/{name}/Meta/package.rds", "")
+        shop.library(f"env/lib/R/library/{name}/libs/{name}.so", "")
+    shop.write("env/conda-meta/r-bought-1.2-h0_0.json", '{"files": ["lib/R/library/bought/libs/bought.so"]}')
+    assert [list(target["package"].values()) for target in shop.sweep("env").values()] == [
+        ["conda", "r-bought", "1.2"],
+        ["r", "built", "1.2"],
+    ]
+
+
 @pytest.fixture
 def rpm_database(shop):
     """In a root where the real rpm has installed a program, and its plugin from another package."""

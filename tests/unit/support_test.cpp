@@ -1,6 +1,12 @@
+#include <atomic>
+#include <stdexcept>
+
 #include <gtest/gtest.h>
 
+#include "support/copy_on_write.h"
 #include "support/escape.h"
+#include "support/memo.h"
+#include "support/parallel.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -42,6 +48,43 @@ TEST(Escape, ShellWords) {
     EXPECT_EQ(shell_word("/usr/lib:/opt"), "/usr/lib:/opt");
     EXPECT_EQ(shell_word("$ORIGIN's"), R"('$ORIGIN'\''s')");
     EXPECT_EQ(shell_path("-rf"), "./-rf");
+}
+
+TEST(Memo, MakesEachValueOnceAndKeepsItInPlace) {
+    constexpr size_t keys = 3000;
+    constexpr size_t rounds = 4;
+    const Memo<std::string, size_t> memo;
+    std::atomic<size_t> made = 0;
+    std::vector<const size_t*> answers(keys * rounds);
+    for_each_in_parallel(answers.size(), rounds, [&](size_t i) {
+        answers[i] = &memo.get(std::to_string(i / rounds), [&] {
+            ++made;
+            return i / rounds;
+        });
+    });
+    EXPECT_EQ(made, keys);
+    for (size_t i = 0; i < answers.size(); ++i) {
+        ASSERT_EQ(answers[i], &memo.get(std::to_string(i / rounds), [] { return SIZE_MAX; }));
+        ASSERT_EQ(*answers[i], i / rounds);
+    }
+}
+
+TEST(Backlog, GoesOnAfterATaskThatThrows) {
+    std::atomic<int> done = 0;
+    {
+        Backlog backlog(3);
+        backlog.add([] { throw std::runtime_error("lost"); }, 2);
+        for (int i = 0; i < 100; ++i) backlog.add([&] { ++done; }, 2);
+    }
+    EXPECT_EQ(done, 100);
+}
+
+TEST(CopyOnWrite, LeavesItsCopiesAlone) {
+    const CopyOnWrite<std::string> first("one");
+    CopyOnWrite<std::string> second = first;
+    second.edit() += " more";
+    EXPECT_EQ(*first, "one");
+    EXPECT_EQ(*second, "one more");
 }
 
 }  // namespace

@@ -42,6 +42,18 @@ void report_unexported(SymbolCase& symbols, ObjectId owner, const OpenSymbols& f
     if (owner != symbols.id) draft.advise(FixKind::rebuild, fmt::format("Keep to the public interface of {}", name));
 }
 
+Draft& report_move(SymbolCase& symbols, const OpenSymbols& moved, ObjectId holder, std::string why_it_matters) {
+    const std::string_view recorded = symbols.binary().library_of(*moved[0].reference);
+    Draft& draft = symbols.report(Cause::removed, moved,
+                                  fmt::format("{} expects {} in {}, but it is now in {}", symbols.name(),
+                                              mention(moved), base_name(recorded), symbols.context.name(holder)));
+    draft.finding.library = recorded;
+    draft.explain(std::move(why_it_matters));
+    draft.relate(symbols.context.process[holder].path, Role::provider);
+    draft.advise(FixKind::rebuild, fmt::format("Link {} again against the libraries as they are now", symbols.name()));
+    return draft;
+}
+
 }  // namespace
 
 void blame_moved_symbols(SymbolCase& symbols) {
@@ -53,18 +65,12 @@ void blame_moved_symbols(SymbolCase& symbols) {
                    holder.binary->has_export(symbol.reference->name);
         });
         if (found.empty()) continue;
-        const std::string recorded(symbols.binary().library_of(*found[0].reference));
-        Draft& draft = symbols.report(Cause::removed, found,
-                                      fmt::format("{} expects {} in {}, but it is now in {}", symbols.name(),
-                                                  mention(found), base_name(recorded), symbols.context.name(other)));
-        draft.finding.library = recorded;
-        draft.explain(
+        Draft& draft = report_move(
+            symbols, found, other,
             "dyld asks only the library in which the linker found a symbol, even if another that is loaded has it.");
-        draft.relate(holder.path, Role::provider);
-        draft.advise(FixKind::rebuild,
-                     fmt::format("Link {} again against the libraries as they are now", symbols.name()));
-        draft.propose({.summary = fmt::format("Link {} so that it passes the other on", base_name(recorded)),
-                       .flags = "-Wl,-reexport_library," + shell_word(symbols.context.shown(other))});
+        draft.propose(
+            {.summary = fmt::format("Link {} so that it passes the other on", base_name(draft.finding.library)),
+             .flags = "-Wl,-reexport_library," + shell_word(symbols.context.shown(other))});
     }
 }
 
@@ -77,16 +83,9 @@ void blame_early_stop(SymbolCase& symbols) {
                    symbols.is_met_by(symbol, *process[other].binary);
         });
         if (found.empty()) continue;
-        const std::string recorded(symbols.binary().library_of(*found[0].reference));
-        Draft& draft = symbols.report(Cause::removed, found,
-                                      fmt::format("{} expects {} in {}, but it is now in {}", symbols.name(),
-                                                  mention(found), recorded, symbols.context.name(other)));
-        draft.finding.library = recorded;
-        draft.explain(
+        Draft& draft = report_move(
+            symbols, found, other,
             "Before 2.30, glibc seeks a versioned symbol no further than the library in which the linker found it.");
-        draft.relate(process[other].path, Role::provider);
-        draft.advise(FixKind::rebuild,
-                     fmt::format("Link {} again against the libraries as they are now", symbols.name()));
         propose_preload(draft, symbols.context.path_of(other), "Without rebuilding, load the provider first");
     }
 }

@@ -1,5 +1,6 @@
 #include "jobs/check/archives.h"
 
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -44,9 +45,8 @@ void rename_paths(TargetReport& report, const NewPackage& package) {
 Settings settings_for(const NewPackage& package, Settings settings) {
     if (settings.policy.empty()) settings.policy = policy_of_wheel(base_name(package.word));
     if (package.is_for_prefix) settings.root.clear();
-    if (package.library_path.empty()) return settings;
-    std::string& list = settings.environment["LD_LIBRARY_PATH"];
-    list = fmt::format("{}{}{}", fmt::join(package.library_path, ":"), list.empty() ? "" : ":", list);
+    for (const std::string& directory : std::views::reverse(package.library_path))
+        put_first(settings.environment, "LD_LIBRARY_PATH", directory);
     return settings;
 }
 

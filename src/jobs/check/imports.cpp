@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "findings/kinds.h"
 #include "jobs/check/import_plan.h"
 #include "jobs/check/package_health.h"
 #include "jobs/check/sweep.h"
@@ -30,23 +31,14 @@ TargetReport missing_module(Session& session, const std::string& name, const std
                 finding.related = {{std::move(other), Role::candidate}};
             }
     return session.examiner
-        .judge({{.word = name,
-                 .kind = TargetKind::missing,
-                 .launch = {.files = session.sysroot.files()},
-                 .failure = finding}})
+        .judge({{.word = name, .kind = TargetKind::missing, .launch = session.base, .failure = finding}})
         .report;
 }
 
 TargetReport judge_python(Session& session, const std::string& python) {
-    const Launch launch{.files = session.sysroot.files(),
-                        .in_root = session.sysroot.is_root(),
-                        .environment = session.settings.environment,
-                        .program = python};
+    Launch launch = session.base;
+    launch.program = python;
     return session.examiner.judge(session.examiner.load({python, TargetKind::program, python, launch})).report;
-}
-
-bool is_loud(const TargetReport& report) {
-    return !report.findings.empty() && report.findings[0].severity != Severity::note;
 }
 
 }  // namespace

@@ -209,10 +209,7 @@ std::optional<TargetReport> Reproducer::judge_if_here(const Way& way, const Logg
     if (settings.host.empty() || settings.host == word) settings.host = way.host;
     if (settings.arch.empty()) settings.arch = failure.architecture;
     for (const std::string& library : way.after) settings.after.push_back({library});
-    if (!way.library_directory.empty()) {
-        std::string& list = settings.environment["LD_LIBRARY_PATH"];
-        list = way.library_directory + (list.empty() ? "" : ":") + list;
-    }
+    if (!way.library_directory.empty()) put_first(settings.environment, "LD_LIBRARY_PATH", way.library_directory);
     try {
         Session session(settings, sysroot_);
         const auto judge = [&] {

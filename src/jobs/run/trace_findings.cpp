@@ -62,10 +62,11 @@ private:
         Launch launch{.files = session_.sysroot.files(), .environment = session_.settings.environment};
         if (is_absolute(directory) && directory != launch.files->working_directory())
             launch.files = std::make_shared<LayeredTree>(launch.files, "/", directory);
-        std::erase_if(launch.environment.edit(), [](const auto& entry) { return is_traced(entry.first); });
-        for (const auto& [name, value] : variables) launch.environment.edit()[name] = value;
+        Environment& environment = launch.environment.edit();
+        std::erase_if(environment, [](const auto& entry) { return is_traced(entry.first); });
+        for (const auto& [name, value] : variables) environment[name] = value;
         remove_from("LD_PRELOAD", shim_)(launch);
-        if (launch.environment.edit()["LD_PRELOAD"].empty()) launch.environment.edit().erase("LD_PRELOAD");
+        if (value_of(*launch.environment, "LD_PRELOAD").empty()) launch.environment.edit().erase("LD_PRELOAD");
         for (const std::string_view name :
              {launch.platform().library_path_variable, launch.platform().preload_variable})
             if (value_of(*launch.environment, name) != value_of(session_.settings.environment, name))
