@@ -305,7 +305,7 @@ def test_damaged_relocations_are_the_same_finding_on_several_threads(shop):
     assert shop.witness(["./app"]).returncode != 0
 
 
-@pytest.mark.parametrize("level", ["error", "warning", "note"])
+@pytest.mark.parametrize("level", ["error", "warning", "never"])
 def test_short_text_ends_as_the_full_report_does(shop, tree, level):
     """Short text is spared the work on what it does not show."""
     shop.library("tree/lib/libstray.so", "", runpath("/nowhere/at/all"), shop.library("tree/lib/libidle.so", ""))
