@@ -77,7 +77,8 @@ std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<co
     // The files' own hash tables answer a few questions sooner than an index can be built.
     constexpr size_t effort_of_a_question = 16;
     constexpr size_t effort_of_the_index = 1000;
-    if ((effort_ += effort_of_a_question + symbols.size()) > effort_of_the_index)
+    const size_t effort = effort_ += effort_of_a_question + symbols.size();
+    if (effort > effort_of_the_index)
         return holders_of_any(
             by_export_.get(context.runtime().architecture.name(), [&] { return index_libraries(context); }), symbols);
     constexpr size_t libraries_for_a_thread = 200;  // Most of the work is mapping them, which threads do in turn.

@@ -123,12 +123,12 @@ bool Interposition::is_capture(ObjectId winner, const Reference& reference, cons
     return !is_libc_[winner] && is_telling(lost);
 }
 
-bool Interposition::links_to(ObjectId user, ObjectId library) const {
-    return std::ranges::any_of(process_[user].needs,
+bool Interposition::links_to(ObjectId id, ObjectId library) const {
+    return std::ranges::any_of(process_[id].needs,
                                [&](RequestId need) { return process_.requests[need].object == library; });
 }
 
-bool Interposition::imports_from(ObjectId user, ObjectId library) const { return contains(imports_[user], library); }
+bool Interposition::imports_from(ObjectId id, ObjectId library) const { return contains(imports_[id], library); }
 
 bool Interposition::are_layered(ObjectId one, ObjectId other) const {
     return links_to(one, other) || links_to(other, one);

@@ -44,9 +44,9 @@ public:
     const std::vector<Loan>& loans() const { return loans_; }
 
     bool is_libc(ObjectId id) const { return is_libc_[id]; }
-    bool links_to(ObjectId user, ObjectId library) const;
-    /// Whether `user` takes something from `library` that it does not define itself.
-    bool imports_from(ObjectId user, ObjectId library) const;
+    bool links_to(ObjectId id, ObjectId library) const;
+    /// Whether it takes something from `library` that it does not define itself.
+    bool imports_from(ObjectId id, ObjectId library) const;
     /// Whether one builds on the other, in which case overriding it is intended.
     bool are_layered(ObjectId one, ObjectId other) const;
 

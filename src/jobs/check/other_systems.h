@@ -25,8 +25,8 @@ public:
 
     using Builds = std::function<const std::vector<std::string>&()>;
     /// For a library that fails, and is a prebuilt choice for a system that is not the main one here. One of the
-    /// `others` must be the same choice for this system.
-    std::optional<Foreign> beside_native_build(const Target& target, const Builds& others) const;
+    /// `builds` must be the same choice for this system.
+    std::optional<Foreign> beside_native_build(const Target& target, const Builds& builds) const;
 
     /// For a Mach-O file that fails, and that a package has brought along for its tests or for other users. Most of
     /// the `items` must be ELF.
