@@ -56,8 +56,9 @@ def test_ld_dynamic_weak(shop):
     shop.library("libweak.so", "__attribute__((weak)) int f(void) { return 1; }")
     shop.program("app", calls("main", "f"), "libweak.so", shop.library("libstrong.so", defines("f")), ORIGIN)
     assert binding(shop.check("./app", "--bindings"), "app", "f") == ["libweak.so"]
-    shop.env["LD_DYNAMIC_WEAK"] = "1"
-    assert binding(shop.starts("./app", "--bindings"), "app", "f") == ["libstrong.so"]
+    # Not in libdoctor's own environment: a sanitizer's allocator is weak, and would lose to libc's.
+    assert binding(shop.check("./app", "--bindings", "--env", "LD_DYNAMIC_WEAK=1"), "app", "f") == ["libstrong.so"]
+    assert [shop.run("./app", env=env).returncode for env in ({}, {"LD_DYNAMIC_WEAK": "1"})] == [1, 0]
 
 
 def test_a_copied_variable_serves_everybody(shop):
