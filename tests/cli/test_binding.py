@@ -28,7 +28,7 @@ def test_when_a_missing_call_stops_the_program(shop, flags, env, when):
 
 def test_only_relocations_cause_lookups(shop):
     shop.library("libquiet.so", '__asm__(".globl never_used");')
-    assert "never_used" in shop.must("nm", "-D", "libquiet.so")
+    assert "never_used" in shop.nm("-D", "libquiet.so")
     shop.opens("./libquiet.so").is_healthy()
 
 

@@ -183,9 +183,7 @@ def test_installed_libraries_survive_a_new_search_path(shop):
             continue
         assert "/added" in shop.must_fix("./plain.so", "--add-path", "/added", "-o", "new.so")["edits"][0], library
         assert shop.run(shop.opener, "./new.so").returncode == 0, library
-        exports = [
-            shop.must("nm", "-D", "--defined-only", "--format=just-symbols", path) for path in (library, "new.so")
-        ]
+        exports = [shop.nm("-D", "--defined-only", "--format=just-symbols", path) for path in (library, "new.so")]
         assert exports[0] == exports[1], library
         rewritten += 1
     assert rewritten >= min(100, len(small) // 2)

@@ -34,7 +34,7 @@ def linked_by(shop, linker):
 
 
 def addresses(shop, path):
-    return sorted(line for line in shop.must("nm", "--defined-only", path).splitlines() if "__abi_tag" not in line)
+    return sorted(line for line in shop.nm("--defined-only", path).splitlines() if "__abi_tag" not in line)
 
 
 def line_of(shop, path, symbol):
@@ -87,7 +87,7 @@ def test_any_linker_mode_and_edit(shop, seed):
             # patchelf itself moves the headers of any file.
             assert shop.witness([*user, "./packaged"]).returncode in (0, 2 * ("patchelf" in tool)), (fixed, tool)
             assert shop.check("./packaged")["verdict"] == "loads", (fixed, tool)
-            assert "patchelf" in tool or shop.must("nm", "-D", "packaged") == shop.must("nm", "-D", "file")
+            assert "patchelf" in tool or shop.nm("-D", "packaged") == shop.nm("-D", "file")
 
 
 @pytest.mark.parametrize("linker", LINKERS)

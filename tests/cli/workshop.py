@@ -82,6 +82,10 @@ class Workshop:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
+    def nm(self, *arguments):
+        """Told the format, nm loads no plugins. LLVM's would take most of its time."""
+        return self.must("nm", "--target=elf64-little", *arguments)
+
     def needs_right_to(self, *command):
         if self.run(*command).returncode != 0:
             pytest.skip(f"needs the right to run {command[0]}")
