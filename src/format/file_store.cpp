@@ -90,6 +90,7 @@ void FileStore::make_room(uint64_t size) {
     constexpr size_t most_files = 20'000;  // Linux allows a process 65,530 mappings.
     const std::scoped_lock lock(mutex_);
     if (bytes_kept_ + size <= most_bytes_ && files_kept_ < most_files) return;
+    has_run_short_ = true;
     std::erase_if(kept_, [](const auto& kept) {
         Entry& entry = *kept.first;
         const std::scoped_lock entry_lock(entry.mutex);

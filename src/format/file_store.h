@@ -23,6 +23,9 @@ public:
     /// files, whose symbols are too dear to read twice.
     Result<FilePointer> peek(const FileTree& files, const std::string& path);
 
+    /// If so, a second look at a file may cost as much as the first.
+    bool has_run_short() const { return has_run_short_; }
+
     /// The paths of those that were cut short while they were being read.
     std::vector<std::string> shrunken_files();
 
@@ -41,6 +44,7 @@ private:
     Memo<FileId, std::unique_ptr<Entry>, FileId::Hash> entries_;
     std::atomic<uint32_t> last_serial_ = 0;
     uint64_t most_bytes_;
+    std::atomic<bool> has_run_short_ = false;
 
     std::mutex mutex_;                                  ///< For these three. It is taken before an entry's.
     std::vector<std::pair<Entry*, std::string>> kept_;  ///< With their paths.

@@ -1,6 +1,7 @@
 """Status 0 means that everything was looked at, and what was not is named with its true cause."""
 
 import os
+import re
 import resource
 import struct
 import zipfile
@@ -54,6 +55,24 @@ def test_too_little_memory_is_called_so(shop, fine):
     for target in ("dist", "dist/libfine.so"):
         done = shop.doctor("check", target, **limited(resource.RLIMIT_AS, 600 << 20))
         assert (done.returncode, "memory" in done.stderr) == (2, True), done
+
+
+@unsanitized
+def test_neighbours_that_do_not_fit_into_memory_are_not_read_for_each_target(shop):
+    needs("strace")
+    shop.needs_right_to("strace", "true")
+    for number in range(8):
+        os.truncate(shop.library(f"far/libbig{number}.so", defines(f"big{number}")), 100 << 20)
+    shop.library("far/libwanted.so", defines("wanted"))
+    broken = shop.library("libbroken.so", calls("f", "wanted")).read_bytes()
+    for number in range(50):
+        shop.write(f"tree/a/b/lib{number}.so", broken)
+    shop.prefix = ["strace", "-f", "-o", "calls", "-e", "trace=%file", "-e", "status=successful"]
+    done = shop.doctor("check", "tree", "--search", "far", "--json", **limited(resource.RLIMIT_AS, 1600 << 20))
+    assert {tuple(Target(each).kinds) for each in parse_report(done.stdout)["targets"]} == {
+        ("undefined-symbol/missing-link",)
+    }
+    assert 0 < len(re.findall(r'open.*libbig0\.so"', (shop / "calls").read_text())) < 15
 
 
 @unsanitized

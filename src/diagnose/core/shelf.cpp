@@ -74,9 +74,9 @@ HashIndex Shelf::index_libraries(const Context& context) const {
 }
 
 std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<const SymbolName> symbols) const {
-    // The files' own hash tables answer a few questions sooner than an index can be built.
-    constexpr size_t effort_of_a_question = 16;
+    // The files' own hash tables answer a few questions sooner than an index can be built, while they stay mapped.
     constexpr size_t effort_of_the_index = 1000;
+    const size_t effort_of_a_question = context.loader.store().has_run_short() ? effort_of_the_index / 3 : 16;
     const size_t effort = effort_ += effort_of_a_question + symbols.size();
     if (effort > effort_of_the_index)
         return holders_of_any(
