@@ -157,6 +157,6 @@ def test_the_conda_package(shop):
     program = shop / "env/bin/libdoctor"
     first_target(shop, program, underlinked(shop, "libcomm.so")).has_only("undefined-symbol/missing-link", cured=True)
     assert first_target(shop, program, Mac(shop).dylib("libf.dylib", defines("f")))["verdict"] == "loads"
-    [package] = DIST.glob("conda/*/libdoctor-*.conda")
+    [package] = DIST.glob(f"conda/*/libdoctor-{VERSION}-*.conda")
     for command in (["check", "--fail-on", "warning"], ["requires"]):
         shop.must(program, *command, package, "--root", shop / "env")
