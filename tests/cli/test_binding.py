@@ -57,7 +57,8 @@ def test_ld_dynamic_weak(shop):
     shop.program("app", calls("main", "f"), "libweak.so", shop.library("libstrong.so", defines("f")), ORIGIN)
     assert binding(shop.check("./app", "--bindings"), "app", "f") == ["libweak.so"]
     # Not in libdoctor's own environment: a sanitizer's allocator is weak, and would lose to libc's.
-    assert binding(shop.check("./app", "--bindings", "--env", "LD_DYNAMIC_WEAK=1"), "app", "f") == ["libstrong.so"]
+    target = shop.check("./app", "--bindings", "--env", "LD_DYNAMIC_WEAK=1")
+    assert (target["verdict"], binding(target, "app", "f")) == ("loads", ["libstrong.so"])
     assert [shop.run("./app", env=env).returncode for env in ({}, {"LD_DYNAMIC_WEAK": "1"})] == [1, 0]
 
 

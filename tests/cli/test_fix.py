@@ -142,10 +142,8 @@ def test_a_full_disk_leaves_the_original_whole(shop, ext):
 
 @pytest.mark.parametrize("call", ["write", "fsync", "link", "rename"])
 def test_a_kill_leaves_the_original_whole(shop, ext, call):
-    needs("strace")
-    shop.needs_right_to("strace", "true")
     before = ext.read_bytes()
-    shop.prefix = ["strace", "-o", "/dev/null", "-e", f"inject=/^{call}(at2?)?$:signal=KILL"]
+    shop.use_strace("-e", f"inject=/^{call}(at2?)?$:signal=KILL")
     assert shop.doctor("fix", ext, "--in-place").returncode == -9
     assert ext.read_bytes() == before
 

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 from reports import Target, parse_report
-from workshop import IS_SANITIZED, calls, defines, needs
+from workshop import IS_SANITIZED, calls, defines
 
 WINDOWS_DLL = b"MZ".ljust(0x3C, b"\0") + struct.pack("<I", 0x40) + b"PE\0\0".ljust(200, b"\0")
 unsanitized = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs memory, descriptors and threads of its own")
@@ -59,31 +59,25 @@ def test_too_little_memory_is_called_so(shop, fine):
 
 @unsanitized
 def test_neighbours_that_do_not_fit_into_memory_are_not_read_for_each_target(shop):
-    needs("strace")
-    shop.needs_right_to("strace", "true")
     for number in range(8):
         os.truncate(shop.library(f"far/libbig{number}.so", defines(f"big{number}")), 100 << 20)
     shop.library("far/libwanted.so", defines("wanted"))
     broken = shop.library("libbroken.so", calls("f", "wanted")).read_bytes()
     for number in range(50):
         shop.write(f"tree/a/b/lib{number}.so", broken)
-    shop.prefix = ["strace", "-f", "-o", "calls", "-e", "trace=%file", "-e", "status=successful"]
-    done = shop.doctor("check", "tree", "--search", "far", "--json", **limited(resource.RLIMIT_AS, 1600 << 20))
-    assert {tuple(Target(each).kinds) for each in parse_report(done.stdout)["targets"]} == {
-        ("undefined-symbol/missing-link",)
-    }
-    assert 0 < len(re.findall(r'open.*libbig0\.so"', (shop / "calls").read_text())) < 15
+    log = shop.use_strace("-f", "-e", "trace=%file", "-e", "status=successful")
+    targets = shop.sweep("tree", "--search", "far", **limited(resource.RLIMIT_AS, 1600 << 20))
+    assert {tuple(each.kinds) for each in targets.values()} == {("undefined-symbol/missing-link",)}
+    assert 0 < len(re.findall(r'open.*libbig0\.so"', log.read_text())) < 15
 
 
 @unsanitized
 def test_without_threads_it_goes_on_with_one(shop, fine):
-    needs("strace")
-    shop.needs_right_to("strace", "true")
     for number in range(39):
         shop.write(f"dist/lib{number}.so", fine)
-    shop.prefix = ["strace", "-o", "calls", "-e", "inject=clone,clone3:error=EAGAIN"]
+    log = shop.use_strace("-e", "inject=clone,clone3:error=EAGAIN")
     done = shop.doctor("check", "dist", "--jobs", "8")
-    assert (done.returncode, "40 load" in done.stdout, "INJECTED" in (shop / "calls").read_text()) == (0, True, True)
+    assert (done.returncode, "40 load" in done.stdout, "INJECTED" in log.read_text()) == (0, True, True)
 
 
 @pytest.mark.pinned

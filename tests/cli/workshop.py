@@ -90,6 +90,13 @@ class Workshop:
         if self.run(*command).returncode != 0:
             pytest.skip(f"needs the right to run {command[0]}")
 
+    def use_strace(self, *options):
+        """From now on, libdoctor and the witness run under strace. Returns its log."""
+        needs("strace")
+        self.needs_right_to("strace", "true")
+        self.prefix = ["strace", "-o", self / "calls", *options]
+        return self / "calls"
+
     def give_up_roots_rights(self):
         """From now on, libdoctor and the witness are held to the files' modes."""
         if os.getuid() == 0:
@@ -174,9 +181,9 @@ class Workshop:
         assert "--fail-on" in arguments or target.status == has_error
         return target
 
-    def sweep(self, *words):
+    def sweep(self, *words, **options):
         """Checks many files, and returns their targets by path."""
-        done = self.doctor("check", *words, "--json")
+        done = self.doctor("check", *words, "--json", **options)
         assert done.returncode in (0, 1), done.stderr
         targets = parse_report(done.stdout)["targets"]
         return {os.path.normpath(each["path"]).removeprefix(f"{self.dir}/"): Target(each) for each in targets}
