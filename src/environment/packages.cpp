@@ -57,8 +57,11 @@ std::vector<const PackageDatabase*> InstalledPackages::databases_above(const std
 }
 
 const InstalledPackage* InstalledPackages::owner_of(const std::string& path) const {
-    if (!is_absolute(path) || !files_.is_file(path)) return nullptr;
-    const std::string real = files_.resolved(path);
+    if (!is_absolute(path)) return nullptr;
+    return owners_.get(path, [&] { return files_.is_file(path) ? find_owner(files_.resolved(path)) : nullptr; });
+}
+
+const InstalledPackage* InstalledPackages::find_owner(const std::string& real) const {
     const InstalledPackage* inner = nullptr;
     const auto is_last_word = [&](const InstalledPackage* owner) {
         if (inner == nullptr) inner = owner;

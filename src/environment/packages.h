@@ -56,6 +56,7 @@ public:
     const InstalledPackage* system_package(const std::string& name) const;
 
 private:
+    const InstalledPackage* find_owner(const std::string& real) const;
     /// The nearest first, and those of the system last.
     std::vector<const PackageDatabase*> databases_above(const std::string& path, bool with_system) const;
 
@@ -63,6 +64,7 @@ private:
     unsigned jobs_;
     Memo<std::string, std::unique_ptr<Databases>> by_directory_;
     Lazy<std::unique_ptr<Databases>> of_system_;
+    Memo<std::string, const InstalledPackage*> owners_;  ///< By path.
     Lazy<std::vector<std::string>> offered_by_apt_;
     Memo<std::string, std::string> offered_for_;
     Memo<std::string, std::optional<Move>> moves_;

@@ -40,23 +40,14 @@ Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& pa
     }
 }
 
-FileStore::Entry& FileStore::entry_of(const FileId& id) {
-    return *entries_.get(id, [&] {
-        auto entry = std::make_unique<Entry>();
-        entry->serial = ++last_serial_;
-        return entry;
-    });
-}
-
 Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& path, bool is_needed) {
     const auto status = files.status(path);
     if (!status) return status.failure();
-    Entry& entry = entry_of(status->id);
+    Entry& entry = entries_[status->id];
     if (const std::scoped_lock lock(entry.mutex); entry.file) return entry.file;
     make_room(status->size);
 
     const auto file = std::make_shared<OpenedFile>();
-    file->serial = entry.serial;
     file->status = *status;
     // Opening a FIFO or a device could block, or have effects.
     if (status->type == FileType::regular) {
@@ -68,6 +59,8 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
 
     const std::scoped_lock lock(mutex_, entry.mutex);
     if (entry.file) return entry.file;
+    if (entry.serial == 0) entry.serial = ++last_serial_;
+    file->serial = entry.serial;
     constexpr size_t as_in_a_tree = 500;
     const bool may_be_asked_again = std::exchange(entry.was_seen, true) || kept_.size() >= as_in_a_tree;
     if (!is_needed && !may_be_asked_again && file->slices.empty()) return FilePointer(file);

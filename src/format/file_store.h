@@ -33,21 +33,20 @@ private:
     struct Entry {
         std::mutex mutex;
         FilePointer file;
-        uint32_t serial = 0;
+        uint32_t serial = 0;  ///< 0 until it is first opened.
         bool was_seen = false;
     };
 
     Result<FilePointer> fetch(const FileTree& files, const std::string& path, bool is_needed);
-    Entry& entry_of(const FileId& id);
     void make_room(uint64_t size);
 
-    Memo<FileId, std::unique_ptr<Entry>, FileId::Hash> entries_;
-    std::atomic<uint32_t> last_serial_ = 0;
+    ConcurrentMap<FileId, Entry, FileId::Hash> entries_;
     uint64_t most_bytes_;
     std::atomic<bool> has_run_short_ = false;
 
-    std::mutex mutex_;                                  ///< For these three. It is taken before an entry's.
+    std::mutex mutex_;                                  ///< For what follows. It is taken before an entry's.
     std::vector<std::pair<Entry*, std::string>> kept_;  ///< With their paths.
+    uint32_t last_serial_ = 0;
     // Since room was last made:
     uint64_t bytes_kept_ = 0;
     size_t files_kept_ = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
+#include <cstdint>
 
 namespace libdoctor {
 
@@ -11,17 +11,38 @@ class Lazy {
 public:
     template <class Make>
     const T& get(const Make& make) const {
-        if (!ready_.load(std::memory_order_acquire)) {
-            const std::scoped_lock lock(mutex_);
-            if (!ready_.load(std::memory_order_relaxed)) value_ = make();
-            ready_.store(true, std::memory_order_release);
+        if (state_.load(std::memory_order_acquire) != State::ready && takes_turn()) {
+            try {
+                value_ = make();
+            } catch (...) {
+                end_turn(State::empty);
+                throw;
+            }
+            end_turn(State::ready);
         }
         return value_;
     }
 
 private:
-    mutable std::mutex mutex_;
-    mutable std::atomic<bool> ready_ = false;
+    // A mutex would do, but is ten times as large, and a sweep has some of these for each path.
+    enum class State : uint32_t { empty, in_work, awaited, ready };
+
+    /// False if another thread has made the value meanwhile.
+    bool takes_turn() const {
+        for (;;) {
+            State seen = State::empty;
+            if (state_.compare_exchange_strong(seen, State::in_work)) return true;
+            if (seen == State::ready) return false;
+            if (seen == State::awaited || state_.compare_exchange_strong(seen, State::awaited))
+                state_.wait(State::awaited);
+        }
+    }
+
+    void end_turn(State next) const {
+        if (state_.exchange(next) == State::awaited) state_.notify_all();
+    }
+
+    mutable std::atomic<State> state_ = State::empty;
     mutable T value_{};
 };
 

@@ -1,78 +1,22 @@
 #pragma once
 
-#include <array>
-#include <bit>
-#include <forward_list>
-#include <mutex>
-#include <string>
-#include <vector>
-
+#include "support/concurrent_map.h"
 #include "support/lazy.h"
 
 namespace libdoctor {
 
-/// What a Memo is asked with. A text need not be copied for that.
-template <class Key>
-using KeyView = std::conditional_t<std::is_same_v<Key, std::string>, std::string_view, Key>;
-
 /// Values that are worked out once for each key, and then stay where they are. Safe from several threads, and work on
-/// one key holds up no other. A known key takes no lock, as all threads ask about the same few all the time.
+/// one key holds up no other.
 template <class Key, class Value, class Hash = std::hash<KeyView<Key>>>
 class Memo {
 public:
     template <class Make>
     const Value& get(const KeyView<Key>& key, Make make) const {
-        const uint64_t hash = Hash()(key) * 0x9e3779b97f4a7c15U;  // The hash of a number is that number.
-        Part& part = parts_[hash >> 60U];
-        const Table* table = part.table.load(std::memory_order_acquire);
-        const Slot* slot = table == nullptr ? nullptr : find(*table, hash, key).second;
-        return (slot != nullptr ? *slot : add(part, hash, key)).value.get(make);
+        return values_[key].get(make);
     }
 
 private:
-    struct Slot {
-        Slot(uint64_t its_hash, const KeyView<Key>& its_key) : hash(its_hash), key(its_key) {}
-        uint64_t hash;
-        Key key;
-        Lazy<Value> value;
-    };
-
-    /// Its size is a power of two, and it is at most half full.
-    using Table = std::vector<std::atomic<const Slot*>>;
-
-    struct Part {
-        std::atomic<Table*> table = nullptr;
-        std::mutex mutex;
-        std::forward_list<Slot> slots;
-        std::forward_list<Table> tables;  ///< Somebody may still be reading one that was outgrown.
-        size_t count = 0;
-    };
-
-    /// The key's position and its slot, or else the position that it would take.
-    static std::pair<size_t, const Slot*> find(const Table& table, uint64_t hash, const KeyView<Key>& key) {
-        for (size_t probe = hash >> 30U;; ++probe) {
-            const size_t position = probe & (table.size() - 1);
-            const Slot* slot = table[position].load(std::memory_order_acquire);
-            if (slot == nullptr || (slot->hash == hash && slot->key == key)) return {position, slot};
-        }
-    }
-
-    static const Slot& add(Part& part, uint64_t hash, const KeyView<Key>& key) {
-        const std::scoped_lock lock(part.mutex);
-        if (part.tables.empty() || 2 * (part.count + 1) > part.tables.front().size()) {
-            Table& larger = part.tables.emplace_front(std::bit_ceil(8 * (part.count + 1)));
-            for (const Slot& slot : part.slots)
-                larger[find(larger, slot.hash, slot.key).first].store(&slot, std::memory_order_relaxed);
-            part.table.store(&larger, std::memory_order_release);
-        }
-        const auto [position, known] = find(part.tables.front(), hash, key);
-        if (known != nullptr) return *known;
-        part.tables.front()[position].store(&part.slots.emplace_front(hash, key), std::memory_order_release);
-        ++part.count;
-        return part.slots.front();
-    }
-
-    mutable std::array<Part, 16> parts_;
+    ConcurrentMap<Key, Lazy<Value>, Hash> values_;
 };
 
 }  // namespace libdoctor

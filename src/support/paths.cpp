@@ -68,11 +68,15 @@ bool is_bundled_name(std::string_view name) {
 
 std::string_view library_stem(std::string_view name) {
     std::string_view stem = base_name(name);
-    if (const size_t suffix = stem.rfind(".so."); suffix != std::string_view::npos) stem = stem.substr(0, suffix);
+    size_t suffix = stem.rfind('.');
+    while (suffix != std::string_view::npos && !stem.substr(suffix).starts_with(".so."))
+        suffix = stem.substr(0, suffix).rfind('.');
+    stem = stem.substr(0, suffix);
     if (stem.ends_with(".so")) stem.remove_suffix(3);
     if (stem.ends_with(".dylib")) stem.remove_suffix(6);
     while (ends_with_hash(stem)) stem.remove_suffix(9);
     // A version may also stand before the suffix: libfoo-1.2.so, libpython3.11.so.
+    if (!stem.empty() && is_letter(stem.back())) return stem;
     const size_t last_letter = stem.find_last_not_of("0123456789.");
     if (last_letter == std::string_view::npos || last_letter + 1 == stem.size()) return stem;
     if (stem[last_letter] == '-') return stem.substr(0, last_letter);

@@ -118,9 +118,10 @@ bool matches(std::string_view text, std::string_view pattern) {
 
 bool matches_any(std::string_view text, std::string_view patterns) {
     while (!patterns.empty()) {
-        // Patterns are short, so that a call of memchr would cost more than it saves.
-        const auto end = static_cast<size_t>(std::ranges::find(patterns, ' ') - patterns.begin());
-        const bool may_match = patterns[0] == '*' || patterns[0] == '?' || text.starts_with(patterns[0]);
+        // Most patterns fail before their first wildcard. They are so short that memchr would cost more than it saves.
+        const auto* difference = std::ranges::mismatch(patterns, text).in1;
+        const auto end = static_cast<size_t>(std::find(patterns.begin(), patterns.end(), ' ') - patterns.begin());
+        const bool may_match = difference >= patterns.begin() + end || *difference == '*' || *difference == '?';
         if (may_match && matches(text, patterns.substr(0, end))) return true;
         patterns.remove_prefix(std::min(end + 1, patterns.size()));
     }

@@ -11,19 +11,22 @@ public:
     explicit RememberingTree(std::shared_ptr<const FileTree> base) : base_(std::move(base)) {}
 
     Result<FileStatus> status(const std::string& path) const override {
-        return statuses_.get(path, [&] { return base_->status(path); });
+        return known_[path].status.get([&] {
+            const Result<FileStatus> entry = link_status(path);
+            return entry && entry->type == FileType::link ? base_->status(path) : entry;
+        });
     }
     Result<FileStatus> link_status(const std::string& path) const override {
-        return link_statuses_.get(path, [&] { return base_->link_status(path); });
+        return known_[path].link_status.get([&] { return base_->link_status(path); });
     }
     Result<std::string> real_path(const std::string& path) const override {
-        return real_paths_.get(path, [&] { return find_real_path(path); });
+        return known_[path].real_path.get([&] { return find_real_path(path); });
     }
     Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override {
         return listings_.get(directory, [&] { return base_->list(directory); });
     }
     MountFlags mount_flags(const std::string& path) const override {
-        return mounts_.get(path, [&] { return base_->mount_flags(path); });
+        return known_[path].mount.get([&] { return base_->mount_flags(path); });
     }
 
     // These are seldom asked twice.
@@ -42,6 +45,14 @@ public:
     uint64_t edition_below(const std::string& directory) const override { return base_->edition_below(directory); }
 
 private:
+    /// Whoever asks one of these mostly asks another next.
+    struct Known {
+        Lazy<Result<FileStatus>> status;
+        Lazy<MountFlags> mount;
+        Lazy<Result<std::string>> real_path;
+        Lazy<Result<FileStatus>> link_status;
+    };
+
     /// Most files lie in a directory that was asked about before, and are no links or lead to a neighbour.
     Result<std::string> find_real_path(const std::string& path) const {
         constexpr size_t longest = 500;  // Bounds the recursion.
@@ -62,11 +73,8 @@ private:
     }
 
     std::shared_ptr<const FileTree> base_;
-    Memo<std::string, Result<FileStatus>> statuses_;
-    Memo<std::string, Result<FileStatus>> link_statuses_;
-    Memo<std::string, Result<std::string>> real_paths_;
+    ConcurrentMap<std::string, Known> known_;
     Memo<std::string, Result<std::vector<DirectoryEntry>>> listings_;
-    Memo<std::string, MountFlags> mounts_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/pair_memo.h"
+#include "support/memo.h"
 
 namespace libdoctor {
 
@@ -36,6 +37,7 @@ struct HazardMemo {
     // By a digest of all that they depend on:
     Memo<uint64_t, SortedBindings> by_bindings;
     Memo<uint64_t, Comparison> comparisons;
+    Memo<uint64_t, bool> same_code;
 
     Memo<FileId, bool, FileId::Hash> stubs;
     PairMemo<bool> twins;

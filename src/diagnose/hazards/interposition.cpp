@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "diagnose/core/same_code.h"
 #include "knowledge/families.h"
 #include "knowledge/libraries.h"
 #include "support/demangle.h"
@@ -142,6 +143,14 @@ bool Interposition::have_same_contents(ObjectId one, ObjectId other) const {
     return !contents.empty() && contents == second.code_and_data() &&
            std::ranges::equal(first.exports(), second.exports(), {}, &Definition::name, &Definition::name) &&
            std::ranges::equal(first.references(), second.references(), {}, name_of_import, name_of_import);
+}
+
+bool Interposition::have_same_code(ObjectId one, ObjectId other, const std::set<std::string_view>& names) const {
+    const auto compare = [&] { return define_alike(*process_[one].binary, *process_[other].binary, names); };
+    if (memo_ == nullptr) return compare();
+    Digest digest = Digest().add(role_of(one)).add(role_of(other));
+    for (const std::string_view name : names) digest.add(std::hash<std::string_view>()(name));
+    return memo_->same_code.get(digest.value(), compare);
 }
 
 bool Interposition::is_telling(const Definition& definition) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "diagnose/core/context.h"
@@ -52,6 +53,9 @@ public:
 
     /// Whether the same object files were linked under two names, so that it does not matter which one wins.
     bool have_same_contents(ObjectId one, ObjectId other) const;
+
+    /// Whether both have the same code for each of these names.
+    bool have_same_code(ObjectId one, ObjectId other, const std::set<std::string_view>& names) const;
 
     /// Whether it means anything that a name is defined twice.
     bool is_telling(const Definition& definition) const;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "diagnose/core/same_code.h"
 #include "diagnose/core/unresolved.h"
 #include "knowledge/libraries.h"
 #include "support/text.h"
@@ -67,7 +66,7 @@ void Scope::introduce(Draft& draft, const std::vector<ObjectId>& rivals) const {
 bool Scope::excuse_same_code(Draft& draft, ObjectId winner, ObjectId loser,
                              const std::set<std::string_view>& names) const {
     // A program's part of a static archive keeps its own state, apart from the rest in the library.
-    if (winner == main_program || !define_alike(*process[winner].binary, *process[loser].binary, names)) return false;
+    if (winner == main_program || !interposition.have_same_code(winner, loser, names)) return false;
     draft.finding.severity = Severity::note;
     draft.explain("Both have the same code for these, so it should not matter which one wins.");
     return true;

@@ -97,9 +97,7 @@ CheckedTree::Hosts hosts_in_packages(const Relatives& relatives, const Stray& st
     std::vector<const InstalledPackage*> packages{stray.package};
     append(packages, stray.dependencies);
     for (const InstalledPackage* package : packages)
-        for (const Relatives::File& file : relatives.of(*package))
-            if (const PossibleHost* host = relatives.as_host(file, alone); host != nullptr && host->binary)
-                hosts.push_back(host);
+        append(hosts, relatives.suppliers_in(*package, alone));
     return hosts;
 }
 

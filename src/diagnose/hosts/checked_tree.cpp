@@ -12,13 +12,16 @@ bool is_everyday_library(std::string_view name) { return is_system_runtime(name)
 
 }  // namespace
 
+bool may_supply_plugins(const Binary& binary, const std::string& path, bool is_program) {
+    return is_program ? opens_libraries(binary) || has_own_exports(binary)
+                      : !is_everyday_library(binary.true_name(path)) && opens_libraries(binary);
+}
+
 PossibleHost::PossibleHost(Launch its_launch, const Process& process) : launch(std::move(its_launch)) {
     const Object& top = process[target_of(launch, process).value()];
     path = top.path;
-    opens_libraries = libdoctor::opens_libraries(*top.binary);
-    if (is_program() ? !opens_libraries && !has_own_exports(*top.binary)
-                     : !opens_libraries || is_everyday_library(top.true_name()))
-        return;
+    if (!may_supply_plugins(*top.binary, path, is_program())) return;
+    opens_libraries = !is_program() || libdoctor::opens_libraries(*top.binary);
     binary = {top.file, top.binary};
     for (const Object& object : process.objects)
         if (is_program() && &object != &top && !is_everyday_library(object.true_name()))

@@ -7,6 +7,9 @@
 
 namespace libdoctor {
 
+/// Whether it has anything to offer a plugin. A library must open some itself.
+bool may_supply_plugins(const Binary& binary, const std::string& path, bool is_program);
+
 /// A program or library in which a plugin might be opened.
 struct PossibleHost {
     /// The target of the launch must have been found.
@@ -14,9 +17,9 @@ struct PossibleHost {
 
     std::string path;
     Launch launch;
-    bool opens_libraries = false;
 
     // These are empty for a file that has nothing to offer a plugin.
+    bool opens_libraries = false;
     BinaryPointer binary;
     std::vector<BinaryPointer> libraries;  ///< Of a program, without those that every process may have.
 

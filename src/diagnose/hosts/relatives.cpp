@@ -7,6 +7,13 @@
 #include "diagnose/hosts/roles.h"
 
 namespace libdoctor {
+namespace {
+
+bool is_for_starting(const Binary& binary, const std::string& path) {
+    return binary.is_program() && !is_library_name(path);
+}
+
+}  // namespace
 
 Relatives::Files Relatives::open_all(const std::vector<std::string>& paths) const {
     constexpr size_t most_files = 2000;
@@ -57,7 +64,7 @@ const PossibleHost* Relatives::as_host(const File& file, const Launch& like) con
         hosts_.get(like.architecture.name() + like.program + " " + file.path, [&]() -> std::optional<PossibleHost> {
             Launch launch = like;
             launch.opens.pop_back();
-            if (binary->is_program() && !is_library_name(file.path)) {
+            if (is_for_starting(*binary, file.path)) {
                 launch.program = file.path;
                 launch.opens.clear();
             } else {
@@ -68,6 +75,19 @@ const PossibleHost* Relatives::as_host(const File& file, const Launch& like) con
             return PossibleHost(std::move(launch), process);
         });
     return host ? &*host : nullptr;
+}
+
+const CheckedTree::Hosts& Relatives::suppliers_in(const InstalledPackage& package, const Launch& like) const {
+    return suppliers_.get(fmt::format("{} {} {}", fmt::ptr(&package), like.architecture.name(), like.program), [&] {
+        CheckedTree::Hosts suppliers;
+        for (const File& file : of(package)) {
+            // Most have nothing to offer, which shows without loading them.
+            const Binary* binary = file.file->binary_for(like.architecture);
+            if (binary == nullptr || !may_supply_plugins(*binary, file.path, is_for_starting(*binary, file.path))) continue;
+            if (const PossibleHost* host = as_host(file, like); host != nullptr && host->binary) suppliers.push_back(host);
+        }
+        return suppliers;
+    });
 }
 
 bool Relatives::script_has(const std::string& script, std::string_view word) const {

@@ -31,6 +31,9 @@ public:
     /// The file as it would be started or opened in the surroundings of `like`. Null if it would not be.
     const PossibleHost* as_host(const File& file, const Launch& like) const;
 
+    /// Those of a package's files that may supply a plugin, likewise.
+    const CheckedTree::Hosts& suppliers_in(const InstalledPackage& package, const Launch& like) const;
+
     bool script_has(const std::string& script, std::string_view word) const;
 
 private:
@@ -39,6 +42,7 @@ private:
     Memo<std::string, Files> by_directory_;
     Memo<const InstalledPackage*, Files> by_package_;
     Memo<std::string, std::optional<PossibleHost>> hosts_;
+    Memo<std::string, CheckedTree::Hosts> suppliers_;
     Memo<std::string, bool> words_;
 };
 

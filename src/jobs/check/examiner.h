@@ -50,7 +50,7 @@ public:
     /// Before any target is judged.
     void take_as_shipped(Shipment shipment) { shipment_ = std::move(shipment); }
 
-    /// Leaves out what short text would not show: the needs of each object, and the fixes of notes.
+    /// Leaves out what short text would not show: the needs and build id of each object, and the fixes of notes.
     bool is_brief = false;
 
     /// Is shown each target that could be read, as it is judged. It is called from several threads.

@@ -29,7 +29,7 @@ Dependency describe_need(const Context& context, const Request& request) {
 }  // namespace
 
 std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened,
-                                       bool with_needs) {
+                                       bool in_full) {
     const Process& process = context.process;
     const std::vector<ObjectId> members = listed_members(context);
     std::vector<const Request*> first_request(process.objects.size());
@@ -45,7 +45,6 @@ std::vector<LoadedObject> list_objects(const Context& context, const std::vector
         LoadedObject object{.name = process[id].name,
                             .path = process[id].path,
                             .via = std::string(rule_of(context, id)),
-                            .build_id = hexadecimal(process[id].binary->build_id()),
                             .size = process[id].file->status.size};
         if (id == members[0]) {
             object.name = base_name(object.name);
@@ -53,7 +52,8 @@ std::vector<LoadedObject> list_objects(const Context& context, const std::vector
             object.name = first_request[id]->name;
             object.needed_by = process[first_request[id]->requester].path;
         }
-        if (with_needs) {
+        if (in_full) {
+            object.build_id = hexadecimal(process[id].binary->build_id());
             object.needs.reserve(process[id].needs.size());
             for (const RequestId need : process[id].needs)
                 object.needs.push_back(describe_need(context, process.requests[need]));

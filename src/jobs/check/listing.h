@@ -6,9 +6,9 @@
 // A process in the report's terms.
 namespace libdoctor {
 
-/// The target and what it brings in, in the loader's order.
+/// The target and what it brings in, in the loader's order. Only `in_full` do they have needs and build ids.
 std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened = {},
-                                       bool with_needs = true);
+                                       bool in_full = true);
 
 std::vector<SymbolBinding> list_bindings(const Context& context);
 

@@ -91,7 +91,7 @@ void GlibcLoader::check_versions(ObjectId id) {
     std::string_view name;
     MaybeObject library;
     for (const ElfVersion& version : object.elf().versions().needed()) {
-        if (version.file != name)
+        if (version.file.data() != name.data())
             library = names_asked_for_.contains(version.file) ? loaded_as(version.file) : no_object;
         name = version.file;
         if (library == no_object) {

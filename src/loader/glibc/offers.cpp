@@ -125,14 +125,17 @@ std::vector<Offer> find_offers(const ElfFile& user, std::span<const Wanted> want
     return offers;
 }
 
-bool OfferMemo::is_worth_keeping(const OpenedFile& user) { return record_of(user).was_bound.exchange(true); }
+bool OfferMemo::is_worth_keeping(const OpenedFile& user) {
+    std::atomic<bool>& was_bound = users_[user.serial].was_bound;
+    return was_bound || was_bound.exchange(true);
+}
 
 std::vector<OfferMemo::Offers::Partner> OfferMemo::offers_to(const OpenedFile& user,
                                                              std::span<const OpenedFile* const> scope) {
-    const User& known = record_of(user);
-    const std::vector<Wanted>& wanted =
-        known.wanted.get([&] { return wanted_by(*user.elf, 0, static_cast<uint32_t>(user.elf->references().size())); });
     return offers_.partners_of(user, scope, [&](const OpenedFile& offering) {
+        const User& known = users_[user.serial];
+        const std::vector<Wanted>& wanted = known.wanted.get(
+            [&] { return wanted_by(*user.elf, 0, static_cast<uint32_t>(user.elf->references().size())); });
         // Of the two sides, it is quicker to start from the smaller.
         const std::optional<Bytes> hashes = offering.elf->hash_table().gnu_hashes();
         const bool has_few_names = hashes && hashes->size() < 2 * wanted.size() && offering.serial != user.serial;

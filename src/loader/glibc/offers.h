@@ -60,11 +60,7 @@ private:
         Lazy<WantedIndex> index;
     };
 
-    User& record_of(const OpenedFile& user) {
-        return *users_.get(user.serial, [] { return std::make_unique<User>(); });
-    }
-
-    Memo<uint32_t, std::unique_ptr<User>> users_;
+    ConcurrentMap<uint32_t, User> users_;  ///< By serial.
     Offers offers_;
 };
 
