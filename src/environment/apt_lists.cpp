@@ -11,9 +11,11 @@ namespace {
 /// The lines must be whole.
 void add_package_names(std::string_view lines, std::vector<std::string>& names) {
     constexpr std::string_view label = "Package: ";
-    for (size_t at = lines.find(label); at != std::string_view::npos; at = lines.find(label, at + 1)) {
-        const std::string_view rest = lines.substr(at + label.size());
-        if (at == 0 || lines[at - 1] == '\n') names.emplace_back(rest.substr(0, rest.find('\n')));
+    for (size_t at = find_bytes(lines, label); at != std::string_view::npos; at = find_bytes(lines, label)) {
+        const bool starts_line = at == 0 || lines[at - 1] == '\n';
+        const std::string_view name = lines.substr(at + label.size(), lines.find('\n', at) - at - label.size());
+        if (starts_line) names.emplace_back(name);
+        lines.remove_prefix(at + label.size() + name.size());
     }
 }
 

@@ -96,6 +96,10 @@ PackageDatabase::Index PackageDatabase::read_index() const {
     });
     Index index;
     std::vector<HashIndex::Entry> entries;
+    size_t count = 0;
+    for (const std::vector<uint32_t>& of_package : hashes) count += of_package.size();
+    entries.reserve(count);
+    index.files.reserve(count);
     for (size_t i = 0; i < packages_.size(); ++i) {
         const std::span<const std::string> paths = own_files(packages_[i]);
         for (size_t file = 0; file < paths.size(); ++file) {
@@ -109,10 +113,10 @@ PackageDatabase::Index PackageDatabase::read_index() const {
 
 /// In the order of the packages.
 std::vector<ListedFile> PackageDatabase::namesakes_of(std::string_view name) const {
-    const Index& index = index_.get([&] { return read_index(); });
+    const auto& [files, by_name] = index();
     std::vector<ListedFile> found;
-    index.by_name.find(hash_of_name(name), [&](uint32_t position) {
-        if (base_name(*index.files[position].path) == name) found.push_back(index.files[position]);
+    by_name.find(hash_of_name(name), [&](uint32_t position) {
+        if (base_name(*files[position].path) == name) found.push_back(files[position]);
     });
     return found;
 }

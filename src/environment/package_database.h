@@ -72,6 +72,9 @@ public:
     /// All that the records list under this name, whether or not they are there.
     std::vector<ListedFile> files_named(std::string_view name) const;
 
+    /// For where many questions are sure to come.
+    void read_ahead() const { index(); }
+
     const std::deque<InstalledPackage>& packages() const { return packages_; }
 
 private:
@@ -80,6 +83,7 @@ private:
         HashIndex by_name;
     };
 
+    const Index& index() const { return index_.get([&] { return read_index(); }); }
     Index read_index() const;
     std::vector<ListedFile> namesakes_of(std::string_view name) const;
     bool is_same_place(const std::string& listed, const std::string& path) const;

@@ -75,6 +75,10 @@ const InstalledPackage* InstalledPackages::find_owner(const std::string& real) c
     return inner;
 }
 
+void InstalledPackages::read_ahead(const std::string& path) const {
+    if (const InstalledPackage* owner = owner_of(path)) owner->database().read_ahead();
+}
+
 std::optional<Package> InstalledPackages::name_of_owner(const std::string& path) const {
     const InstalledPackage* owner = owner_of(path);
     return owner == nullptr ? std::nullopt : std::optional(owner->id());

@@ -51,6 +51,9 @@ public:
         return offered_for_.get(library, [&] { return choose(library, offered_by_apt()); });
     }
 
+    /// Reads the records that questions about this file and its many neighbours will need.
+    void read_ahead(const std::string& path) const;
+
     const Databases& system_databases() const;
     /// The system's package that goes by this name, or provides it. Null if there is none.
     const InstalledPackage* system_package(const std::string& name) const;

@@ -86,7 +86,10 @@ const UsualProvider* usual_provider(std::string_view library) {
 bool is_qt_core(std::string_view library) { return matches_any(library, "libQt?Core.so* libQt?Core-*.so*"); }
 
 bool is_sanitizer(std::string_view library) { return matches_any(library_stem(library), sanitizers); }
-bool is_part_of_libc(std::string_view library) { return matches_any(library_stem(library), parts_of_libc); }
+bool is_part_of_libc(std::string_view library) {
+    static const std::vector<std::string_view> patterns = split_words(parts_of_libc);
+    return matches_any(library_stem(library), patterns);
+}
 bool has_stable_interface(std::string_view library) {
     return matches_any(library_stem(library), "libz libbz2 liblzma liblz4 libexpat libiconv libcharset libuuid");
 }

@@ -7,8 +7,8 @@
 #include "loader/glibc/glibc_loader.h"
 #include "loader/kernel.h"
 #include "loader/musl/musl_loader.h"
-#include "support/parallel.h"
 #include "support/paths.h"
+#include "support/task_group.h"
 
 namespace libdoctor {
 namespace {
@@ -40,13 +40,12 @@ Process Loader::load(const Launch& launch, const LoadOptions& options) {
 void Loader::read_ahead(const Launch& launch) {
     constexpr uint64_t bytes_for_a_thread = 200'000;
     if (launch.jobs == 1 || !launch.platform().is_native) return;
-    Backlog backlog(launch.jobs);
-    uint64_t bytes = 0;
+    TaskGroup group(launch.jobs, bytes_for_a_thread);
     const auto read_later = [&](const FilePointer& file) {
-        bytes += file->elf->symbolic_relocation_bytes();
-        backlog.add([file] { file->elf->relocations(); }, bytes / bytes_for_a_thread);
+        group.add([file] { relocation_refusal(*file->elf); }, file->elf->symbolic_relocation_bytes());
     };
     load(launch, {.only_finds_files = true, .instead_of_relocations = read_later});
+    group.finish();
 }
 
 void Loader::load_on_linux(const Launch& launch, const LoadOptions& options, Process& process) {

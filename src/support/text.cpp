@@ -15,6 +15,12 @@ std::string_view take_number(std::string_view& text) {
     return digits;
 }
 
+/// Nearly all texts that do not match show it in their first or last byte.
+bool may_match_at_ends(std::string_view text, std::string_view pattern) {
+    const auto fits = [](char byte, char wanted) { return wanted == byte || wanted == '*' || wanted == '?'; };
+    return text.empty() || (!pattern.empty() && fits(text.front(), pattern.front()) && fits(text.back(), pattern.back()));
+}
+
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
@@ -118,14 +124,16 @@ bool matches(std::string_view text, std::string_view pattern) {
 
 bool matches_any(std::string_view text, std::string_view patterns) {
     while (!patterns.empty()) {
-        // Most patterns fail before their first wildcard. They are so short that memchr would cost more than it saves.
-        const auto* difference = std::ranges::mismatch(patterns, text).in1;
-        const auto end = static_cast<size_t>(std::find(patterns.begin(), patterns.end(), ' ') - patterns.begin());
-        const bool may_match = difference >= patterns.begin() + end || *difference == '*' || *difference == '?';
-        if (may_match && matches(text, patterns.substr(0, end))) return true;
-        patterns.remove_prefix(std::min(end + 1, patterns.size()));
+        // Patterns are short, so that a call of memchr would cost more than it saves.
+        const std::string_view pattern(patterns.begin(), std::ranges::find(patterns, ' '));
+        if (may_match_at_ends(text, pattern) && matches(text, pattern)) return true;
+        patterns.remove_prefix(std::min(pattern.size() + 1, patterns.size()));
     }
     return false;
+}
+
+bool matches_any(std::string_view text, const std::vector<std::string_view>& patterns) {
+    return std::ranges::any_of(patterns, [&](std::string_view pattern) { return may_match_at_ends(text, pattern) && matches(text, pattern); });
 }
 
 bool version_less(std::string_view left, std::string_view right) {

@@ -40,6 +40,9 @@ bool matches(std::string_view text, std::string_view pattern);
 /// Matches any of several patterns that are separated by spaces.
 bool matches_any(std::string_view text, std::string_view patterns);
 
+/// The same, for patterns that are used often enough to be split beforehand.
+bool matches_any(std::string_view text, const std::vector<std::string_view>& patterns);
+
 /// Orders names as people do: "2.9" comes before "2.10".
 bool version_less(std::string_view left, std::string_view right);
 

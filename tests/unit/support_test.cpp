@@ -1,12 +1,16 @@
 #include <atomic>
 #include <stdexcept>
 
+#include <latch>
+#include <utility>
+
 #include <gtest/gtest.h>
 
 #include "support/copy_on_write.h"
 #include "support/escape.h"
 #include "support/memo.h"
 #include "support/parallel.h"
+#include "support/task_group.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -69,14 +73,80 @@ TEST(Memo, MakesEachValueOnceAndKeepsItInPlace) {
     }
 }
 
-TEST(Backlog, GoesOnAfterATaskThatThrows) {
-    std::atomic<int> done = 0;
-    {
-        Backlog backlog(3);
-        backlog.add([] { throw std::runtime_error("lost"); }, 2);
-        for (int i = 0; i < 100; ++i) backlog.add([&] { ++done; }, 2);
+TEST(Lazy, LetsAWaitingThreadTryAgainAfterAFailure) {
+    constexpr unsigned threads = 6;
+    const Lazy<unsigned> lazy;
+    std::atomic<unsigned> tries = 0;
+    std::atomic<unsigned> answers = 0;
+    for_each_in_parallel(threads, threads, [&](size_t) {
+        try {
+            answers += lazy.get([&] {
+                std::this_thread::yield();
+                if (++tries <= 2) throw std::runtime_error("not yet");
+                return 1U;
+            });
+        } catch (const std::runtime_error&) {
+            answers += 100;
+        }
+    });
+    EXPECT_EQ(tries, 3U);
+    EXPECT_EQ(answers, 200 + threads - 2);
+}
+
+TEST(TaskGroup, RunsTheTasksThatItsTasksAdd) {
+    for (const unsigned jobs : {1U, 5U}) {
+        std::atomic<int> leaves = 0;
+        std::function<void(int)> branch;
+        TaskGroup group(jobs);
+        branch = [&](int depth) {
+            if (depth == 0) ++leaves;
+            for (int i = 0; i < 2 && depth > 0; ++i) group.add([&, depth] { branch(depth - 1); });
+        };
+        branch(10);
+        group.finish();
+        EXPECT_EQ(leaves, 1024);
     }
-    EXPECT_EQ(done, 100);
+}
+
+TEST(TaskGroup, EndsAtTheFirstException) {
+    int done = 0;
+    TaskGroup group(1);
+    group.add([&] { ++done; });
+    group.add([] { throw std::length_error("first"); });
+    group.add([&] { ++done; });
+    EXPECT_THROW(group.finish(), std::length_error);
+    EXPECT_EQ(done, 1);
+}
+
+TEST(ThreadPool, ServesNestedLoopsWithFewerThanTwiceItsJobs) {
+    constexpr unsigned jobs = 4;
+    const ThreadPool pool(jobs);
+    std::atomic<unsigned> threads = 0;
+    std::atomic<size_t> sum = 0;
+    for (int round = 0; round < 10; ++round)
+        for_each_in_parallel(10, jobs, [&](size_t) {
+            for_each_in_parallel(10, jobs, [&](size_t number) {
+                thread_local bool is_counted = false;
+                if (!std::exchange(is_counted, true)) ++threads;
+                sum += number;
+                std::this_thread::yield();
+            });
+        });
+    EXPECT_EQ(sum, 4500U);
+    EXPECT_LT(threads, 2 * jobs);
+}
+
+TEST(ThreadPool, HandsAHelpersExceptionToTheCallerAndGoesOn) {
+    const ThreadPool pool(2);
+    std::latch both_have_come(2);
+    const auto caller = std::this_thread::get_id();
+    const auto fail_as_helper = [&](size_t) {
+        both_have_come.arrive_and_wait();
+        if (std::this_thread::get_id() != caller) throw std::length_error("helper");
+    };
+    EXPECT_THROW(for_each_in_parallel(2, 2, fail_as_helper), std::length_error);
+    std::latch again(2);
+    for_each_in_parallel(2, 2, [&](size_t) { again.arrive_and_wait(); });
 }
 
 TEST(CopyOnWrite, LeavesItsCopiesAlone) {

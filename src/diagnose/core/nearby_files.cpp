@@ -142,7 +142,7 @@ std::vector<Survey::File> Survey::archives_with(const Context& context, std::spa
 // Breadth first, so that a bound cuts off the least likely places. Links to directories are not followed.
 NearbyFiles::Listing NearbyFiles::walk(const FileTree& files, const Area& area) const {
     constexpr size_t folders_at_once = 256;
-    constexpr size_t folders_for_a_thread = 64;
+    constexpr size_t folders_for_a_thread = 8;
     Listing listing;
     std::vector<std::string> paths;
     std::deque<Area> queue{area};

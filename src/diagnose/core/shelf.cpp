@@ -81,7 +81,7 @@ std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<co
     if (effort > effort_of_the_index)
         return holders_of_any(
             by_export_.get(context.runtime().architecture.name(), [&] { return index_libraries(context); }), symbols);
-    constexpr size_t libraries_for_a_thread = 200;  // Most of the work is mapping them, which threads do in turn.
+    constexpr size_t libraries_for_a_thread = 64;  // Most of the work is mapping them, which threads do in turn.
     return those_that(context, libraries(context), libraries_for_a_thread, [&](uint32_t position) {
         const BinaryPointer binary = binary_on_shelf(context, paths_[position]);
         return binary && binary->count_exported(symbols) > 0;

@@ -14,7 +14,7 @@ constexpr size_t most_hosts_tried = 8;
 bool is_private_part(const Relatives& relatives, const Stray& stray, const CheckedTree& tree) {
     if (!stray.was_installed) return false;
     if (stray.is_plugin || stray.python) return true;
-    const CheckedTree::Hosts& linkers = tree.linkers_of(stray.id);
+    const CheckedTree::Hosts linkers = tree.linkers_of(*stray.file);
     return !linkers.empty() && std::ranges::all_of(linkers, [&](const PossibleHost* linker) {
         return relatives.packages.owner_of(linker->path) == stray.package;
     });
@@ -62,7 +62,7 @@ CheckedTree::Hosts loaders_in_tree(const Relatives& relatives, const Stray& stra
                                    const Lacks& lacks) {
     CheckedTree::Hosts loaders;
     const bool is_private = is_private_part(relatives, stray, tree);
-    for (const PossibleHost* host : tree.loaders_of(stray.id)) {
+    for (const PossibleHost* host : tree.loaders_of(*stray.file)) {
         if (loaders.size() == most_hosts_tried) break;
         // Any library vouches for a search path. What lacks symbols needs a program, or a library of its own package.
         if (host->is_program() || !lacks.libraries.empty() ||

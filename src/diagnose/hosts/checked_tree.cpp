@@ -31,24 +31,37 @@ PossibleHost::PossibleHost(Launch its_launch, const Process& process) : launch(s
 CheckedTree::Entry::Entry(const Launch& launch, const Process& process)
     : host(launch, process), loads(libdoctor::loads(process)) {
     const ObjectId top = target_of(launch, process).value();
-    file = process[top].file->status.id;
-    for (const ObjectId id : direct_dependencies(process, top)) linked.push_back(process[id].file->status.id);
+    file = process[top].file->serial;
+    for (const ObjectId id : direct_dependencies(process, top)) linked.push_back(process[id].file->serial);
     for (const ObjectId id : process.stages.back().members)
-        if (loads && id != top) loaded.push_back(process[id].file->status.id);
+        if (loads && id != top) loaded.push_back(process[id].file->serial);
 }
 
-CheckedTree::CheckedTree(std::vector<std::optional<Entry>> entries) : entries_(std::move(entries)) {
+CheckedTree::CheckedTree(std::vector<std::unique_ptr<Entry>> entries) : entries_(std::move(entries)) {
     Hosts broken;
-    for (const std::optional<Entry>& slot : entries_) {
-        if (!slot) continue;
-        const Entry& entry = *slot;
+    std::vector<HashIndex::Entry> targets;
+    std::vector<HashIndex::Entry> linkers;
+    std::vector<HashIndex::Entry> loaders;
+    for (uint32_t i = 0; i < entries_.size(); ++i) {
+        if (!entries_[i]) continue;
+        const Entry& entry = *entries_[i];
         const PossibleHost* host = &entry.host;
-        uses_[entry.file].is_target = true;
-        for (const FileId& file : entry.linked) uses_[file].linkers.push_back(host);
-        for (const FileId& file : entry.loaded) uses_[file].loaders.push_back(host);
+        targets.push_back({entry.file, i});
+        for (const uint32_t file : entry.linked) linkers.push_back({file, i});
+        for (const uint32_t file : entry.loaded) loaders.push_back({file, i});
         if (host->binary && (entry.loads || host->is_program())) (entry.loads ? suppliers_ : broken).push_back(host);
     }
     append(suppliers_, std::move(broken));
+    targets_ = HashIndex(targets);
+    linkers_ = HashIndex(linkers);
+    loaders_ = HashIndex(loaders);
+}
+
+CheckedTree::Hosts CheckedTree::hosts_in(const HashIndex& index, const OpenedFile& file) const {
+    Hosts hosts;
+    // The stand-in program and macOS's own libraries have no serial.
+    if (file.serial != 0) index.find(file.serial, [&](uint32_t position) { hosts.push_back(&entries_[position]->host); });
+    return hosts;
 }
 
 }  // namespace libdoctor

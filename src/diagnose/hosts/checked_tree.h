@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <unordered_map>
+#include <memory>
 
 #include "loader/loader.h"
+#include "support/hash_index.h"
 
 namespace libdoctor {
 
@@ -35,41 +35,38 @@ public:
         Entry(const Launch& launch, const Process& process);
 
         PossibleHost host;
-        FileId file;
         bool loads = false;
-        std::vector<FileId> linked;  ///< What it needs itself.
-        std::vector<FileId> loaded;  ///< All that comes with it.
+        // Files go by their serials.
+        uint32_t file = 0;
+        std::vector<uint32_t> linked;  ///< What it needs itself.
+        std::vector<uint32_t> loaded;  ///< All that comes with it.
     };
 
     CheckedTree() = default;
-    explicit CheckedTree(std::vector<std::optional<Entry>> entries);
+    explicit CheckedTree(std::vector<std::unique_ptr<Entry>> entries);
     CheckedTree(const CheckedTree&) = delete;
     CheckedTree& operator=(const CheckedTree&) = delete;
     ~CheckedTree() = default;
 
     using Hosts = std::vector<const PossibleHost*>;
 
-    bool holds(const FileId& file) const { return uses_.contains(file) && uses_.at(file).is_target; }
+    bool holds(const OpenedFile& file) const { return !hosts_in(targets_, file).empty(); }
     /// Those that may supply a plugin. Programs that do not load are among them, after the others.
     const Hosts& suppliers() const { return suppliers_; }
     /// Those that name the file among their own needs.
-    const Hosts& linkers_of(const FileId& file) const { return uses_of(file).linkers; }
+    Hosts linkers_of(const OpenedFile& file) const { return hosts_in(linkers_, file); }
     /// Those that load, and bring the file with them.
-    const Hosts& loaders_of(const FileId& file) const { return uses_of(file).loaders; }
+    Hosts loaders_of(const OpenedFile& file) const { return hosts_in(loaders_, file); }
 
 private:
-    struct Uses {
-        bool is_target = false;
-        Hosts linkers;
-        Hosts loaders;
-    };
+    Hosts hosts_in(const HashIndex& index, const OpenedFile& file) const;
 
-    const Uses& uses_of(const FileId& file) const { return uses_.contains(file) ? uses_.at(file) : unused_; }
-
-    std::vector<std::optional<Entry>> entries_;
+    std::vector<std::unique_ptr<Entry>> entries_;  ///< Null for a target that was not loaded.
     Hosts suppliers_;
-    std::unordered_map<FileId, Uses, FileId::Hash> uses_;
-    Uses unused_;
+    // From serials to positions among the entries:
+    HashIndex targets_;
+    HashIndex linkers_;
+    HashIndex loaders_;
 };
 
 }  // namespace libdoctor

@@ -37,7 +37,7 @@ std::string script_of_module(const std::string& path) { return replace_all(direc
 
 void EarlierOpens::add_supplier(std::vector<Supplier>& list, const Relatives::File& file) const {
     const Binary* binary = file.file->binary_for(stray_.binary->architecture());
-    if (binary != nullptr && file.file->status.id != stray_.id && is_library_name(file.path))
+    if (binary != nullptr && file.file->status.id != stray_.file->status.id && is_library_name(file.path))
         list.push_back({&file, binary});
 }
 

@@ -1,6 +1,7 @@
 #include "diagnose/hosts/plugins.h"
 
 #include "diagnose/core/unresolved.h"
+#include "support/demangle.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -9,6 +10,18 @@ namespace {
 
 bool is_mostly(const std::vector<std::string_view>& symbols, const std::function<bool(std::string_view)>& is_api) {
     return 2 * static_cast<size_t>(std::ranges::count_if(symbols, is_api)) > symbols.size();
+}
+
+/// The exports that are an entry point for any kind of host. Those are all names of C.
+std::vector<Definition> entry_points_of(const Binary& library) {
+    static const std::vector<std::string_view> patterns = [] {
+        std::vector<std::string_view> all;
+        for (const HostKind& kind : host_kinds()) append(all, split_words(kind.entry_points));
+        return all;
+    }();
+    std::vector<Definition> exports = library.exports();
+    std::erase_if(exports, [](const Definition& each) { return is_mangled(each.name) || !matches_any(each.name, patterns); });
+    return exports;
 }
 
 }  // namespace
@@ -20,7 +33,7 @@ const HostKind* recognise_plugin(const Process& process, ObjectId library) {
     std::vector<std::string_view> libraries;
     for (const Request& request : process.requests)
         if (is_unmet(request)) libraries.emplace_back(request.name);
-    const std::vector<Definition> exports = process[library].binary->exports();
+    const std::vector<Definition> exports = entry_points_of(*process[library].binary);
 
     const HostKind* by_entry_point = nullptr;
     for (const HostKind& kind : host_kinds()) {

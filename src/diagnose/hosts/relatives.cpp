@@ -96,7 +96,7 @@ bool Relatives::script_has(const std::string& script, std::string_view word) con
 
 Stray::Stray(const Relatives& relatives, const CheckedTree& tree, const Object& object)
     : path(relatives.files.resolved(object.path)),
-      id(object.file->status.id),
+      file(object.file),
       binary(object.file, object.binary),
       package(relatives.packages.owner_of(path)),
       python(python_place_of(relatives.files, path)),
@@ -104,7 +104,7 @@ Stray::Stray(const Relatives& relatives, const CheckedTree& tree, const Object& 
     // One step more than its own, as a plugin's package often requires a mere name for its host's.
     if (package != nullptr) dependencies = package->dependencies(2);
     is_plugin = !is_meant_for_linking(path, *binary, was_installed) &&
-                (was_installed || !is_named_for_linking(path) || tree.linkers_of(id).empty());
+                (was_installed || !is_named_for_linking(path) || tree.linkers_of(*file).empty());
 }
 
 }  // namespace libdoctor

@@ -51,7 +51,7 @@ struct Stray {
     Stray(const Relatives& relatives, const CheckedTree& tree, const Object& object);
 
     std::string path;  ///< With symlinks resolved.
-    FileId id;
+    FilePointer file;
     BinaryPointer binary;
     const InstalledPackage* package = nullptr;
     std::vector<const InstalledPackage*> dependencies;  ///< The near ones.

@@ -9,6 +9,7 @@
 #include "jobs/check/sweep.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
+#include "support/task_group.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
@@ -35,6 +36,7 @@ Shipment shipment_of(const std::vector<std::string>& words, const Sysroot& sysro
 }  // namespace
 
 void check(const std::vector<std::string>& targets, Session& session, const Listener& listener) {
+    const ThreadPool pool(session.settings.jobs);
     bool has_judged = false;
     std::vector<NotChecked> not_checked;
     const Listener counting{[&](TargetReport report) {
@@ -61,7 +63,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
     }
     sweep_packages(packages, session, counting);
     session.examiner.take_as_shipped(shipment_of(others, session.sysroot));
-    Inventory inventory = take_inventory(others, session.sysroot, session.loader.store(), session.settings);
+    Inventory inventory = take_inventory(others, session.sysroot, session.loader.store(), session.settings, [&](const std::string& path) { session.packages.read_ahead(path); });
     std::erase_if(inventory.not_checked, [&](const NotChecked& file) {
         return file.kind == NotCheckedKind::archive &&
                archives.contains(session.sysroot.files()->status(file.path)->id);

@@ -1,6 +1,8 @@
 #include "jobs/check/inventory.h"
 
 #include <array>
+#include <atomic>
+#include <bit>
 #include <cerrno>
 #include <mutex>
 #include <set>
@@ -17,7 +19,6 @@
 #include "jobs/check/folders.h"
 #include "libdoctor/error.h"
 #include "loader/kernel.h"
-#include "support/parallel.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/descriptor.h"
@@ -83,56 +84,95 @@ struct Find {
     bool is_link = false;
     std::string path;
     Sighting sighting;
+    Result<FileStatus> status;
 };
 
-/// All that is to be judged or passed over, in the order of files_under.
-std::vector<Find> find_code(const FileTree& files, FileStore& store, const std::string& directory,
-                            const Settings& settings) {
-    constexpr size_t batch_size = 32;
-    struct Batch {
-        const Folder* folder;
-        std::span<const std::string> names;
-        bool are_links;
-    };
-    const std::string top = normalize(files.absolute(directory));
-    std::vector<Find> finds;
-    std::mutex mutex;
-    const auto note = [&](bool is_link, std::string path, const Result<std::string>& start) {
-        Sighting sighting = look_at(files, store, path, start);
-        if (!sighting.is_to_be_judged && !sighting.passed_over) return;
-        const std::string whole = normalize(files.absolute(path));
-        if (fits_any_pattern(settings.excluded, whole, top))
-            sighting = {.passed_over = NotCheckedKind::excluded};
-        else if (const auto leftover = kind_of_leftover(files, whole, top))
-            sighting = {.passed_over = leftover};
-        const std::scoped_lock lock(mutex);
-        finds.push_back({is_link, std::move(path), sighting});
-    };
+/// Finds all in a directory that is to be judged or passed over, through the tasks of a group.
+class DirectoryScan {
+public:
+    DirectoryScan(const FileTree& files, FileStore& store, const Settings& settings, const ReadAhead& read_ahead)
+        : files_(files), store_(store), settings_(settings), read_ahead_(read_ahead) {}
 
-    const std::vector<Folder> folders = folders_under(files, directory, settings.jobs);
-    std::vector<Batch> batches;
-    for (const Folder& folder : folders) {
-        if (!folder.is_readable) note(false, folder.path, files.list(folder.path).failure());
-        for (const auto* names : {&folder.files, &folder.links})
-            for (size_t at = 0; at < names->size(); at += batch_size)
-                batches.push_back({&folder, std::span(*names).subspan(at, std::min(batch_size, names->size() - at)),
-                                   names == &folder.links});
+    void start(const std::string& directory, TaskGroup& group) {
+        top_ = normalize(files_.absolute(directory));
+        visit_ = [this, &group](Folder folder) { visit(std::make_shared<const Folder>(std::move(folder)), group); };
+        walk_folders(files_, directory, group, visit_);
     }
-    const auto read_batch = [&](size_t number) {
-        const auto [folder, names, are_links] = batches[number];
-        if (are_links) {
-            for (const std::string& name : names)
-                note(true, join_path(folder->path, name),
-                     files.read_start(join_path(folder->path, name), telling_bytes));
-            return;
-        }
-        const std::vector<Result<std::string>> starts = files.read_starts(folder->path, names, telling_bytes);
+
+    /// Once the group has finished. They come in the order of files_under.
+    std::vector<Find> take_finds() {
+        std::ranges::sort(finds_, {}, [](const Find& find) { return std::tie(find.is_link, find.path); });
+        return std::move(finds_);
+    }
+
+private:
+    using Names = std::span<const std::string>;
+
+    void visit(const std::shared_ptr<const Folder>& folder, TaskGroup& group) {
+        static constexpr size_t batch_size = 32;
+        const auto batch_of = [](Names names, size_t at) { return names.subspan(at, std::min(batch_size, names.size() - at)); };
+        if (!folder->is_readable) note(false, folder->path, files_.list(folder->path).failure());
+        for (size_t at = batch_size; at < folder->files.size(); at += batch_size)
+            group.add([=, this] { read_files(folder->path, batch_of(folder->files, at)); });
+        for (size_t at = 0; at < folder->links.size(); at += batch_size)
+            group.add([=, this] { read_links(folder->path, batch_of(folder->links, at)); });
+        if (!folder->files.empty()) read_files(folder->path, batch_of(folder->files, 0));
+    }
+
+    void read_files(const std::string& folder, Names names) {
+        const std::vector<Result<std::string>> starts = files_.read_starts(folder, names, telling_bytes);
         for (size_t i = 0; i < names.size(); ++i)
-            if (may_hold_code(starts[i])) note(false, join_path(folder->path, names[i]), starts[i]);
-    };
-    for_each_in_parallel(batches.size(), settings.jobs, read_batch, use_own_descriptor_table);
-    std::ranges::sort(finds, {}, [](const Find& find) { return std::tie(find.is_link, find.path); });
-    return finds;
+            if (may_hold_code(starts[i])) note(false, join_path(folder, names[i]), starts[i]);
+    }
+
+    void read_links(const std::string& folder, Names names) {
+        for (const std::string& name : names)
+            if (const std::string path = join_path(folder, name); may_lead_to_file(files_, path))
+                note(true, path, files_.read_start(path, telling_bytes));
+    }
+
+    void note(bool is_link, const std::string& path, const Result<std::string>& start) {
+        Sighting sighting = look_at(files_, store_, path, start);
+        if (!sighting.is_to_be_judged && !sighting.passed_over) return;
+        const std::string whole = normalize(files_.absolute(path));
+        if (fits_any_pattern(settings_.excluded, whole, top_))
+            sighting = {.passed_over = NotCheckedKind::excluded};
+        else if (const auto leftover = kind_of_leftover(files_, whole, top_))
+            sighting = {.passed_over = leftover};
+        Find find{is_link, path, sighting, files_.status(path)};
+        {
+            const std::scoped_lock lock(mutex_);
+            finds_.push_back(std::move(find));
+        }
+        constexpr size_t many = 64;
+        if (const size_t count = sighting.is_to_be_judged ? ++to_be_judged_ : 0;
+            read_ahead_ && count >= many && std::has_single_bit(count))
+            read_ahead_(whole);
+    }
+
+    const FileTree& files_;
+    FileStore& store_;
+    const Settings& settings_;
+    const ReadAhead& read_ahead_;
+    std::string top_;
+    std::function<void(Folder)> visit_;
+    std::atomic<size_t> to_be_judged_ = 0;
+    std::mutex mutex_;
+    std::vector<Find> finds_;
+};
+
+/// Nothing for a word that is no directory.
+std::vector<std::optional<DirectoryScan>> scan_directories(const std::vector<std::string>& words, const Sysroot& sysroot,
+    FileStore& store, const Settings& settings, const ReadAhead& read_ahead) {
+    const FileTree& files = *sysroot.files();
+    std::vector<std::optional<DirectoryScan>> scans(words.size());
+    const ThreadPool pool(settings.jobs, use_own_descriptor_table);
+    TaskGroup group(settings.jobs, folders_for_a_helper);
+    for (size_t i = 0; i < words.size(); ++i)
+        if (const std::string directory = sysroot.inside(words[i]).value_or(""); files.is_directory(directory))
+            scans[i].emplace(files, store, settings, read_ahead).start(directory, group);
+    group.finish();
+    return scans;
 }
 
 }  // namespace
@@ -161,13 +201,15 @@ std::string nothing_to_check(const std::string& word, const std::vector<NotCheck
 }
 
 Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& sysroot, FileStore& store,
-                         const Settings& settings) {
+                         const Settings& settings, const ReadAhead& read_ahead) {
     const FileTree& files = *sysroot.files();
+    std::vector<std::optional<DirectoryScan>> scans = scan_directories(words, sysroot, store, settings, read_ahead);
     Inventory inventory;
     std::set<std::pair<FileId, bool>> seen;
-    for (const std::string& word : words) {
-        const std::string directory = sysroot.inside(word).value_or("");
-        if (!files.is_directory(directory)) {
+    for (size_t i = 0; i < words.size(); ++i) {
+        const std::string& word = words[i];
+        std::optional<DirectoryScan>& scan = scans[i];
+        if (!scan) {
             if (sysroot.is_root() && open_disk()->is_directory(word))
                 throw Error(fmt::format("the directory {} is not in the root, and only check lays one over it", word));
             if (is_excluded_target(settings, files, word))
@@ -176,16 +218,15 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
                 inventory.items.push_back({word});
             continue;
         }
-        const std::vector<Find> finds = find_code(files, store, directory, settings);
-        for (const auto& [is_link, path, sighting] : finds) {
+        const std::vector<Find> finds = scan->take_finds();
+        for (const auto& [is_link, path, sighting, status] : finds) {
             // A file that is passed over under one name is still judged under another.
-            if (const auto status = files.status(path);
-                status && !seen.emplace(status->id, sighting.is_to_be_judged).second)
+            if (status && !seen.emplace(status->id, sighting.is_to_be_judged).second)
                 continue;
             if (sighting.passed_over)
                 inventory.not_checked.push_back({path, *sighting.passed_over});
             else
-                inventory.items.push_back({path, true, sighting.error});
+                inventory.items.push_back({.word = path, .from_directory = true, .error = sighting.error, .size = status->size});
         }
         if (std::ranges::none_of(finds, [](const Find& find) { return find.sighting.is_to_be_judged; }))
             throw Error(nothing_to_check(word, inventory.not_checked));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Item {
     int error = 0;             ///< The errno, for what could not even be told from other files.
     std::string host;          ///< In place of that of the settings.
     bool is_imported = false;  ///< Python is certain to open it.
+    uint64_t size = 0;         ///< Known only in a directory.
 
     bool may_be_foreign() const { return from_directory && !is_imported; }
 };
@@ -34,10 +36,13 @@ struct Sighting {
 
 Sighting look_at(const FileTree& files, FileStore& store, const std::string& path);
 
+/// Is given a few of the files of a large directory while the search goes on, on any of its threads.
+using ReadAhead = std::function<void(const std::string& path)>;
+
 /// Turns the user's words into files. In a directory each real file counts once. Throws Error for a directory that
 /// holds no program or library.
 Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& sysroot, FileStore& store,
-                         const Settings& settings);
+                         const Settings& settings, const ReadAhead& read_ahead = {});
 
 /// For an item that has an error.
 TargetReport unreadable_item(const Item& item, const FileTree& files);

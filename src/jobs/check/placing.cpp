@@ -17,7 +17,7 @@ Loaded loaded_in(Placement placement, Target target, const Session& session, con
     target.assumed_host = has_own_host && placement.host.empty() ? placement.kind : nullptr;
     target.is_inferred = !placement.host.empty() || !placement.opened_first.empty();
     target.is_host_a_target = !placement.launch.program.empty() && !placement.process.objects.empty() &&
-                              tree.holds(placement.process[main_program].file->status.id);
+                              tree.holds(*placement.process[main_program].file);
     target.launch = std::move(placement.launch);
     if (!placement.host.empty())
         target.remarks.push_back(

@@ -35,17 +35,15 @@ public:
           slots_(items_.size()) {}
 
     void run() {
-        for_each_item([&](size_t i) { take(i, [&] { return first_look(i); }); });
+        for_each_item([](const Slot&) { return true; }, [&](size_t i) { take(i, [&] { return first_look(i); }); });
         const CheckedTree tree(std::move(entries_));
-        for_each_item([&](size_t i) {
-            if (const std::optional<Target>& target = slots_[i].without_host)
-                take(i, [&] { return second_look(i, *target, session_.examiner.load(*target), tree); });
+        for_each_item([](const Slot& slot) { return slot.without_host != nullptr; }, [&](size_t i) {
+            const std::unique_ptr<Target> target = std::move(slots_[i].without_host);
+            take(i, [&] { return second_look(i, *target, session_.examiner.load(*target), tree); });
         });
-        for_each_item([&](size_t i) {
-            std::optional<TargetReport>& report = slots_[i].maybe_inactive;
-            if (!report) return;
-            optional_parts_.mark_if_inactive(*report);
-            hand_over(i, std::move(*report));
+        for_each_item([](const Slot& slot) { return slot.maybe_inactive != nullptr; }, [&](size_t i) {
+            optional_parts_.mark_if_inactive(*slots_[i].maybe_inactive);
+            hand_over(i, std::move(*slots_[i].maybe_inactive));
         });
     }
 
@@ -59,16 +57,22 @@ public:
     }
 
 private:
-    /// What is kept of an item between the rounds.
+    /// What is kept of an item between the rounds. Most have none of it.
     struct Slot {
-        std::optional<Target> without_host;
-        std::optional<TargetReport> maybe_inactive;
-        std::optional<TargetReport> ready;
+        std::unique_ptr<Target> without_host;
+        std::unique_ptr<TargetReport> maybe_inactive;
+        std::unique_ptr<TargetReport> ready;
         std::optional<OtherSystems::Foreign> foreign;
     };
 
-    void for_each_item(const std::function<void(size_t)>& work) const {
-        for_each_in_parallel(items_.size(), session_.settings.jobs, work);
+    /// Large files go first, since one that came last would leave all other threads waiting.
+    void for_each_item(bool (*is_due)(const Slot&), const std::function<void(size_t)>& work) const {
+        constexpr uint64_t large = 8U << 20U;
+        std::vector<size_t> due;
+        for (size_t i = 0; i < slots_.size(); ++i)
+            if (is_due(slots_[i])) due.push_back(i);
+        std::ranges::stable_partition(due, [&](size_t i) { return items_[i].size >= large; });
+        for_each_in_parallel(due.size(), session_.settings.jobs, [&](size_t turn) { work(due[turn]); });
     }
 
     void take(size_t i, const std::function<std::optional<TargetReport>()>& look) {
@@ -105,17 +109,18 @@ private:
         optional_parts_.add(report, package);
         if (package != nullptr) excuse_packagers_warnings(report, session_.packages);
         if (package != nullptr && OptionalParts::may_be_inactive(report))
-            slots_[i].maybe_inactive = std::move(report);
+            slots_[i].maybe_inactive = std::make_unique<TargetReport>(std::move(report));
         else
             hand_over(i, std::move(report));
     }
 
     void hand_over(size_t i, TargetReport report) {
+        auto kept = std::make_unique<TargetReport>(std::move(report));
         const std::scoped_lock lock(mutex_);
-        slots_[i].ready = std::move(report);
+        slots_[i].ready = std::move(kept);
         if (listener_.on_progress) listener_.on_progress(++done_, items_.size());
         for (; next_ < slots_.size(); ++next_) {
-            std::optional<TargetReport> ready = std::exchange(slots_[next_].ready, std::nullopt);
+            const std::unique_ptr<TargetReport> ready = std::move(slots_[next_].ready);
             if (!ready) return;
             listener_.on_target(std::move(*ready));
         }
@@ -140,13 +145,13 @@ private:
         Loaded loaded = session_.examiner.load(target);
         const Process& process = loaded.process;
         const bool is_started = !process.stages.empty() && target_of(loaded.target.launch, process) != no_object;
-        if (items_.size() > 1 && is_started) entries_[i].emplace(loaded.target.launch, process);
+        if (items_.size() > 1 && is_started) entries_[i] = std::make_unique<CheckedTree::Entry>(loaded.target.launch, process);
         // One file in a host that the user has named is judged exactly as asked.
         const bool is_exact = !session_.settings.host.empty() && !item.from_directory;
         if (target.kind != TargetKind::library || is_exact || (is_started && loads(process)))
             return session_.examiner.judge(loaded, question_).report;
         if (items_.size() == 1) return second_look(i, target, std::move(loaded), {});
-        slots_[i].without_host = std::move(target);
+        slots_[i].without_host = std::make_unique<Target>(std::move(target));
         return std::nullopt;
     }
 
@@ -186,7 +191,7 @@ private:
     Lazy<std::map<std::string, std::vector<std::string>>> by_choice_;
 
     // By item, so that the result does not depend on which thread comes first.
-    std::vector<std::optional<CheckedTree::Entry>> entries_;
+    std::vector<std::unique_ptr<CheckedTree::Entry>> entries_;
     std::vector<Slot> slots_;
 
     std::mutex mutex_;

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+namespace libdoctor {
+
+class TaskGroup;
+
+/// `jobs`, or for 0 one for each processor.
+unsigned thread_count(unsigned jobs);
+
+/// Keeps threads between tasks, since starting one takes as long as judging a file. While it lives, it serves the groups
+/// that are made on its maker's thread and on its own. It starts threads on demand, up to twice `jobs` with its maker:
+/// all the first may be waiting for what a nested group works out.
+class ThreadPool {
+public:
+    explicit ThreadPool(unsigned jobs, void (*as_thread_starts)() = nullptr);
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+    ~ThreadPool();
+
+private:
+    friend class TaskGroup;
+    using Lock = std::unique_lock<std::mutex>;
+
+    void add_thread_if_short(Lock& lock);
+    void serve();
+
+    ThreadPool* outer_;
+    void (*as_thread_starts_)();
+
+    std::mutex mutex_;  ///< For the rest, and for its groups.
+    std::condition_variable called_;
+    std::deque<TaskGroup*> calls_;  ///< Each for one thread.
+    size_t threads_to_come_;
+    size_t spare_threads_ = 0;
+    bool is_closed_ = false;
+    std::list<std::jthread> threads_;
+};
+
+/// Tasks that run on up to `jobs` threads, with that of its maker. They may add more. The first exception ends the work.
+class TaskGroup {
+public:
+    /// It takes one helper for each so much work that was added.
+    explicit TaskGroup(unsigned jobs, uint64_t work_for_a_helper = 1);
+    TaskGroup(const TaskGroup&) = delete;
+    TaskGroup& operator=(const TaskGroup&) = delete;
+    /// Drops the tasks that have not begun, and waits for the others.
+    ~TaskGroup();
+
+    void add(std::function<void()> task, uint64_t work = 1);
+
+    /// Helps until all tasks are done, and throws what one of them threw.
+    void finish();
+
+private:
+    friend class ThreadPool;
+
+    void work_off(ThreadPool::Lock& lock);
+    void help_to_the_end();
+
+    std::optional<ThreadPool> own_pool_;
+    ThreadPool& pool_;
+    size_t most_helpers_;
+    uint64_t work_for_a_helper_;
+
+    std::condition_variable changed_;
+    std::deque<std::function<void()>> tasks_;
+    uint64_t work_ = 0;
+    size_t helpers_ = 0;  ///< With those that were called and have not come.
+    bool is_cancelled_ = false;
+    std::exception_ptr failure_;
+};
+
+}  // namespace libdoctor
