@@ -1,9 +1,11 @@
 #include "libdoctor/check.h"
 
 #include "jobs/check/check.h"
+#include "support/task_group.h"
 
 namespace libdoctor {
 void check(const std::vector<std::string>& targets, const Settings& settings, const Listener& listener) {
+    const ThreadPool pool(settings.jobs);
     Session session(settings);
     check(targets, session, listener);
 }

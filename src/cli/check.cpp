@@ -8,6 +8,7 @@
 #include "jobs/run/running_process.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "support/task_group.h"
 #include "system/replace_file.h"
 
 namespace libdoctor {
@@ -24,6 +25,7 @@ namespace {
         if (streams) print(render_json_line(target));
         report.targets.push_back(std::move(target));
     };
+    const ThreadPool pool(arguments.settings.jobs);
     Session session(arguments.settings);
     session.examiner.is_brief =
         arguments.command == Command::check && arguments.format == Format::text && !arguments.text.verbose;
@@ -44,6 +46,7 @@ namespace {
         std::ranges::count(report.targets, TargetKind::missing, &TargetReport::kind) > 0)
         complain("if you meant the command, it goes first: libdoctor " + arguments.maybe_meant + " ...");
     if (!arguments.new_baseline.empty()) complain("wrote the baseline " + arguments.new_baseline);
+    session.loader.store().drop_pages(arguments.settings.jobs);
     // Unmapping each file and freeing each string would take a tenth of the whole time.
     std::_Exit(arguments.new_baseline.empty() ? status : status_clean);
 }

@@ -42,9 +42,10 @@ PackageContents installed_contents(const FileTree& files, const DpkgEntry& entry
     PackageContents contents{.requirements = requirements_of(entry)};
     const std::string start = "/var/lib/dpkg/info/" + std::string(entry.name);
     // Only a package that can be installed for several architectures at once has one in its list's name.
-    const std::string list =
-        files.read_text(start + ":" + std::string(entry.architecture) + ".list") + files.read_text(start + ".list");
-    for (const std::string_view line : split_words(list, "\n")) contents.add_file("/", line);
+    for (const std::string& name : {start + ":" + std::string(entry.architecture) + ".list", start + ".list"}) {
+        const std::string list = files.read_text(name);
+        for (const std::string_view line : split(list, "\n")) contents.add_file("/", line);
+    }
     return contents;
 }
 

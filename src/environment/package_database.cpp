@@ -158,4 +158,13 @@ std::vector<ListedFile> PackageDatabase::files_named(std::string_view name) cons
     return listed;
 }
 
+std::vector<ListedFile> PackageDatabase::files_at(const std::string& path) const {
+    std::vector<ListedFile> listed;
+    index().by_name.find(hash_of_name(base_name(path)), [&](uint32_t position) {
+        if (const ListedFile& file = index().files[position]; *file.path == path) listed.push_back(file);
+    });
+    std::ranges::sort(listed, {}, [](const ListedFile& file) { return std::tie(file.package->id().name); });
+    return listed;
+}
+
 }  // namespace libdoctor

@@ -72,6 +72,9 @@ public:
     /// All that the records list under this name, whether or not they are there.
     std::vector<ListedFile> files_named(std::string_view name) const;
 
+    /// The same, for a whole path.
+    std::vector<ListedFile> files_at(const std::string& path) const;
+
     /// For where many questions are sure to come.
     void read_ahead() const { index(); }
 

@@ -93,8 +93,8 @@ std::vector<const InstalledPackage*> InstalledPackages::owners_of(const std::str
     const std::string real = files_.resolved(path);
     std::vector<const InstalledPackage*> owners;
     for (const PackageDatabase* database : databases_above(real, false))
-        for (const ListedFile& file : database->files_named(base_name(real)))
-            if (*file.path == real && file.package->was_installed()) add_once(owners, file.package);
+        for (const ListedFile& file : database->files_at(real))
+            if (file.package->was_installed()) add_once(owners, file.package);
     return owners;
 }
 

@@ -5,6 +5,7 @@
 
 #include "format/elf/elf_file.h"
 #include "format/macho/macho_file.h"
+#include "support/parallel.h"
 #include "system/lost_pages.h"
 #include "system/machine.h"
 #include "system/shortage.h"
@@ -28,7 +29,7 @@ void parse(OpenedFile& file, const std::shared_ptr<const MachoSymbolReader>& mac
 
 }  // namespace
 
-FileStore::FileStore() : most_bytes_(address_space_limit() / 4), macho_reader_(std::make_shared<MachoSymbolReader>()) {}
+FileStore::FileStore() : most_bytes_(address_space_limit() / 4), is_limited_(most_bytes_ < UINT64_MAX / 4), macho_reader_(std::make_shared<MachoSymbolReader>()) {}
 
 Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) { return fetch(files, path, true); }
 
@@ -77,6 +78,21 @@ std::vector<std::string> FileStore::shrunken_files() {
     for (const auto& [entry, path] : kept_)
         if (has_lost_pages(entry->file->bytes())) paths.push_back(path);
     return paths;
+}
+
+void FileStore::drop_pages(unsigned jobs) {
+    constexpr size_t batch = 48;
+    const std::scoped_lock lock(mutex_);
+    const unsigned threads = threads_for(kept_.size() / (2 * batch), jobs);
+    if (threads == 1) return;
+    std::vector<std::pair<const char*, const MappedFile*>> by_address;
+    for (const auto& [entry, path] : kept_) by_address.emplace_back(entry->file->bytes().data(), &entry->file->contents);
+    std::ranges::sort(by_address);
+    for_each_in_parallel((by_address.size() + batch - 1) / batch, threads, [&](size_t number) {
+        std::vector<const MappedFile*> files;
+        for (size_t i = number * batch; i < std::min((number + 1) * batch, by_address.size()); ++i) files.push_back(by_address[i].second);
+        MappedFile::drop_pages(files);
+    });
 }
 
 void FileStore::make_room(uint64_t size) {

@@ -48,6 +48,8 @@ void Loader::read_ahead(const Launch& launch) {
     group.finish();
 }
 
+void Loader::expect_many_processes() { glibc_memo_->offers.expect_many_processes(); }
+
 void Loader::load_on_linux(const Launch& launch, const LoadOptions& options, Process& process) {
     if (launch.program.empty())
         start_stand_in(launch, process);

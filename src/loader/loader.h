@@ -26,6 +26,9 @@ public:
     /// Reads on the launch's threads what `load` would then read on one.
     void read_ahead(const Launch& launch);
 
+    /// From now on it takes each library that another needs for one that it will meet again. No result changes.
+    void expect_many_processes();
+
     FileStore& store() { return store_; }
     const Machine& machine() const { return machine_; }
 

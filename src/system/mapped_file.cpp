@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <vector>
 
 #include "system/descriptor.h"
 #include "system/lost_pages.h"
@@ -54,6 +55,21 @@ std::string MappedFile::copy(size_t room) const {
         if (is_mapping_) ::madvise(const_cast<char*>(piece.data()), piece.size(), MADV_DONTNEED);
     }
     return copied;
+}
+
+// Each call interrupts all other threads, so neighbours go together.
+void MappedFile::drop_pages(std::span<const MappedFile* const> in_order_of_address) {
+    const auto page = static_cast<size_t>(::getpagesize());
+    std::vector<std::span<const char>> runs;
+    for (const MappedFile* file : in_order_of_address) {
+        if (!file->is_mapping_) continue;
+        const size_t size = (file->bytes_.size() + page - 1) / page * page;
+        if (!runs.empty() && std::to_address(runs.back().end()) == file->bytes_.data())
+            runs.back() = {runs.back().data(), runs.back().size() + size};
+        else
+            runs.emplace_back(file->bytes_.data(), size);
+    }
+    for (const std::span<const char> run : runs) ::madvise(const_cast<char*>(run.data()), run.size(), MADV_DONTNEED);
 }
 
 }  // namespace libdoctor

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,9 @@ public:
     /// With room to grow by so many bytes. It lets go of each piece that it has read, so the file is in memory only
     /// once.
     std::string copy(size_t room) const;
+
+    /// Takes their pages out of this process. Their bytes stay as they are, and are fetched again on use.
+    static void drop_pages(std::span<const MappedFile* const> in_order_of_address);
 
 private:
     bool is_mapping_ = false;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/hosts/roles.h"
+#include "support/parallel.h"
 
 namespace libdoctor {
 namespace {
@@ -15,15 +16,20 @@ bool is_for_starting(const Binary& binary, const std::string& path) {
 
 }  // namespace
 
-Relatives::Files Relatives::open_all(const std::vector<std::string>& paths) const {
+Relatives::Files Relatives::open_all(const std::vector<std::string>& paths, const std::function<bool(const std::string&)>& passes) const {
     constexpr size_t most_files = 2000;
+    constexpr size_t paths_for_a_thread = 64;
     Files opened;
     std::set<FileId> seen;
-    for (const std::string& path : paths) {
-        if (opened.size() == most_files) break;
-        const FilePointer file = loader.store().peek(files, path).or_empty();
-        if (file && file->any_binary() != nullptr && seen.insert(file->status.id).second)
-            opened.push_back({files.resolved(path), file});
+    for (size_t first = 0; first < paths.size() && opened.size() < most_files; first += most_files) {
+        Files batch(std::min(most_files, paths.size() - first));
+        for_each_in_parallel(batch.size(), threads_for(batch.size() / paths_for_a_thread, jobs_), [&](size_t i) {
+            const std::string& path = paths[first + i];
+            const FilePointer file = passes(path) ? loader.store().peek(files, path).or_empty() : nullptr;
+            if (file && file->any_binary() != nullptr) batch[i] = {files.resolved(path), file};
+        });
+        for (File& each : batch)
+            if (each.file && opened.size() < most_files && seen.insert(each.file->status.id).second) opened.push_back(std::move(each));
     }
     return opened;
 }
@@ -42,18 +48,15 @@ const Relatives::Files& Relatives::below(const std::string& directory, unsigned 
                     paths.push_back(join_path(folder, entry.name));
             }
         }
-        return open_all(paths);
+        return open_all(paths, [](const std::string&) { return true; });
     });
 }
 
 const Relatives::Files& Relatives::of(const InstalledPackage& package) const {
     return by_package_.get(&package, [&] {
-        std::vector<std::string> paths;
-        for (const std::string& path : package.contents().files)
-            if (is_library_name(path) ||
-                (!path.ends_with(".py") && files.is_file(path) && files.status(path)->is_executable()))
-                paths.push_back(path);
-        return open_all(paths);
+        return open_all(package.contents().files, [&](const std::string& path) {
+            return is_library_name(path) || (!path.ends_with(".py") && files.is_file(path) && files.status(path)->is_executable());
+        });
     });
 }
 

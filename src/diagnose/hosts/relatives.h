@@ -16,8 +16,8 @@ public:
     };
     using Files = std::vector<File>;
 
-    Relatives(Loader& the_loader, const FileTree& the_files, const InstalledPackages& the_packages)
-        : loader(the_loader), files(the_files), packages(the_packages), imports(the_files) {}
+    Relatives(Loader& the_loader, const FileTree& the_files, const InstalledPackages& the_packages, unsigned jobs)
+        : loader(the_loader), files(the_files), packages(the_packages), imports(the_files), jobs_(jobs) {}
 
     Loader& loader;
     const FileTree& files;
@@ -37,8 +37,10 @@ public:
     bool script_has(const std::string& script, std::string_view word) const;
 
 private:
-    Files open_all(const std::vector<std::string>& paths) const;
+    /// Those of the paths that pass a test, and hold code.
+    Files open_all(const std::vector<std::string>& paths, const std::function<bool(const std::string&)>& passes) const;
 
+    unsigned jobs_;
     Memo<std::string, Files> by_directory_;
     Memo<const InstalledPackage*, Files> by_package_;
     Memo<std::string, std::optional<PossibleHost>> hosts_;

@@ -99,6 +99,7 @@ std::string_view ElfFile::library_of(const Reference& reference) const { return 
 std::vector<Definition> ElfFile::exports() const {
     std::vector<Definition> found;
     const auto [first, end] = hash_table_.covered();
+    found.reserve(std::min(end - std::min(first, end), 1U << 20U));
     for (uint32_t index = first; index < end; ++index) {
         const ElfSymbol symbol = symbols_.at(index);
         if (is_export(symbol) && symbols_.has_name(symbol)) found.push_back(definition(index));

@@ -9,7 +9,6 @@
 #include "jobs/check/sweep.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
-#include "support/task_group.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
@@ -36,7 +35,6 @@ Shipment shipment_of(const std::vector<std::string>& words, const Sysroot& sysro
 }  // namespace
 
 void check(const std::vector<std::string>& targets, Session& session, const Listener& listener) {
-    const ThreadPool pool(session.settings.jobs);
     bool has_judged = false;
     std::vector<NotChecked> not_checked;
     const Listener counting{[&](TargetReport report) {

@@ -24,25 +24,32 @@ bool OptionalParts::may_be_inactive(const TargetReport& report) {
            });
 }
 
-void OptionalParts::add(const TargetReport& report, const InstalledPackage* package) {
+void OptionalParts::add(size_t position, const TargetReport& report, const InstalledPackage* package) {
     const FileTree& files = relatives_.files;
     const std::string path = files.resolved(report.path);
-    Part part{package, report.kind == TargetKind::library, python_place_of(path) && !is_named_for_linking(path),
-              report.verdict == Verdict::fails};
+    Part& part = parts_[position] = {.path = path, .package = package, .is_library = report.kind == TargetKind::library,
+              .is_python_module = !is_named_for_linking(path) && python_place_of(path), .fails = report.verdict == Verdict::fails};
     for (const Finding& finding : report.findings)
         if (finding.code == Code::library_not_found) part.missing.insert(finding.library);
-    std::vector<std::string> loaded;
     for (const LoadedObject& object : report.objects)
         if (part.fails ? object.path != report.path : object.needed_by == report.path)
-            loaded.push_back(files.resolved(object.path));
+            part.loaded.push_back(files.resolved(object.path));
+}
 
-    const std::scoped_lock lock(mutex_);
-    for (const std::string& library : loaded) {
-        linked_.insert(library);
-        if (part.fails) failing_users_[library].push_back(path);
-    }
-    if (package != nullptr) paths_of_[package].push_back(path);
-    parts_[path] = std::move(part);
+const OptionalParts::Index& OptionalParts::index() const {
+    return index_.get([&] {
+        Index made;
+        for (const Part& part : parts_) {
+            if (part.path.empty()) continue;
+            made.by_path[part.path] = &part;
+            made.by_package[part.package].push_back(&part);
+            for (const std::string& library : part.loaded) {
+                made.linked.insert(library);
+                if (part.fails) made.failing_users[library].push_back(part.path);
+            }
+        }
+        return made;
+    });
 }
 
 bool OptionalParts::was_promised(const Finding& finding, const std::string& path) const {
@@ -59,24 +66,23 @@ bool OptionalParts::was_promised(const Finding& finding, const std::string& path
 
 /// Of the parts of its sort in its package, one must load, and no more than half may lack the library.
 bool OptionalParts::is_one_of_several(const std::string& path, const std::string& library) const {
-    const Part& part = parts_.at(path);
+    const Part& part = *index().by_path.at(path);
     return is_one_of_several_.get(fmt::format("{} {} {}", fmt::ptr(part.package), part.is_python_module, library), [&] {
         size_t peers = 0;
         size_t lacking = 0;
         bool does_any_load = false;
-        for (const std::string& other : paths_of_.at(part.package)) {
-            const Part& peer = parts_.at(other);
-            if (peer.is_python_module != part.is_python_module || linked_.contains(other)) continue;
+        for (const Part* peer : index().by_package.at(part.package)) {
+            if (peer->is_python_module != part.is_python_module || index().linked.contains(peer->path)) continue;
             ++peers;
-            lacking += peer.missing.count(library);
-            does_any_load = does_any_load || !peer.fails;
+            lacking += peer->missing.count(library);
+            does_any_load = does_any_load || !peer->fails;
         }
         return does_any_load && 2 * lacking <= peers;
     });
 }
 
 bool OptionalParts::is_optional(const std::string& path, const Finding& finding) const {
-    const Part& part = parts_.at(path);
+    const Part& part = *index().by_path.at(path);
     if (part.package == nullptr || !part.is_library) return false;
     if (const auto place = python_place_of(relatives_.files, path);
         place && relatives_.imports.of(place->site, place->package).certain.contains(place->module))
@@ -88,7 +94,7 @@ bool OptionalParts::is_optional(const std::string& path, const Finding& finding)
 void OptionalParts::mark_if_inactive(TargetReport& report) const {
     const std::string path = relatives_.files.resolved(report.path);
     std::vector<std::string> affected{path};
-    if (const auto users = failing_users_.find(path); users != failing_users_.end()) append(affected, users->second);
+    if (const auto users = index().failing_users.find(path); users != index().failing_users.end()) append(affected, users->second);
     const auto can_be_spared = [&](const Finding& finding) {
         return finding.severity != Severity::error ||
                (std::ranges::all_of(affected, [&](const std::string& each) { return is_optional(each, finding); }) &&

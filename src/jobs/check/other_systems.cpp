@@ -74,7 +74,10 @@ std::optional<OtherSystems::Foreign> OtherSystems::beside_native_build(const Tar
 std::optional<OtherSystems::Foreign> OtherSystems::among_linux_files(const TargetReport& report, const FileTree& files,
                                                                      const std::vector<Item>& items) const {
     if (report.verdict != Verdict::fails || report.architectures.empty()) return std::nullopt;
-    const auto is_elf = [&](const Item& item) { return has_elf_magic(files.read_start(item.word, 16).or_empty()); };
+    const auto is_elf = [&](const Item& item) {
+        const FilePointer file = loader_.store().peek(files, item.word).or_empty();
+        return file && has_elf_magic(file->bytes());
+    };
     if (!is_mostly_elf_.get(
             [&] { return 2 * static_cast<size_t>(std::ranges::count_if(items, is_elf)) > items.size(); }))
         return std::nullopt;

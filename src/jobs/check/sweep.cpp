@@ -11,6 +11,7 @@
 #include "jobs/check/optional_parts.h"
 #include "jobs/check/other_systems.h"
 #include "jobs/check/placing.h"
+#include "jobs/check/report_queue.h"
 #include "jobs/check/shebang.h"
 #include "libdoctor/check.h"
 #include "support/parallel.h"
@@ -28,22 +29,26 @@ public:
           items_(std::move(items)),
           listener_(listener),
           question_(question),
-          relatives_(session.loader, *session.sysroot.files(), session.packages),
+          relatives_(session.loader, *session.sysroot.files(), session.packages, session.settings.jobs),
           other_systems_(session.loader),
-          optional_parts_(relatives_),
+          optional_parts_(relatives_, items_.size()),
           entries_(items_.size()),
-          slots_(items_.size()) {}
+          slots_(items_.size()),
+          reports_(listener, items_.size()) {}
 
     void run() {
+        constexpr size_t many = 32;
+        if (items_.size() >= many) session_.loader.expect_many_processes();
         for_each_item([](const Slot&) { return true; }, [&](size_t i) { take(i, [&] { return first_look(i); }); });
         const CheckedTree tree(std::move(entries_));
         for_each_item([](const Slot& slot) { return slot.without_host != nullptr; }, [&](size_t i) {
             const std::unique_ptr<Target> target = std::move(slots_[i].without_host);
-            take(i, [&] { return second_look(i, *target, session_.examiner.load(*target), tree); });
+            const std::unique_ptr<Loaded> alone = std::move(slots_[i].alone);
+            take(i, [&] { return second_look(i, *target, alone ? std::move(*alone) : session_.examiner.load(*target), tree); });
         });
         for_each_item([](const Slot& slot) { return slot.maybe_inactive != nullptr; }, [&](size_t i) {
             optional_parts_.mark_if_inactive(*slots_[i].maybe_inactive);
-            hand_over(i, std::move(*slots_[i].maybe_inactive));
+            reports_.add(i, std::move(*slots_[i].maybe_inactive));
         });
     }
 
@@ -60,8 +65,8 @@ private:
     /// What is kept of an item between the rounds. Most have none of it.
     struct Slot {
         std::unique_ptr<Target> without_host;
+        std::unique_ptr<Loaded> alone;  ///< That library, where it need not be loaded again.
         std::unique_ptr<TargetReport> maybe_inactive;
-        std::unique_ptr<TargetReport> ready;
         std::optional<OtherSystems::Foreign> foreign;
     };
 
@@ -87,7 +92,7 @@ private:
             if (!must_wait) judge_for_its_user(i, std::move(report));
         } catch (const MissingModule& error) {
             if (!items_[i].from_directory) throw;
-            hand_over(i, {.target = word,
+            reports_.add(i, {.target = word,
                           .path = session_.sysroot.files()->absolute(word),
                           .verdict = Verdict::unknown,
                           .remarks = {fmt::format("It was not checked: {}.", error.what())}});
@@ -98,32 +103,20 @@ private:
     bool is_in_tree(size_t i) const { return items_[i].from_directory && !session_.sysroot.archive().is_archive(); }
 
     void judge_for_its_user(size_t i, TargetReport report) {
-        if (!is_in_tree(i) || slots_[i].foreign) return hand_over(i, std::move(report));
+        if (!is_in_tree(i) || slots_[i].foreign) return reports_.add(i, std::move(report));
         const InstalledPackage* package = session_.packages.owner_of(report.path);
         if (package != nullptr) report.package = package->id();
         if (package != nullptr && !package->was_installed()) package = nullptr;
         if (package != nullptr && items_[i].may_be_foreign())
             slots_[i].foreign = other_systems_.among_linux_files(report, relatives_.files, items_);
         if (const auto& foreign = slots_[i].foreign)
-            return hand_over(i, passed_over({report.target, report.kind, report.path}, *foreign));
-        optional_parts_.add(report, package);
+            return reports_.add(i, passed_over({report.target, report.kind, report.path}, *foreign));
+        optional_parts_.add(i, report, package);
         if (package != nullptr) excuse_packagers_warnings(report, session_.packages);
         if (package != nullptr && OptionalParts::may_be_inactive(report))
             slots_[i].maybe_inactive = std::make_unique<TargetReport>(std::move(report));
         else
-            hand_over(i, std::move(report));
-    }
-
-    void hand_over(size_t i, TargetReport report) {
-        auto kept = std::make_unique<TargetReport>(std::move(report));
-        const std::scoped_lock lock(mutex_);
-        slots_[i].ready = std::move(kept);
-        if (listener_.on_progress) listener_.on_progress(++done_, items_.size());
-        for (; next_ < slots_.size(); ++next_) {
-            const std::unique_ptr<TargetReport> ready = std::move(slots_[next_].ready);
-            if (!ready) return;
-            listener_.on_target(std::move(*ready));
-        }
+            reports_.add(i, std::move(report));
     }
 
     /// Nothing for a library that must wait for the other targets to be known.
@@ -152,6 +145,9 @@ private:
             return session_.examiner.judge(loaded, question_).report;
         if (items_.size() == 1) return second_look(i, target, std::move(loaded), {});
         slots_[i].without_host = std::make_unique<Target>(std::move(target));
+        constexpr size_t most_kept = 500;
+        if (session_.loader.store().has_room_to_spare() && kept_++ < most_kept)
+            slots_[i].alone = std::make_unique<Loaded>(std::move(loaded));
         return std::nullopt;
     }
 
@@ -193,10 +189,9 @@ private:
     // By item, so that the result does not depend on which thread comes first.
     std::vector<std::unique_ptr<CheckedTree::Entry>> entries_;
     std::vector<Slot> slots_;
+    ReportQueue reports_;
 
-    std::mutex mutex_;
-    size_t done_ = 0;
-    size_t next_ = 0;
+    std::atomic<size_t> kept_ = 0;  ///< How many slots have kept their process.
 };
 
 }  // namespace

@@ -113,7 +113,7 @@ void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<O
     std::vector<bool> is_newcomer(process_.objects.size());
     size_t to_look_up = 0;
     for (const ObjectId id : objects) {
-        is_newcomer[id] = !offers_.is_worth_keeping(*process_[id].file);
+        is_newcomer[id] = !offers_.is_worth_keeping(*process_[id].file, process_[id].parent != no_object);
         if (!is_newcomer[id]) continue;
         const auto count = static_cast<uint32_t>(process_[id].elf().references().size());
         for (uint32_t first = 0; first == 0 || first < count; first += batch_size)

@@ -125,7 +125,8 @@ std::vector<Offer> find_offers(const ElfFile& user, std::span<const Wanted> want
     return offers;
 }
 
-bool OfferMemo::is_worth_keeping(const OpenedFile& user) {
+bool OfferMemo::is_worth_keeping(const OpenedFile& user, bool is_dependency) {
+    if (is_dependency && expects_many_) return true;
     std::atomic<bool>& was_bound = users_[user.serial].was_bound;
     return was_bound || was_bound.exchange(true);
 }

@@ -48,7 +48,10 @@ public:
 
     /// False the first time for each user: asking only about what is still unbound is quicker, if the answer is
     /// never needed again.
-    bool is_worth_keeping(const OpenedFile& user);
+    bool is_worth_keeping(const OpenedFile& user, bool is_dependency);
+
+    /// From now on, a dependency is worth it the first time.
+    void expect_many_processes() { expects_many_ = true; }
 
     /// The files of the scope that have any offers, each with those to all the user's references.
     std::vector<Offers::Partner> offers_to(const OpenedFile& user, std::span<const OpenedFile* const> scope);
@@ -62,6 +65,7 @@ private:
 
     ConcurrentMap<uint32_t, User> users_;  ///< By serial.
     Offers offers_;
+    std::atomic<bool> expects_many_ = false;
 };
 
 }  // namespace libdoctor
