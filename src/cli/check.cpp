@@ -25,12 +25,16 @@ namespace {
         if (streams) print(render_json_line(target));
         report.targets.push_back(std::move(target));
     };
+    const auto count = [&](size_t done, size_t total) {
+        report.targets.reserve(total);
+        progress.show(done, total);
+    };
     const ThreadPool pool(arguments.settings.jobs);
     Session session(arguments.settings);
     session.examiner.is_brief =
         arguments.command == Command::check && arguments.format == Format::text && !arguments.text.verbose;
     check(arguments.targets, session,
-          {take, [&](size_t done, size_t total) { progress.show(done, total); },
+          {take, count,
            [&](NotChecked file) { report.not_checked.push_back(std::move(file)); }});
     if (arguments.pid != 0) take(examine_process(arguments.pid, arguments.settings));
     progress.clear();

@@ -101,8 +101,9 @@ void TaskGroup::add(std::function<void()> task, uint64_t work) {
     if (helpers_ >= std::min<uint64_t>(most_helpers_, work_ / work_for_a_helper_)) return;
     pool_.calls_.push_back(this);
     ++helpers_;
-    pool_.called_.notify_one();
     pool_.add_thread_if_short(lock);
+    lock.unlock();
+    pool_.called_.notify_one();
 }
 
 void TaskGroup::finish() {

@@ -1,6 +1,7 @@
 #include "diagnose/core/shelf.h"
 
 #include <set>
+#include <utility>
 
 #include "diagnose/core/context.h"
 #include "diagnose/core/nearby_files.h"
@@ -22,6 +23,12 @@ std::vector<uint32_t> holders_of_any(const HashIndex& index, std::span<const Sym
     for (const SymbolName& name : symbols)
         index.find(name.hash(), [&](uint32_t position) { positions.insert(position); });
     return {positions.begin(), positions.end()};
+}
+
+constexpr size_t libraries_for_a_thread = 64;
+
+void in_parallel(const Context& context, const std::vector<uint32_t>& files, size_t files_for_a_thread, const std::function<void(uint32_t)>& work) {
+    for_each_in_parallel(files.size(), threads_for(files.size() / files_for_a_thread, context.nearby.jobs()), [&](size_t i) { work(files[i]); });
 }
 
 /// Those of the files that pass a test, which takes opening them.
@@ -65,11 +72,21 @@ const std::vector<uint32_t>& Shelf::libraries(const Context& context) const {
     });
 }
 
+Shelf::Opened Shelf::open_libraries(const Context& context) const {
+    Opened opened(paths_.size());
+    in_parallel(context, libraries(context), libraries_for_a_thread,
+                [&](uint32_t position) { opened[position] = binary_on_shelf(context, paths_[position]); });
+    return opened;
+}
+
 HashIndex Shelf::index_libraries(const Context& context) const {
+    std::vector<std::vector<uint32_t>> hashes(paths_.size());
+    in_parallel(context, libraries(context), libraries_for_a_thread, [&](uint32_t position) {
+        if (const BinaryPointer binary = binary_on_shelf(context, paths_[position])) hashes[position] = binary->export_hashes();
+    });
     std::vector<HashIndex::Entry> entries;
-    for (const uint32_t position : libraries(context))
-        if (const BinaryPointer binary = binary_on_shelf(context, paths_[position]))
-            for (const uint32_t hash : binary->export_hashes()) entries.push_back({hash, position});
+    for (uint32_t position = 0; position < hashes.size(); ++position)
+        for (const uint32_t hash : std::exchange(hashes[position], {})) entries.push_back({hash, position});
     return HashIndex(entries);
 }
 
@@ -78,12 +95,16 @@ std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<co
     constexpr size_t effort_of_the_index = 1000;
     const size_t effort_of_a_question = context.loader.store().has_run_short() ? effort_of_the_index / 3 : 16;
     const size_t effort = effort_ += effort_of_a_question + symbols.size();
+    const std::string architecture = context.runtime().architecture.name();
     if (effort > effort_of_the_index)
         return holders_of_any(
-            by_export_.get(context.runtime().architecture.name(), [&] { return index_libraries(context); }), symbols);
-    constexpr size_t libraries_for_a_thread = 64;  // Most of the work is mapping them, which threads do in turn.
-    return those_that(context, libraries(context), libraries_for_a_thread, [&](uint32_t position) {
-        const BinaryPointer binary = binary_on_shelf(context, paths_[position]);
+            by_export_.get(architecture, [&] { return index_libraries(context); }), symbols);
+    // By now the store keeps them, and finding each by its path would be most of the work.
+    constexpr unsigned questions_by_path = 3;
+    const Opened* opened = ++questions_ <= questions_by_path ? nullptr : &opened_.get(architecture, [&] { return open_libraries(context); });
+    return those_that(context, libraries(context), (opened != nullptr ? 4 : 1) * libraries_for_a_thread, [&](uint32_t position) {
+        BinaryPointer binary = opened != nullptr ? (*opened)[position].lock() : nullptr;
+        if (!binary) binary = binary_on_shelf(context, paths_[position]);
         return binary && binary->count_exported(symbols) > 0;
     });
 }

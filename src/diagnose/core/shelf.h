@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,15 +35,21 @@ public:
     bool has_unread_libraries(const Context& context) const { return libraries(context).size() > most_libraries_read; }
 
 private:
+    using Opened = std::vector<std::weak_ptr<const Binary>>;  ///< By position.
+
     const std::vector<uint32_t>& libraries(const Context& context) const;
     const std::vector<uint32_t>& archives(const Context& context) const;
+    Opened open_libraries(const Context& context) const;
     HashIndex index_libraries(const Context& context) const;
 
     std::vector<std::string> paths_;
     Lazy<std::vector<std::pair<std::string, uint32_t>>> by_name_;
     Lazy<std::vector<uint32_t>> libraries_;
     mutable std::atomic<size_t> effort_ = 0;  ///< In lookups for each library.
-    Memo<std::string, HashIndex> by_export_;  ///< By architecture.
+    mutable std::atomic<unsigned> questions_ = 0;
+    // By architecture:
+    Memo<std::string, Opened> opened_;
+    Memo<std::string, HashIndex> by_export_;
     Lazy<std::vector<uint32_t>> archives_;
     mutable std::atomic<unsigned> questions_on_archives_ = 0;
     Lazy<HashIndex> by_member_symbol_;

@@ -101,8 +101,8 @@ CheckedTree::Hosts hosts_in_packages(const Relatives& relatives, const Stray& st
     return hosts;
 }
 
-CheckedTree::Hosts rank_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
-                                  const Lacks& lacks, const HostKind* kind) {
+bool try_best_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
+                        const Lacks& lacks, const HostKind* kind, const std::function<bool(const PossibleHost&)>& loads_in) {
     std::pmr::monotonic_buffer_resource arena;
     std::pmr::unordered_map<const Binary*, size_t> known(2 * hosts.size(), &arena);
     const auto supplied_by = [&](const Binary& binary) {
@@ -118,21 +118,26 @@ CheckedTree::Hosts rank_suppliers(const Relatives& relatives, const Stray& stray
                                                          relatives.packages.owner_of(host.path) == stray.package));
     };
 
-    std::multimap<std::pair<size_t, size_t>, const PossibleHost*, std::greater<>> ranked;
-    for (const PossibleHost* host : hosts) {
-        if (!host->binary->architecture().suits(stray.binary->architecture())) continue;
-        const size_t own = supplied_by(*host->binary);
-        const size_t as_program = host->is_program() ? own : 0;
-        size_t in_all = own;
-        if (as_program > 0 || stray.is_plugin)
+    // Programs that have some of it themselves come first, and mostly spare the look at all the libraries.
+    size_t tried = 0;
+    for (const bool wants_programs : {true, false}) {
+        std::multimap<std::pair<size_t, size_t>, const PossibleHost*, std::greater<>> ranked;
+        for (const PossibleHost* host : hosts) {
+            if (!host->binary->architecture().suits(stray.binary->architecture())) continue;
+            const size_t as_program = host->is_program() ? supplied_by(*host->binary) : 0;
+            if (wants_programs ? as_program == 0 : as_program > 0 || !may_lend_libraries(*host)) continue;
+            const size_t own = supplied_by(*host->binary);
+            size_t in_all = own;
             for (const BinaryPointer& library : host->libraries) in_all += supplied_by(*library);
-        if (as_program > 0 || (in_all > 0 && may_lend_libraries(*host) && has_reason_to_open(relatives, stray, *host)))
-            ranked.emplace(std::pair(as_program, in_all + own), host);
+            if (wants_programs || (in_all > 0 && has_reason_to_open(relatives, stray, *host)))
+                ranked.emplace(std::pair(as_program, in_all + own), host);
+        }
+        for (const auto& [merit, host] : ranked) {
+            if (loads_in(*host)) return true;
+            if (++tried == most_hosts_tried) return false;
+        }
     }
-    CheckedTree::Hosts best;
-    for (const auto& [merit, host] : ranked)
-        if (best.size() < most_hosts_tried) best.push_back(host);
-    return best;
+    return false;
 }
 
 }  // namespace libdoctor

@@ -20,8 +20,8 @@ std::vector<const Relatives::File*> loaders_in_package(const Relatives& relative
 /// The programs of its own package and of those that it requires, and their libraries that open others.
 CheckedTree::Hosts hosts_in_packages(const Relatives& relatives, const Stray& stray, const Launch& alone);
 
-/// Keeps those that supply some of what it lacks, and have a reason to open it.
-CheckedTree::Hosts rank_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
-                                  const Lacks& lacks, const HostKind* kind);
+/// Tries the best of those that supply some of what it lacks and have a reason to open it, until `loads_in` is true.
+bool try_best_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
+                        const Lacks& lacks, const HostKind* kind, const std::function<bool(const PossibleHost&)>& loads_in);
 
 }  // namespace libdoctor

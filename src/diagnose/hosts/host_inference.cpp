@@ -56,7 +56,12 @@ private:
 
     bool try_suppliers(const CheckedTree::Hosts& hosts, const Lacks& lacks) {
         if (hosts.empty()) return false;
-        if (try_each(rank_suppliers(relatives_, stray_, hosts, lacks, best_.kind), Reason::supplies_it)) return true;
+        const auto try_for = [&](const Lacks& wanted) {
+            return try_best_suppliers(relatives_, stray_, hosts, wanted, best_.kind, [&](const PossibleHost& host) {
+                return try_in(host.launch, host.path, Reason::supplies_it);
+            });
+        };
+        if (try_for(lacks)) return true;
         // It may use nothing but another plugin, whose host is then its own.
         const Relatives::File* sibling =
             stray_.is_plugin && best_.host.empty() ? earlier_.best_sibling(lacks) : nullptr;
@@ -64,7 +69,7 @@ private:
         Launch launch = alone_;
         launch.opens.back().library = sibling->path;
         const Process process = relatives_.loader.load(launch);
-        return try_each(rank_suppliers(relatives_, stray_, hosts, Lacks(process), best_.kind), Reason::supplies_it);
+        return try_for(Lacks(process));
     }
 
     bool try_loaders_in_package() {

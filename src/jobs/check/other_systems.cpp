@@ -89,7 +89,9 @@ std::string OtherSystems::choice_of(std::string_view path) {
         "musleabihf gnueabihf musl glibc gnu alpine x86_64 x86-64 amd64 aarch64 arm64 ppc64le ppc64 x64 x86 i386 i686 "
         "ia32 armhf armv7 armv6 arm ppc 32 64 - _ . /";
     std::string choice = lowercase(path);
-    for (const std::string_view word : split_words(systems)) choice = replace_all(choice, word, "");
+    static const std::vector<std::string_view> words = split_words(systems);
+    for (const std::string_view word : words)
+        if (has_part(choice, word)) choice = replace_all(choice, word, "");
     return choice;
 }
 
