@@ -34,8 +34,7 @@ namespace {
     session.examiner.is_brief =
         arguments.command == Command::check && arguments.format == Format::text && !arguments.text.verbose;
     check(arguments.targets, session,
-          {take, count,
-           [&](NotChecked file) { report.not_checked.push_back(std::move(file)); }});
+          {take, count, [&](NotChecked file) { report.not_checked.push_back(std::move(file)); }});
     if (arguments.pid != 0) take(examine_process(arguments.pid, arguments.settings));
     progress.clear();
     report.stale_baseline_entries = gate.stale_entries();

@@ -86,7 +86,9 @@ private:
         HashIndex by_name;
     };
 
-    const Index& index() const { return index_.get([&] { return read_index(); }); }
+    const Index& index() const {
+        return index_.get([&] { return read_index(); });
+    }
     Index read_index() const;
     std::vector<ListedFile> namesakes_of(std::string_view name) const;
     bool is_same_place(const std::string& listed, const std::string& path) const;

@@ -29,7 +29,10 @@ void parse(OpenedFile& file, const std::shared_ptr<const MachoSymbolReader>& mac
 
 }  // namespace
 
-FileStore::FileStore() : most_bytes_(address_space_limit() / 4), is_limited_(most_bytes_ < UINT64_MAX / 4), macho_reader_(std::make_shared<MachoSymbolReader>()) {}
+FileStore::FileStore()
+    : most_bytes_(address_space_limit() / 4),
+      is_limited_(most_bytes_ < UINT64_MAX / 4),
+      macho_reader_(std::make_shared<MachoSymbolReader>()) {}
 
 Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) { return fetch(files, path, true); }
 
@@ -86,11 +89,13 @@ void FileStore::drop_pages(unsigned jobs) {
     const unsigned threads = threads_for(kept_.size() / (2 * batch), jobs);
     if (threads == 1) return;
     std::vector<std::pair<const char*, const MappedFile*>> by_address;
-    for (const auto& [entry, path] : kept_) by_address.emplace_back(entry->file->bytes().data(), &entry->file->contents);
+    for (const auto& [entry, path] : kept_)
+        by_address.emplace_back(entry->file->bytes().data(), &entry->file->contents);
     std::ranges::sort(by_address);
     for_each_in_parallel((by_address.size() + batch - 1) / batch, threads, [&](size_t number) {
         std::vector<const MappedFile*> files;
-        for (size_t i = number * batch; i < std::min((number + 1) * batch, by_address.size()); ++i) files.push_back(by_address[i].second);
+        for (size_t i = number * batch; i < std::min((number + 1) * batch, by_address.size()); ++i)
+            files.push_back(by_address[i].second);
         MappedFile::drop_pages(files);
     });
 }

@@ -17,9 +17,9 @@ class TaskGroup;
 /// `jobs`, or for 0 one for each processor.
 unsigned thread_count(unsigned jobs);
 
-/// Keeps threads between tasks, since starting one takes as long as judging a file. While it lives, it serves the groups
-/// that are made on its maker's thread and on its own. It starts threads on demand, up to twice `jobs` with its maker:
-/// all the first may be waiting for what a nested group works out.
+/// Keeps threads between tasks, since starting one takes as long as judging a file. While it lives, it serves the
+/// groups that are made on its maker's thread and on its own. It starts threads on demand, up to twice `jobs` with its
+/// maker: all the first may be waiting for what a nested group works out.
 class ThreadPool {
 public:
     explicit ThreadPool(unsigned jobs, void (*as_thread_starts)() = nullptr);
@@ -46,7 +46,8 @@ private:
     std::list<std::jthread> threads_;
 };
 
-/// Tasks that run on up to `jobs` threads, with that of its maker. They may add more. The first exception ends the work.
+/// Tasks that run on up to `jobs` threads, with that of its maker. They may add more. The first exception ends the
+/// work.
 class TaskGroup {
 public:
     /// It takes one helper for each so much work that was added.

@@ -18,7 +18,8 @@ std::string_view take_number(std::string_view& text) {
 /// Nearly all texts that do not match show it in their first or last byte.
 bool may_match_at_ends(std::string_view text, std::string_view pattern) {
     const auto fits = [](char byte, char wanted) { return wanted == byte || wanted == '*' || wanted == '?'; };
-    return text.empty() || (!pattern.empty() && fits(text.front(), pattern.front()) && fits(text.back(), pattern.back()));
+    return text.empty() ||
+           (!pattern.empty() && fits(text.front(), pattern.front()) && fits(text.back(), pattern.back()));
 }
 
 }  // namespace
@@ -133,7 +134,8 @@ bool matches_any(std::string_view text, std::string_view patterns) {
 }
 
 bool matches_any(std::string_view text, const std::vector<std::string_view>& patterns) {
-    return std::ranges::any_of(patterns, [&](std::string_view pattern) { return may_match_at_ends(text, pattern) && matches(text, pattern); });
+    return std::ranges::any_of(
+        patterns, [&](std::string_view pattern) { return may_match_at_ends(text, pattern) && matches(text, pattern); });
 }
 
 bool version_less(std::string_view left, std::string_view right) {

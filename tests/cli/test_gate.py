@@ -201,8 +201,9 @@ def test_the_cmake_module_finds_a_modules_host(shop, addition):
 
 
 @pytest.mark.threaded
-def test_a_library_binds_in_each_program_as_it_does_alone(shop):
-    """What is remembered of a library in one process must not leak into the next."""
+@pytest.mark.parametrize("bystanders", [0, 40])
+def test_a_library_binds_in_each_program_as_it_does_alone(shop, bystanders):
+    """What is remembered of a library in one process must not leak into the next. A large tree remembers sooner."""
     user = shop.library(
         "tree/libuser.so", calls("use", "hook"), shop.library("tree/libbase.so", defines("hook")), ORIGIN
     )
@@ -210,6 +211,8 @@ def test_a_library_binds_in_each_program_as_it_does_alone(shop):
     for number in range(9):
         own = defines("hook") if number % 3 == 0 else ""
         shop.program(f"tree/app{number}", own + calls("main", "use"), *[rival] * (number % 3 == 1), user, ORIGIN)
+    for number in range(bystanders):
+        shop.copy(rival, f"tree/more/lib{number}.so")
     together = parse_report(shop.doctor("check", "tree/", "--bindings", "--json").stdout)["targets"][:9]
     for target in together:
         assert target["bindings"] == shop.starts(target["path"], "--bindings")["bindings"]
@@ -233,6 +236,21 @@ def test_a_broken_tree_gets_one_report_at_any_number_of_jobs(shop):
         for each in parse_report(report)["targets"]
     ]
     assert causes.count(["missing-link", "signature", "static-archive"]) == 8
+
+
+@pytest.mark.threaded
+def test_a_wide_tree_is_reported_whole_and_in_order(shop):
+    """Its folders are read in any order, and large files are judged first."""
+    fine = shop.library("fine.so", defines("fine"))
+    broken = shop.library("broken.so", calls("use", "nowhere_at_all"))
+    paths = sorted(f"tree/{number % 2}/{number % 7 if number % 3 else 'flat'}/lib{number}.so" for number in range(240))
+    for position, path in enumerate(paths):
+        shop.copy(broken if position % 100 == 0 else fine, path)
+    os.truncate(shop / paths[-1], 16 << 20)
+    shop.link("tree/0/again.so", shop / paths[5])
+    (report,) = {shop.doctor("check", "tree", "--format", "jsonl", "--jobs", jobs).stdout for jobs in "16"}
+    said = [(target["target"], target["verdict"]) for target in map(json.loads, report.splitlines())]
+    assert said == [(path, "loads" if position % 100 else "fails") for position, path in enumerate(paths)]
 
 
 @pytest.mark.threaded

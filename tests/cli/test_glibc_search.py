@@ -35,6 +35,25 @@ def test_first_asker_in_breadth_first_order_decides(shop):
     assert shop.starts("./app").is_healthy().path_of("libpick.so") == str(shop / "b/libpick.so")
 
 
+@pytest.mark.parametrize(
+    ("step", "found"),
+    [("folder", "lib"), ("folder/./inner/..", "lib"), ("link", "far/lib"), ("absent", ""), ("file", ""), ("shut", "")],
+)
+def test_two_dots_go_up_from_where_the_way_has_really_led(shop, step, found):
+    """Spellings of one path share their answers, and so must not be taken for one where they are not."""
+    for directory in ("lib", "far/lib", "spare"):
+        shop.library(f"{directory}/libpick.so", defines("pick" if directory == (found or "spare") else "other"))
+    for path in ("folder/inner/x", "far/end/x", "shut/x", "file"):
+        shop.write(path, "")
+    shop.link("link", "far/end")
+    shop.program("app", USES_PICK, right_copy(shop, "built"), runpath(f"$ORIGIN/{step}/../lib", "$ORIGIN/spare"))
+    (shop / "shut").chmod(0o600)
+    shop.give_up_roots_rights()
+    assert shop.starts("./app").is_healthy().path_of("libpick.so") == str(
+        shop / ("lib" if found else "spare") / "libpick.so"
+    )
+
+
 @pytest.mark.parametrize("token", ["$LIB", "${PLATFORM}"])
 def test_tokens_expand_as_the_loader_expands_them(shop, token):
     shop.program("app", USES_PICK, right_copy(shop, "link"), runpath(f"$ORIGIN/x/{token}"))

@@ -1,5 +1,7 @@
+#include <atomic>
 #include <future>
 #include <latch>
+#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -36,6 +38,24 @@ TEST(Api, AnEarlierOpenKeepsItsCallerAndItsScope) {
     const Loaded loaded = session.examiner.load(session.resolve("/app/top.so"));
     EXPECT_EQ(session.examiner.judge(loaded).report.verdict, Verdict::loads);
     EXPECT_TRUE(loaded.target.launch.opens.at(1).deep);
+}
+
+TEST(Api, TellsItsListenerOfEachTargetInOrderAndOneAtATime) {
+    const std::vector<std::string> targets{"/no/a", "/no/b", DEMO_DIRECTORY "/libcomm.so", "/no/c", "/bin/sh", "/no/d"};
+    std::vector<std::string> reported;
+    std::vector<size_t> counted;
+    std::atomic<int> inside = 0;
+    const auto alone = [&](const std::function<void()>& work) {
+        EXPECT_EQ(++inside, 1);
+        std::this_thread::yield();
+        work();
+        --inside;
+    };
+    check(targets, {.jobs = 4},
+          {.on_target = [&](const TargetReport& report) { alone([&] { reported.push_back(report.target); }); },
+           .on_progress = [&](size_t done, size_t) { alone([&] { counted.push_back(done); }); }});
+    EXPECT_EQ(reported, targets);
+    EXPECT_EQ(counted, (std::vector<size_t>{1, 2, 3, 4, 5, 6}));
 }
 
 TEST(Api, ThrowsOnlyWhereItCannotDoItsJob) {

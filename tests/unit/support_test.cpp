@@ -1,7 +1,6 @@
 #include <atomic>
-#include <stdexcept>
-
 #include <latch>
+#include <stdexcept>
 #include <utility>
 
 #include <gtest/gtest.h>
@@ -10,8 +9,8 @@
 #include "support/escape.h"
 #include "support/memo.h"
 #include "support/parallel.h"
-#include "support/task_group.h"
 #include "support/paths.h"
+#include "support/task_group.h"
 #include "support/text.h"
 
 namespace libdoctor {

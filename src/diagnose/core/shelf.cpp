@@ -27,8 +27,10 @@ std::vector<uint32_t> holders_of_any(const HashIndex& index, std::span<const Sym
 
 constexpr size_t libraries_for_a_thread = 64;
 
-void in_parallel(const Context& context, const std::vector<uint32_t>& files, size_t files_for_a_thread, const std::function<void(uint32_t)>& work) {
-    for_each_in_parallel(files.size(), threads_for(files.size() / files_for_a_thread, context.nearby.jobs()), [&](size_t i) { work(files[i]); });
+void in_parallel(const Context& context, const std::vector<uint32_t>& files, size_t files_for_a_thread,
+                 const std::function<void(uint32_t)>& work) {
+    for_each_in_parallel(files.size(), threads_for(files.size() / files_for_a_thread, context.nearby.jobs()),
+                         [&](size_t i) { work(files[i]); });
 }
 
 /// Those of the files that pass a test, which takes opening them.
@@ -82,7 +84,8 @@ Shelf::Opened Shelf::open_libraries(const Context& context) const {
 HashIndex Shelf::index_libraries(const Context& context) const {
     std::vector<std::vector<uint32_t>> hashes(paths_.size());
     in_parallel(context, libraries(context), libraries_for_a_thread, [&](uint32_t position) {
-        if (const BinaryPointer binary = binary_on_shelf(context, paths_[position])) hashes[position] = binary->export_hashes();
+        if (const BinaryPointer binary = binary_on_shelf(context, paths_[position]))
+            hashes[position] = binary->export_hashes();
     });
     std::vector<HashIndex::Entry> entries;
     for (uint32_t position = 0; position < hashes.size(); ++position)
@@ -97,16 +100,18 @@ std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<co
     const size_t effort = effort_ += effort_of_a_question + symbols.size();
     const std::string architecture = context.runtime().architecture.name();
     if (effort > effort_of_the_index)
-        return holders_of_any(
-            by_export_.get(architecture, [&] { return index_libraries(context); }), symbols);
+        return holders_of_any(by_export_.get(architecture, [&] { return index_libraries(context); }), symbols);
     // By now the store keeps them, and finding each by its path would be most of the work.
     constexpr unsigned questions_by_path = 3;
-    const Opened* opened = ++questions_ <= questions_by_path ? nullptr : &opened_.get(architecture, [&] { return open_libraries(context); });
-    return those_that(context, libraries(context), (opened != nullptr ? 4 : 1) * libraries_for_a_thread, [&](uint32_t position) {
-        BinaryPointer binary = opened != nullptr ? (*opened)[position].lock() : nullptr;
-        if (!binary) binary = binary_on_shelf(context, paths_[position]);
-        return binary && binary->count_exported(symbols) > 0;
-    });
+    const Opened* opened = ++questions_ <= questions_by_path
+                               ? nullptr
+                               : &opened_.get(architecture, [&] { return open_libraries(context); });
+    return those_that(context, libraries(context), (opened != nullptr ? 4 : 1) * libraries_for_a_thread,
+                      [&](uint32_t position) {
+                          BinaryPointer binary = opened != nullptr ? (*opened)[position].lock() : nullptr;
+                          if (!binary) binary = binary_on_shelf(context, paths_[position]);
+                          return binary && binary->count_exported(symbols) > 0;
+                      });
 }
 
 const std::vector<uint32_t>& Shelf::archives(const Context& context) const {

@@ -96,13 +96,13 @@ CheckedTree::Hosts hosts_in_packages(const Relatives& relatives, const Stray& st
     if (stray.package == nullptr || !stray.is_plugin) return hosts;
     std::vector<const InstalledPackage*> packages{stray.package};
     append(packages, stray.dependencies);
-    for (const InstalledPackage* package : packages)
-        append(hosts, relatives.suppliers_in(*package, alone));
+    for (const InstalledPackage* package : packages) append(hosts, relatives.suppliers_in(*package, alone));
     return hosts;
 }
 
 bool try_best_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
-                        const Lacks& lacks, const HostKind* kind, const std::function<bool(const PossibleHost&)>& loads_in) {
+                        const Lacks& lacks, const HostKind* kind,
+                        const std::function<bool(const PossibleHost&)>& loads_in) {
     std::pmr::monotonic_buffer_resource arena;
     std::pmr::unordered_map<const Binary*, size_t> known(2 * hosts.size(), &arena);
     const auto supplied_by = [&](const Binary& binary) {

@@ -22,6 +22,7 @@ CheckedTree::Hosts hosts_in_packages(const Relatives& relatives, const Stray& st
 
 /// Tries the best of those that supply some of what it lacks and have a reason to open it, until `loads_in` is true.
 bool try_best_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
-                        const Lacks& lacks, const HostKind* kind, const std::function<bool(const PossibleHost&)>& loads_in);
+                        const Lacks& lacks, const HostKind* kind,
+                        const std::function<bool(const PossibleHost&)>& loads_in);
 
 }  // namespace libdoctor

@@ -60,7 +60,8 @@ CheckedTree::CheckedTree(std::vector<std::unique_ptr<Entry>> entries) : entries_
 CheckedTree::Hosts CheckedTree::hosts_in(const HashIndex& index, const OpenedFile& file) const {
     Hosts hosts;
     // The stand-in program and macOS's own libraries have no serial.
-    if (file.serial != 0) index.find(file.serial, [&](uint32_t position) { hosts.push_back(&entries_[position]->host); });
+    if (file.serial != 0)
+        index.find(file.serial, [&](uint32_t position) { hosts.push_back(&entries_[position]->host); });
     return hosts;
 }
 

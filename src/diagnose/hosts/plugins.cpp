@@ -8,8 +8,12 @@
 namespace libdoctor {
 namespace {
 
-bool is_mostly(const std::vector<std::string_view>& symbols, const std::function<bool(std::string_view)>& is_api) {
-    return 2 * static_cast<size_t>(std::ranges::count_if(symbols, is_api)) > symbols.size();
+bool mostly_match(const std::vector<std::string_view>& symbols, std::string_view patterns) {
+    const std::vector<std::string_view> each = split_words(patterns);
+    size_t misses = 0;
+    for (const std::string_view name : symbols)
+        if (!matches_any(name, each) && 2 * ++misses >= symbols.size()) return false;
+    return !symbols.empty();
 }
 
 /// The exports that are an entry point for any kind of host. Those are all names of C.
@@ -20,7 +24,8 @@ std::vector<Definition> entry_points_of(const Binary& library) {
         return all;
     }();
     std::vector<Definition> exports = library.exports();
-    std::erase_if(exports, [](const Definition& each) { return is_mangled(each.name) || !matches_any(each.name, patterns); });
+    std::erase_if(exports,
+                  [](const Definition& each) { return is_mangled(each.name) || !matches_any(each.name, patterns); });
     return exports;
 }
 
@@ -44,7 +49,7 @@ const HostKind* recognise_plugin(const Process& process, ObjectId library) {
             // Some entry points have everyday names, so one that the lacking symbols bear out goes first.
             if (std::ranges::any_of(symbols, is_api) || std::ranges::any_of(libraries, is_hosts)) return &kind;
             if (by_entry_point == nullptr && !matches_any(kind.name, "Perl Ruby PHP")) by_entry_point = &kind;
-        } else if (libraries.empty() ? !kind.has_irregular_api && is_mostly(symbols, is_api)
+        } else if (libraries.empty() ? !kind.has_irregular_api && mostly_match(symbols, kind.api)
                                      : std::ranges::all_of(libraries, is_hosts)) {
             return &kind;
         }

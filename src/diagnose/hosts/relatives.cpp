@@ -16,7 +16,8 @@ bool is_for_starting(const Binary& binary, const std::string& path) {
 
 }  // namespace
 
-Relatives::Files Relatives::open_all(const std::vector<std::string>& paths, const std::function<bool(const std::string&)>& passes) const {
+Relatives::Files Relatives::open_all(const std::vector<std::string>& paths,
+                                     const std::function<bool(const std::string&)>& passes) const {
     constexpr size_t most_files = 2000;
     constexpr size_t paths_for_a_thread = 64;
     Files opened;
@@ -29,7 +30,8 @@ Relatives::Files Relatives::open_all(const std::vector<std::string>& paths, cons
             if (file && file->any_binary() != nullptr) batch[i] = {files.resolved(path), file};
         });
         for (File& each : batch)
-            if (each.file && opened.size() < most_files && seen.insert(each.file->status.id).second) opened.push_back(std::move(each));
+            if (each.file && opened.size() < most_files && seen.insert(each.file->status.id).second)
+                opened.push_back(std::move(each));
     }
     return opened;
 }
@@ -55,7 +57,8 @@ const Relatives::Files& Relatives::below(const std::string& directory, unsigned 
 const Relatives::Files& Relatives::of(const InstalledPackage& package) const {
     return by_package_.get(&package, [&] {
         return open_all(package.contents().files, [&](const std::string& path) {
-            return is_library_name(path) || (!path.ends_with(".py") && files.is_file(path) && files.status(path)->is_executable());
+            return is_library_name(path) ||
+                   (!path.ends_with(".py") && files.is_file(path) && files.status(path)->is_executable());
         });
     });
 }
@@ -86,8 +89,10 @@ const CheckedTree::Hosts& Relatives::suppliers_in(const InstalledPackage& packag
         for (const File& file : of(package)) {
             // Most have nothing to offer, which shows without loading them.
             const Binary* binary = file.file->binary_for(like.architecture);
-            if (binary == nullptr || !may_supply_plugins(*binary, file.path, is_for_starting(*binary, file.path))) continue;
-            if (const PossibleHost* host = as_host(file, like); host != nullptr && host->binary) suppliers.push_back(host);
+            if (binary == nullptr || !may_supply_plugins(*binary, file.path, is_for_starting(*binary, file.path)))
+                continue;
+            if (const PossibleHost* host = as_host(file, like); host != nullptr && host->binary)
+                suppliers.push_back(host);
         }
         return suppliers;
     });

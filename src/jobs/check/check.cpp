@@ -61,7 +61,8 @@ void check(const std::vector<std::string>& targets, Session& session, const List
     }
     sweep_packages(packages, session, counting);
     session.examiner.take_as_shipped(shipment_of(others, session.sysroot));
-    Inventory inventory = take_inventory(others, session.sysroot, session.loader.store(), session.settings, [&](const std::string& path) { session.packages.read_ahead(path); });
+    Inventory inventory = take_inventory(others, session.sysroot, session.loader.store(), session.settings,
+                                         [&](const std::string& path) { session.packages.read_ahead(path); });
     std::erase_if(inventory.not_checked, [&](const NotChecked& file) {
         return file.kind == NotCheckedKind::archive &&
                archives.contains(session.sysroot.files()->status(file.path)->id);

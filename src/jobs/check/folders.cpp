@@ -20,9 +20,12 @@ void walk_folders(const FileTree& files, std::string top, TaskGroup& group, cons
         auto entries = files.list(path);
         Folder folder{path, static_cast<bool>(entries)};
         for (auto& [name, type] : *entries) {
-            if (type == FileType::regular) folder.files.push_back(std::move(name));
-            else if (type == FileType::link) folder.links.push_back(std::move(name));
-            else if (type == FileType::directory && name != ".git" && !matches_any(join_path(path, name), "/proc /sys /dev"))
+            if (type == FileType::regular)
+                folder.files.push_back(std::move(name));
+            else if (type == FileType::link)
+                folder.links.push_back(std::move(name));
+            else if (type == FileType::directory && name != ".git" &&
+                     !matches_any(join_path(path, name), "/proc /sys /dev"))
                 walk_folders(files, join_path(path, name), group, visit);
         }
         visit(std::move(folder));
@@ -35,8 +38,9 @@ std::vector<std::string> files_under(const FileTree& files, const std::string& t
     std::mutex mutex;
     const std::function visit = [&](Folder folder) {
         if (taken == Links::to_files)
-            std::erase_if(folder.links,
-                          [&](const std::string& name) { return !may_lead_to_file(files, join_path(folder.path, name)); });
+            std::erase_if(folder.links, [&](const std::string& name) {
+                return !may_lead_to_file(files, join_path(folder.path, name));
+            });
         const std::scoped_lock lock(mutex);
         if (!folder.is_readable) regular.push_back(folder.path);
         for (const std::string& name : folder.files) regular.push_back(join_path(folder.path, name));

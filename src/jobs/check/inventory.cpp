@@ -110,7 +110,9 @@ private:
 
     void visit(const std::shared_ptr<const Folder>& folder, TaskGroup& group) {
         static constexpr size_t batch_size = 32;
-        const auto batch_of = [](Names names, size_t at) { return names.subspan(at, std::min(batch_size, names.size() - at)); };
+        const auto batch_of = [](Names names, size_t at) {
+            return names.subspan(at, std::min(batch_size, names.size() - at));
+        };
         if (!folder->is_readable) note(false, folder->path, files_.list(folder->path).failure());
         for (size_t at = batch_size; at < folder->files.size(); at += batch_size)
             group.add([=, this] { read_files(folder->path, batch_of(folder->files, at)); });
@@ -162,8 +164,9 @@ private:
 };
 
 /// Nothing for a word that is no directory.
-std::vector<std::optional<DirectoryScan>> scan_directories(const std::vector<std::string>& words, const Sysroot& sysroot,
-    FileStore& store, const Settings& settings, const ReadAhead& read_ahead) {
+std::vector<std::optional<DirectoryScan>> scan_directories(const std::vector<std::string>& words,
+                                                           const Sysroot& sysroot, FileStore& store,
+                                                           const Settings& settings, const ReadAhead& read_ahead) {
     const FileTree& files = *sysroot.files();
     std::vector<std::optional<DirectoryScan>> scans(words.size());
     const ThreadPool pool(settings.jobs, use_own_descriptor_table);
@@ -221,12 +224,12 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
         const std::vector<Find> finds = scan->take_finds();
         for (const auto& [is_link, path, sighting, status] : finds) {
             // A file that is passed over under one name is still judged under another.
-            if (status && !seen.emplace(status->id, sighting.is_to_be_judged).second)
-                continue;
+            if (status && !seen.emplace(status->id, sighting.is_to_be_judged).second) continue;
             if (sighting.passed_over)
                 inventory.not_checked.push_back({path, *sighting.passed_over});
             else
-                inventory.items.push_back({.word = path, .from_directory = true, .error = sighting.error, .size = status->size});
+                inventory.items.push_back(
+                    {.word = path, .from_directory = true, .error = sighting.error, .size = status->size});
         }
         if (std::ranges::none_of(finds, [](const Find& find) { return find.sighting.is_to_be_judged; }))
             throw Error(nothing_to_check(word, inventory.not_checked));

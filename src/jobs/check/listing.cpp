@@ -28,8 +28,7 @@ Dependency describe_need(const Context& context, const Request& request) {
 
 }  // namespace
 
-std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened,
-                                       bool in_full) {
+std::vector<LoadedObject> list_objects(const Context& context, const std::vector<OpenedByName>& opened, bool in_full) {
     const Process& process = context.process;
     const std::vector<ObjectId> members = listed_members(context);
     std::vector<const Request*> first_request(process.objects.size());

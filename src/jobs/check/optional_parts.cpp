@@ -27,8 +27,11 @@ bool OptionalParts::may_be_inactive(const TargetReport& report) {
 void OptionalParts::add(size_t position, const TargetReport& report, const InstalledPackage* package) {
     const FileTree& files = relatives_.files;
     const std::string path = files.resolved(report.path);
-    Part& part = parts_[position] = {.path = path, .package = package, .is_library = report.kind == TargetKind::library,
-              .is_python_module = !is_named_for_linking(path) && python_place_of(path), .fails = report.verdict == Verdict::fails};
+    Part& part = parts_[position] = {.path = path,
+                                     .package = package,
+                                     .is_library = report.kind == TargetKind::library,
+                                     .is_python_module = !is_named_for_linking(path) && python_place_of(path),
+                                     .fails = report.verdict == Verdict::fails};
     for (const Finding& finding : report.findings)
         if (finding.code == Code::library_not_found) part.missing.insert(finding.library);
     for (const LoadedObject& object : report.objects)
@@ -94,7 +97,8 @@ bool OptionalParts::is_optional(const std::string& path, const Finding& finding)
 void OptionalParts::mark_if_inactive(TargetReport& report) const {
     const std::string path = relatives_.files.resolved(report.path);
     std::vector<std::string> affected{path};
-    if (const auto users = index().failing_users.find(path); users != index().failing_users.end()) append(affected, users->second);
+    if (const auto users = index().failing_users.find(path); users != index().failing_users.end())
+        append(affected, users->second);
     const auto can_be_spared = [&](const Finding& finding) {
         return finding.severity != Severity::error ||
                (std::ranges::all_of(affected, [&](const std::string& each) { return is_optional(each, finding); }) &&

@@ -25,7 +25,7 @@ public:
 private:
     // All paths are without symlinks.
     struct Part {
-        std::string path;  ///< Empty for a target that was not added.
+        std::string path;                 ///< Empty for a target that was not added.
         std::vector<std::string> loaded;  ///< What it needs itself, or all that comes with it if it fails.
         const InstalledPackage* package = nullptr;
         bool is_library = false;
@@ -38,7 +38,8 @@ private:
         std::unordered_map<std::string_view, const Part*> by_path;
         std::unordered_map<const InstalledPackage*, std::vector<const Part*>> by_package;
         std::unordered_set<std::string_view> linked;  ///< What others need is no part to choose from.
-        std::unordered_map<std::string_view, std::vector<std::string>> failing_users;  ///< The targets that fail, by what they load.
+        std::unordered_map<std::string_view, std::vector<std::string>>
+            failing_users;  ///< The targets that fail, by what they load.
     };
 
     /// Most trees never need it.

@@ -17,7 +17,8 @@ void ReportQueue::add(size_t position, TargetReport report) {
         std::vector<std::unique_ptr<TargetReport>> due;
         while (handed_over_ < ready_.size() && ready_[handed_over_]) due.push_back(std::move(ready_[handed_over_++]));
         lock.unlock();
-        for (size_t done = counted + 1; done <= added && listener_.on_progress; ++done) listener_.on_progress(done, ready_.size());
+        for (size_t done = counted + 1; done <= added && listener_.on_progress; ++done)
+            listener_.on_progress(done, ready_.size());
         for (std::unique_ptr<TargetReport>& each : due) listener_.on_target(std::move(*std::exchange(each, nullptr)));
     }
     is_listener_busy_ = false;

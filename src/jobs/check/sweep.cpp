@@ -41,15 +41,20 @@ public:
         if (items_.size() >= many) session_.loader.expect_many_processes();
         for_each_item([](const Slot&) { return true; }, [&](size_t i) { take(i, [&] { return first_look(i); }); });
         const CheckedTree tree(std::move(entries_));
-        for_each_item([](const Slot& slot) { return slot.without_host != nullptr; }, [&](size_t i) {
-            const std::unique_ptr<Target> target = std::move(slots_[i].without_host);
-            const std::unique_ptr<Loaded> alone = std::move(slots_[i].alone);
-            take(i, [&] { return second_look(i, *target, alone ? std::move(*alone) : session_.examiner.load(*target), tree); });
-        });
-        for_each_item([](const Slot& slot) { return slot.maybe_inactive != nullptr; }, [&](size_t i) {
-            optional_parts_.mark_if_inactive(*slots_[i].maybe_inactive);
-            reports_.add(i, std::move(*slots_[i].maybe_inactive));
-        });
+        for_each_item([](const Slot& slot) { return slot.without_host != nullptr; },
+                      [&](size_t i) {
+                          const std::unique_ptr<Target> target = std::move(slots_[i].without_host);
+                          const std::unique_ptr<Loaded> alone = std::move(slots_[i].alone);
+                          take(i, [&] {
+                              return second_look(i, *target,
+                                                 alone ? std::move(*alone) : session_.examiner.load(*target), tree);
+                          });
+                      });
+        for_each_item([](const Slot& slot) { return slot.maybe_inactive != nullptr; },
+                      [&](size_t i) {
+                          optional_parts_.mark_if_inactive(*slots_[i].maybe_inactive);
+                          reports_.add(i, std::move(*slots_[i].maybe_inactive));
+                      });
     }
 
     /// Throws Error if that is all of them.
@@ -93,9 +98,9 @@ private:
         } catch (const MissingModule& error) {
             if (!items_[i].from_directory) throw;
             reports_.add(i, {.target = word,
-                          .path = session_.sysroot.files()->absolute(word),
-                          .verdict = Verdict::unknown,
-                          .remarks = {fmt::format("It was not checked: {}.", error.what())}});
+                             .path = session_.sysroot.files()->absolute(word),
+                             .verdict = Verdict::unknown,
+                             .remarks = {fmt::format("It was not checked: {}.", error.what())}});
         }
     }
 
@@ -138,7 +143,8 @@ private:
         Loaded loaded = session_.examiner.load(target);
         const Process& process = loaded.process;
         const bool is_started = !process.stages.empty() && target_of(loaded.target.launch, process) != no_object;
-        if (items_.size() > 1 && is_started) entries_[i] = std::make_unique<CheckedTree::Entry>(loaded.target.launch, process);
+        if (items_.size() > 1 && is_started)
+            entries_[i] = std::make_unique<CheckedTree::Entry>(loaded.target.launch, process);
         // One file in a host that the user has named is judged exactly as asked.
         const bool is_exact = !session_.settings.host.empty() && !item.from_directory;
         if (target.kind != TargetKind::library || is_exact || (is_started && loads(process)))
