@@ -88,14 +88,13 @@ void FileStore::drop_pages(unsigned jobs) {
     const std::scoped_lock lock(mutex_);
     const unsigned threads = threads_for(kept_.size() / (2 * batch), jobs);
     if (threads == 1) return;
-    std::vector<std::pair<const char*, const MappedFile*>> by_address;
-    for (const auto& [entry, path] : kept_)
-        by_address.emplace_back(entry->file->bytes().data(), &entry->file->contents);
-    std::ranges::sort(by_address);
-    for_each_in_parallel((by_address.size() + batch - 1) / batch, threads, [&](size_t number) {
+    std::vector<std::pair<const char*, const MappedFile*>> mappings;
+    for (const auto& [entry, path] : kept_) mappings.emplace_back(entry->file->bytes().data(), &entry->file->contents);
+    std::ranges::sort(mappings);
+    for_each_in_parallel((mappings.size() + batch - 1) / batch, threads, [&](size_t number) {
         std::vector<const MappedFile*> files;
-        for (size_t i = number * batch; i < std::min((number + 1) * batch, by_address.size()); ++i)
-            files.push_back(by_address[i].second);
+        for (size_t i = number * batch; i < std::min((number + 1) * batch, mappings.size()); ++i)
+            files.push_back(mappings[i].second);
         MappedFile::drop_pages(files);
     });
 }

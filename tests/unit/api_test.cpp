@@ -41,7 +41,8 @@ TEST(Api, AnEarlierOpenKeepsItsCallerAndItsScope) {
 }
 
 TEST(Api, TellsItsListenerOfEachTargetInOrderAndOneAtATime) {
-    const std::vector<std::string> targets{"/no/a", "/no/b", DEMO_DIRECTORY "/libcomm.so", "/no/c", "/bin/sh", "/no/d"};
+    const std::string slow = DEMO_DIRECTORY "/libcomm.so";
+    const std::vector<std::string> targets{"/no/a", "/no/b", slow, "/no/c", "/bin/sh", "/no/d"};
     std::vector<std::string> reported;
     std::vector<size_t> counted;
     std::atomic<int> inside = 0;

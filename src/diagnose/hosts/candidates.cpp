@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory_resource>
+#include <ranges>
 
 #include "diagnose/hosts/roles.h"
 
@@ -41,6 +42,36 @@ bool has_reason_to_open(const Relatives& relatives, const Stray& stray, const Po
                                             : directory_of(stray.path) != home;
     return (is_apart && !is_named_for_linking(stray.path)) || names_plugin(*host.binary, stray.path);
 }
+
+/// Counts how much of what a stray lacks a host has. Hosts share most of their libraries, so each is asked once.
+class Supplies {
+public:
+    Supplies(const Lacks& lacks, size_t hosts) : lacks_(lacks), known_(2 * hosts, &arena_) {}
+
+    size_t of_program(const PossibleHost& host) { return host.is_program() ? of(*host.binary) : 0; }
+
+    size_t with_libraries(const PossibleHost& host) {
+        size_t in_all = of(*host.binary);
+        for (const BinaryPointer& library : host.libraries) in_all += of(*library);
+        return in_all;
+    }
+
+    /// What the host has itself counts twice.
+    std::pair<size_t, size_t> merit(const PossibleHost& host) {
+        return {of_program(host), with_libraries(host) + of(*host.binary)};
+    }
+
+private:
+    size_t of(const Binary& binary) {
+        const auto [entry, is_new] = known_.try_emplace(&binary);
+        if (is_new) entry->second = lacks_.supplied_by(binary) + (lacks_.has_library(binary.soname()) ? 1 : 0);
+        return entry->second;
+    }
+
+    const Lacks& lacks_;
+    std::pmr::monotonic_buffer_resource arena_;
+    std::pmr::unordered_map<const Binary*, size_t> known_;
+};
 
 }  // namespace
 
@@ -103,13 +134,7 @@ CheckedTree::Hosts hosts_in_packages(const Relatives& relatives, const Stray& st
 bool try_best_suppliers(const Relatives& relatives, const Stray& stray, const CheckedTree::Hosts& hosts,
                         const Lacks& lacks, const HostKind* kind,
                         const std::function<bool(const PossibleHost&)>& loads_in) {
-    std::pmr::monotonic_buffer_resource arena;
-    std::pmr::unordered_map<const Binary*, size_t> known(2 * hosts.size(), &arena);
-    const auto supplied_by = [&](const Binary& binary) {
-        const auto [entry, is_new] = known.try_emplace(&binary);
-        if (is_new) entry->second = lacks.supplied_by(binary) + (lacks.has_library(binary.soname()) ? 1 : 0);
-        return entry->second;
-    };
+    Supplies supplies(lacks, hosts.size());
     // A known host's plugin is not some library's, whatever it has forgotten to link to. But a package may embed that
     // host, as Pidgin does Perl.
     const bool is_of_known_host = kind != nullptr && !kind->programs.empty();
@@ -117,27 +142,24 @@ bool try_best_suppliers(const Relatives& relatives, const Stray& stray, const Ch
         return stray.is_plugin && (!is_of_known_host || (stray.was_installed && !stray.python &&
                                                          relatives.packages.owner_of(host.path) == stray.package));
     };
+    const auto is_supplying_program = [&](const PossibleHost& host) { return supplies.of_program(host) > 0; };
+    const auto lends_libraries = [&](const PossibleHost& host) {
+        return !is_supplying_program(host) && may_lend_libraries(host) && supplies.with_libraries(host) > 0 &&
+               has_reason_to_open(relatives, stray, host);
+    };
 
-    // Programs that have some of it themselves come first, and mostly spare the look at all the libraries.
     size_t tried = 0;
-    for (const bool wants_programs : {true, false}) {
+    const auto try_best = [&](const auto& qualifies) {
         std::multimap<std::pair<size_t, size_t>, const PossibleHost*, std::greater<>> ranked;
-        for (const PossibleHost* host : hosts) {
-            if (!host->binary->architecture().suits(stray.binary->architecture())) continue;
-            const size_t as_program = host->is_program() ? supplied_by(*host->binary) : 0;
-            if (wants_programs ? as_program == 0 : as_program > 0 || !may_lend_libraries(*host)) continue;
-            const size_t own = supplied_by(*host->binary);
-            size_t in_all = own;
-            for (const BinaryPointer& library : host->libraries) in_all += supplied_by(*library);
-            if (wants_programs || (in_all > 0 && has_reason_to_open(relatives, stray, *host)))
-                ranked.emplace(std::pair(as_program, in_all + own), host);
-        }
-        for (const auto& [merit, host] : ranked) {
-            if (loads_in(*host)) return true;
-            if (++tried == most_hosts_tried) return false;
-        }
-    }
-    return false;
+        for (const PossibleHost* host : hosts)
+            if (host->binary->architecture().suits(stray.binary->architecture()) && qualifies(*host))
+                ranked.emplace(supplies.merit(*host), host);
+        return std::ranges::any_of(ranked | std::views::values, [&](const PossibleHost* host) {
+            return tried++ < most_hosts_tried && loads_in(*host);
+        });
+    };
+    // Programs that have some of it themselves come first, and mostly spare the look at all the libraries.
+    return try_best(is_supplying_program) || (tried < most_hosts_tried && try_best(lends_libraries));
 }
 
 }  // namespace libdoctor
