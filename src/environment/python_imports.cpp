@@ -2,9 +2,12 @@
 
 #include <array>
 #include <deque>
+#include <map>
 #include <utility>
 
+#include "support/parallel.h"
 #include "support/paths.h"
+#include "support/task_group.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -40,7 +43,7 @@ public:
             const size_t quotes = whole.find(R"(""")");
             const bool was_in_string = is_in_string_;
             if (quotes != std::string_view::npos && quotes == whole.rfind(R"(""")")) is_in_string_ = !is_in_string_;
-            if (!was_in_string) take(whole.substr(0, whole.find_first_of("#;")));
+            if (!was_in_string) take(whole.substr(0, std::min(whole.find('#'), whole.find(';'))));
         }
         return std::move(statements_);
     }
@@ -56,7 +59,7 @@ private:
             is_open_ = !has_part(line, ")");
             return;
         }
-        const size_t indent = line.find_first_not_of(" \t");
+        const auto indent = static_cast<size_t>(text.data() - line.data());
         if (indent == 0) start_block(text);
         if (block_ == Block::attempt && body_indent_ == 0) body_indent_ = indent;
         // A handler that raises again only improves the message, as NumPy's does.
@@ -101,41 +104,85 @@ std::vector<Import> imports_in(std::string_view script, std::string_view package
 
 bool opens_libraries(std::string_view script) {
     constexpr std::array words{"CDLL", "LoadLibrary", "load_library", "dlopen"};
-    return std::ranges::any_of(words, [&](const char* word) { return has_part(script, word); });
+    return std::ranges::any_of(words,
+                               [&](const char* word) { return find_bytes(script, word) != std::string_view::npos; });
 }
+
+struct ModuleScript {
+    bool exists = false;
+    std::string loading_code;
+    std::vector<Import> imports;
+};
+
+ModuleScript read_module(const FileTree& files, const std::string& site, const std::string& module) {
+    const std::string path = join_path(site, replace_all(module, ".", "/"));
+    const bool is_package = files.is_file(path + "/__init__.py");
+    const std::string script = files.read_text(path + (is_package ? "/__init__.py" : ".py"));
+    return {!script.empty(), opens_libraries(script) ? script : "",
+            imports_in(script, is_package ? module : absolute_module("..", module))};
+}
+
+std::string_view top_package_of(std::string_view module) { return module.substr(0, module.find('.')); }
 
 /// Follows a package's imports of its own modules, the certain ones first.
-PackageImports follow_imports(const FileTree& files, const std::string& site, const std::string& start) {
-    constexpr size_t most_scripts = 300;
-    const std::string package = start.substr(0, start.find('.'));
-    PackageImports result;
-    std::set<std::string> seen;
-    std::deque<Import> certain{{start, true}};
-    std::deque<Import> possible;
-    for (size_t scripts = 0; !certain.empty() || !possible.empty();) {
-        std::deque<Import>& queue = certain.empty() ? possible : certain;
-        const auto [module, is_certain] = std::move(queue.front());
-        queue.pop_front();
-        if (!seen.insert(module).second) continue;
-        if (is_certain) result.certain.insert(module);
-        const std::string top = module.substr(0, module.find('.'));
-        if (top != package && !top.empty() && !has_slash(top)) result.packages.insert(top);
-        if (top != package || scripts >= most_scripts) continue;
+class ImportWalk {
+public:
+    ImportWalk(const FileTree& files, const std::string& site, const std::string& start, unsigned jobs)
+        : files_(files),
+          site_(site),
+          package_(top_package_of(start)),
+          jobs_(thread_count(jobs)),
+          certain_{{start, true}} {}
 
-        const std::string parent = absolute_module("..", module);
-        if (!parent.empty()) queue.push_back({parent, is_certain});
-        const std::string path = join_path(site, replace_all(module, ".", "/"));
-        const bool is_package = files.is_file(path + "/__init__.py");
-        const std::string script = files.read_text(path + (is_package ? "/__init__.py" : ".py"));
-        if (!script.empty()) ++scripts;
-        if (opens_libraries(script)) result.loading_code += script;
-        for (Import& next : imports_in(script, is_package ? module : parent)) {
-            next.is_certain = next.is_certain && is_certain;
-            (next.is_certain ? certain : possible).push_back(std::move(next));
+    PackageImports run() {
+        constexpr size_t most_scripts = 300;
+        PackageImports result;
+        for (size_t scripts = 0; !certain_.empty() || !possible_.empty();) {
+            std::deque<Import>& queue = certain_.empty() ? possible_ : certain_;
+            const auto [module, is_certain] = std::move(queue.front());
+            queue.pop_front();
+            if (!seen_.insert(module).second) continue;
+            if (is_certain) result.certain.insert(module);
+            const std::string_view top = top_package_of(module);
+            if (top != package_ && !top.empty() && !has_slash(top)) result.packages.emplace(top);
+            if (top != package_ || scripts >= most_scripts) continue;
+
+            const std::string parent = absolute_module("..", module);
+            if (!parent.empty()) queue.push_back({parent, is_certain});
+            if (!read_.contains(module)) read_with_next(module, queue);
+            ModuleScript script = std::move(read_.extract(module).mapped());
+            if (script.exists) ++scripts;
+            result.loading_code += script.loading_code;
+            for (Import& next : script.imports) {
+                next.is_certain = next.is_certain && is_certain;
+                (next.is_certain ? certain_ : possible_).push_back(std::move(next));
+            }
         }
+        return result;
     }
-    return result;
-}
+
+private:
+    /// One large package would otherwise keep all threads but one waiting.
+    void read_with_next(const std::string& module, const std::deque<Import>& queue) {
+        constexpr size_t modules_for_a_thread = 4;
+        const size_t most = 1 + (4 * modules_for_a_thread * (jobs_ - 1));
+        std::vector batch{read_.try_emplace(module).first};
+        for (auto next = queue.begin(); next != queue.end() && batch.size() < most; ++next)
+            if (top_package_of(next->module) == package_ && !seen_.contains(next->module))
+                if (const auto [entry, is_new] = read_.try_emplace(next->module); is_new) batch.push_back(entry);
+        for_each_in_parallel(batch.size(), threads_for(batch.size() / modules_for_a_thread, jobs_),
+                             [&](size_t i) { batch[i]->second = read_module(files_, site_, batch[i]->first); });
+    }
+
+    const FileTree& files_;
+    const std::string& site_;
+    std::string package_;
+    unsigned jobs_;
+    std::deque<Import> certain_;
+    std::deque<Import> possible_;
+    std::set<std::string> seen_;
+    std::map<std::string, ModuleScript> read_;  ///< Ahead of their turn.
+};
 
 PythonPlace place_in(const std::string& site, std::string_view path) {
     const std::string_view inner = path.substr(site.size() + 1);
@@ -162,8 +209,9 @@ std::optional<PythonPlace> python_place_of(const FileTree& files, const std::str
 bool PackageImports::opens_globally() const { return has_part(loading_code, "RTLD_GLOBAL"); }
 
 const PackageImports& PythonImports::of(const std::string& site, const std::string& package) const {
-    return by_folder_.get(join_path(site, package),
-                          [&] { return package.empty() ? PackageImports() : follow_imports(files_, site, package); });
+    return by_folder_.get(join_path(site, package), [&] {
+        return package.empty() ? PackageImports() : ImportWalk(files_, site, package, jobs_).run();
+    });
 }
 
 }  // namespace libdoctor

@@ -106,9 +106,10 @@ std::vector<std::string> PythonPath::find(const std::string& name) const {
 }
 
 std::vector<std::string> module_files(const FileTree& files, const std::string& directory, const std::string& name) {
+    const std::string start = name + ".";
     std::vector<std::string> found;
     for (const DirectoryEntry& entry : files.list(directory).or_empty())
-        if (entry.name == name + ".py" || (entry.name.starts_with(name + ".") && entry.name.ends_with(".so")))
+        if (entry.name.starts_with(start) && (entry.name == start + "py" || entry.name.ends_with(".so")))
             found.push_back(join_path(directory, entry.name));
     return found;
 }

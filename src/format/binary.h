@@ -127,7 +127,8 @@ public:
 
     virtual Lookup lookup_of(const Reference& reference) const = 0;
 
-    virtual std::vector<Definition> exports() const = 0;
+    /// For `definition`. No name is read for it.
+    virtual std::vector<uint32_t> export_indices() const = 0;
     /// The exports that are not weak, in an order that is as good as random. No name is read for it.
     virtual std::vector<SymbolName> strong_exports(size_t most) const = 0;
     /// The hashes of the exports' names.
@@ -180,6 +181,14 @@ public:
 
     /// The soname, or else the name of the file at `path`, without any directory.
     std::string_view true_name(std::string_view path) const { return base_name(soname().empty() ? path : soname()); }
+
+    std::vector<Definition> exports() const {
+        const std::vector<uint32_t> indices = export_indices();
+        std::vector<Definition> found;
+        found.reserve(indices.size());
+        for (const uint32_t index : indices) found.push_back(definition(index));
+        return found;
+    }
 
     bool has_export(const SymbolName& name) const { return may_export(name) && !exports_named(name).empty(); }
     /// The names are separated by spaces.

@@ -49,6 +49,8 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
     if (!status) return status.failure();
     Entry& entry = entries_[status->id];
     if (const std::scoped_lock lock(entry.mutex); entry.file) return entry.file;
+    const std::scoped_lock opening(entry.opening);
+    if (const std::scoped_lock lock(entry.mutex); entry.file) return entry.file;
     make_room(status->size);
 
     const auto file = std::make_shared<OpenedFile>();
@@ -62,7 +64,6 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
     }
 
     const std::scoped_lock lock(mutex_, entry.mutex);
-    if (entry.file) return entry.file;
     if (entry.serial == 0) entry.serial = ++last_serial_;
     file->serial = entry.serial;
     constexpr size_t as_in_a_tree = 500;

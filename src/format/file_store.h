@@ -37,6 +37,7 @@ public:
 
 private:
     struct Entry {
+        std::mutex opening;  ///< Taken first. A second mapping would have to be undone, which interrupts all threads.
         std::mutex mutex;
         FilePointer file;
         uint32_t serial = 0;  ///< 0 until it is first opened.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -7,5 +8,16 @@ namespace libdoctor {
 
 /// The symbols that an `ar` archive's index lists. Empty if it has none, or is damaged.
 std::vector<std::string_view> archive_symbols(std::string_view bytes);
+
+/// Not ELF's hash, which would take five times as long over a toolkit's megabytes of names.
+inline uint32_t hash_in_archive(std::string_view symbol) {
+    return static_cast<uint32_t>(std::hash<std::string_view>()(symbol));
+}
+
+/// In pieces, each worth a thread: an archive of CUDA's has millions of symbols.
+using ArchiveHashes = std::vector<std::vector<uint32_t>>;
+
+/// The hash of each of those symbols, and maybe more, worked out on up to `jobs` threads.
+ArchiveHashes archive_symbol_hashes(std::string_view bytes, unsigned jobs);
 
 }  // namespace libdoctor

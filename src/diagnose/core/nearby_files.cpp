@@ -11,7 +11,6 @@
 #include "diagnose/core/context.h"
 #include "diagnose/core/search_paths.h"
 #include "environment/ld_conf.h"
-#include "format/static_archive.h"
 #include "knowledge/libraries.h"
 #include "support/parallel.h"
 #include "support/paths.h"
@@ -112,31 +111,40 @@ void Survey::note_cut_short(const std::string& sentence) {
     if (!contains(places, sentence)) places.insert(places.begin() + static_cast<long>(places_cut_short_++), sentence);
 }
 
-std::vector<Survey::File> Survey::gather(const std::function<std::vector<uint32_t>(const Shelf&)>& ask) const {
+std::vector<Survey::File> Survey::gather(const std::function<std::vector<uint32_t>(const Shelf&)>& ask,
+                                         unsigned jobs) const {
+    std::vector<std::vector<uint32_t>> answers(shelves_.size());
+    for_each_in_parallel(shelves_.size(), jobs, [&](size_t i) { answers[i] = ask(*shelves_[i].first); });
     std::vector<File> files;
     std::unordered_set<std::string_view> seen;
-    for (const auto& [shelf, distance] : shelves_)
-        for (const uint32_t position : ask(*shelf))
+    for (size_t i = 0; i < shelves_.size(); ++i)
+        for (const auto& [shelf, distance] = shelves_[i]; const uint32_t position : answers[i])
             if (const std::string& path = shelf->paths()[position]; seen.insert(path).second)
                 files.push_back({path, distance});
     return files;
 }
 
 std::vector<Survey::File> Survey::starting_with(std::string_view start) const {
-    return gather([&](const Shelf& shelf) { return shelf.starting_with(start); });
+    return gather([&](const Shelf& shelf) { return shelf.starting_with(start); }, 1);
 }
 
 std::vector<Survey::File> Survey::libraries_with(const Context& context, std::span<const SymbolName> symbols) {
-    return gather([&](const Shelf& shelf) {
-        if (shelf.has_unread_libraries(context))
-            note_cut_short(
-                fmt::format("(the search stopped after {} libraries of one place)", Shelf::most_libraries_read));
-        return shelf.libraries_with(context, symbols);
-    });
+    std::vector<File> files = gather([&](const Shelf& shelf) { return shelf.libraries_with(context, symbols); },
+                                     jobs_for(context, &Shelf::are_libraries_new));
+    if (std::ranges::any_of(shelves_, [&](const auto& each) { return each.first->has_unread_libraries(context); }))
+        note_cut_short(fmt::format("(the search stopped after {} libraries of one place)", Shelf::most_libraries_read));
+    return files;
 }
 
 std::vector<Survey::File> Survey::archives_with(const Context& context, std::span<const SymbolName> symbols) const {
-    return gather([&](const Shelf& shelf) { return shelf.archives_with(context, symbols); });
+    return gather([&](const Shelf& shelf) { return shelf.archives_with(context, symbols); },
+                  jobs_for(context, &Shelf::are_archives_new));
+}
+
+// Once its files have been read, a shelf answers sooner than a thread wakes.
+unsigned Survey::jobs_for(const Context& context, bool (Shelf::*is_new)() const) const {
+    const auto count = std::ranges::count_if(shelves_, [&](const auto& each) { return (each.first->*is_new)(); });
+    return threads_for(static_cast<uint64_t>(count) / 2, context.nearby.jobs());
 }
 
 // Breadth first, so that a bound cuts off the least likely places. Links to directories are not followed.
@@ -174,13 +182,9 @@ const NearbyFiles::Listing& NearbyFiles::listing(const FileTree& files, const Ar
     return listings_.get(key, [&] { return walk(files, area); });
 }
 
-const std::vector<uint32_t>& NearbyFiles::archive_hashes(const FileTree& files, const std::string& path) const {
-    return archives_.get(files.status(path)->id, [&] {
-        const MappedFile archive = files.map(path).or_empty();
-        std::vector<uint32_t> hashes;
-        for (const std::string_view name : archive_symbols(archive.bytes())) hashes.push_back(SymbolName(name).hash());
-        return hashes;
-    });
+const ArchiveHashes& NearbyFiles::archive_hashes(const FileTree& files, const std::string& path) const {
+    return archives_.get(files.status(path)->id,
+                         [&] { return archive_symbol_hashes(files.map(path).or_empty().bytes(), jobs_); });
 }
 
 const Shelf& NearbyFiles::shelf_of_cache(const Context& context) const {
@@ -203,12 +207,12 @@ const std::vector<std::string>& NearbyFiles::listed_for_cache(const FileTree& fi
 const HashIndex& NearbyFiles::exports_by_key(const FileId& file, const Binary& binary,
                                              uint32_t (*key_of)(std::string_view)) const {
     return by_key_.get(fmt::format("{} {} {}", file.device, file.inode, binary.architecture().name()), [&] {
-        constexpr size_t batch = 4096;
-        const std::vector<Definition> exports = binary.exports();
+        constexpr size_t batch = 1024;
+        const std::vector<uint32_t> exports = binary.export_indices();
         std::vector<HashIndex::Entry> entries(exports.size());
         for_each_in_parallel((exports.size() + batch - 1) / batch, jobs_, [&](size_t number) {
             for (size_t i = number * batch; i < std::min((number + 1) * batch, exports.size()); ++i)
-                entries[i] = {key_of(exports[i].name), static_cast<uint32_t>(i)};
+                entries[i] = {key_of(binary.definition(exports[i]).name), exports[i]};
         });
         return HashIndex(entries);
     });

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "diagnose/core/shelf.h"
+#include "format/static_archive.h"
 #include "loader/process.h"
 #include "support/memo.h"
 
@@ -36,7 +37,8 @@ public:
         places;  ///< For the report. Those where a bound cut the search short come first, and say so.
 
 private:
-    std::vector<File> gather(const std::function<std::vector<uint32_t>(const Shelf&)>& ask) const;
+    std::vector<File> gather(const std::function<std::vector<uint32_t>(const Shelf&)>& ask, unsigned jobs) const;
+    unsigned jobs_for(const Context& context, bool (Shelf::*is_new)() const) const;
 
     std::vector<std::pair<const Shelf*, size_t>> shelves_;
     size_t places_cut_short_ = 0;
@@ -64,12 +66,12 @@ public:
     }
 
     /// The hashes of the names in a static archive's index.
-    const std::vector<uint32_t>& archive_hashes(const FileTree& files, const std::string& path) const;
+    const ArchiveHashes& archive_hashes(const FileTree& files, const std::string& path) const;
 
     /// The directories of ld.so.conf.
     const std::vector<std::string>& listed_for_cache(const FileTree& files) const;
 
-    /// The exports of a file, by the hash of a key that `key_of` gives each name. The values are positions among them.
+    /// The indices of a file's exports, by the hash of a key that `key_of` gives each name.
     const HashIndex& exports_by_key(const FileId& file, const Binary& binary,
                                     uint32_t (*key_of)(std::string_view)) const;
 
@@ -97,7 +99,7 @@ private:
     unsigned jobs_;
     Memo<uint64_t, std::vector<std::string>> ld_confs_;  ///< By tree.
     Memo<std::string, HashIndex> by_key_;
-    Memo<FileId, std::vector<uint32_t>, FileId::Hash> archives_;
+    Memo<FileId, ArchiveHashes, FileId::Hash> archives_;
     Memo<std::string, Listing> listings_;  ///< By tree and area.
 };
 

@@ -1,10 +1,12 @@
 #include "diagnose/core/shelf.h"
 
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include "diagnose/core/context.h"
 #include "diagnose/core/nearby_files.h"
+#include "format/static_archive.h"
 #include "knowledge/libraries.h"
 #include "support/hash_filter.h"
 #include "support/parallel.h"
@@ -18,14 +20,13 @@ BinaryPointer binary_on_shelf(const Context& context, const std::string& path) {
     return binary == nullptr ? nullptr : BinaryPointer(file, binary);
 }
 
-std::vector<uint32_t> holders_of_any(const HashIndex& index, std::span<const SymbolName> symbols) {
+std::vector<uint32_t> holders_of_any(const HashIndex& index, const auto& hashes) {
     std::set<uint32_t> positions;
-    for (const SymbolName& name : symbols)
-        index.find(name.hash(), [&](uint32_t position) { positions.insert(position); });
+    for (const uint32_t hash : hashes) index.find(hash, [&](uint32_t position) { positions.insert(position); });
     return {positions.begin(), positions.end()};
 }
 
-constexpr size_t libraries_for_a_thread = 64;
+constexpr size_t libraries_for_a_thread = 32;
 
 void in_parallel(const Context& context, const std::vector<uint32_t>& files, size_t files_for_a_thread,
                  const std::function<void(uint32_t)>& work) {
@@ -95,18 +96,16 @@ HashIndex Shelf::index_libraries(const Context& context) const {
 
 std::vector<uint32_t> Shelf::libraries_with(const Context& context, std::span<const SymbolName> symbols) const {
     // The files' own hash tables answer a few questions sooner than an index can be built, while they stay mapped.
-    constexpr size_t effort_of_the_index = 1000;
     const size_t effort_of_a_question = context.loader.store().has_run_short() ? effort_of_the_index / 3 : 16;
     const size_t effort = effort_ += effort_of_a_question + symbols.size();
     const std::string architecture = context.runtime().architecture.name();
     if (effort > effort_of_the_index)
-        return holders_of_any(by_export_.get(architecture, [&] { return index_libraries(context); }), symbols);
+        return holders_of_any(by_export_.get(architecture, [&] { return index_libraries(context); }),
+                              symbols | std::views::transform(&SymbolName::hash));
     // By now the store keeps them, and finding each by its path would be most of the work.
-    constexpr unsigned questions_by_path = 3;
-    const Opened* opened = ++questions_ <= questions_by_path
-                               ? nullptr
-                               : &opened_.get(architecture, [&] { return open_libraries(context); });
-    return those_that(context, libraries(context), (opened != nullptr ? 4 : 1) * libraries_for_a_thread,
+    const Opened* opened =
+        ++questions_ <= first_questions ? nullptr : &opened_.get(architecture, [&] { return open_libraries(context); });
+    return those_that(context, libraries(context), (opened != nullptr ? 8 : 1) * libraries_for_a_thread,
                       [&](uint32_t position) {
                           BinaryPointer binary = opened != nullptr ? (*opened)[position].lock() : nullptr;
                           if (!binary) binary = binary_on_shelf(context, paths_[position]);
@@ -134,25 +133,30 @@ std::vector<uint32_t> Shelf::archives_with(const Context& context, std::span<con
     const auto hashes_of = [&](uint32_t position) -> auto& {
         return context.nearby.archive_hashes(context.files(), paths_[position]);
     };
+    std::set<uint32_t> wanted;
+    for (const SymbolName& name : symbols) wanted.insert(hash_in_archive(name.text()));
     if (++questions_on_archives_ > questions_without_index) {
         const HashIndex& index = by_member_symbol_.get([&] {
             std::vector<HashIndex::Entry> entries;
             for (const uint32_t position : archives(context))
-                for (const uint32_t hash : hashes_of(position)) entries.push_back({hash, position});
+                for (const uint32_t hash : std::views::join(hashes_of(position))) entries.push_back({hash, position});
             return HashIndex(entries);
         });
-        return holders_of_any(index, symbols);
+        return holders_of_any(index, wanted);
     }
     HashFilter filter(16 * symbols.size());
-    std::set<uint32_t> wanted;
-    for (const SymbolName& name : symbols) {
-        filter.add(name.hash());
-        wanted.insert(name.hash());
-    }
-    constexpr size_t archives_for_a_thread = 8;
+    for (const uint32_t hash : wanted) filter.add(hash);
+    constexpr size_t archives_for_a_thread = 4;
     return those_that(context, archives(context), archives_for_a_thread, [&](uint32_t position) {
-        return std::ranges::any_of(hashes_of(position),
-                                   [&](uint32_t hash) { return filter.may_hold(hash) && wanted.contains(hash); });
+        constexpr size_t pieces_for_a_thread = 4;
+        const ArchiveHashes& pieces = hashes_of(position);
+        std::atomic<bool> has_any = false;
+        for_each_in_parallel(pieces.size(), threads_for(pieces.size() / pieces_for_a_thread, context.nearby.jobs()),
+                             [&](size_t i) {
+                                 for (const uint32_t hash : pieces[i])
+                                     if (filter.may_hold(hash) && wanted.contains(hash)) has_any = true;
+                             });
+        return has_any.load();
     });
 }
 

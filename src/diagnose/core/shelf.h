@@ -32,9 +32,16 @@ public:
     std::vector<uint32_t> libraries_with(const Context& context, std::span<const SymbolName> symbols) const;
     std::vector<uint32_t> archives_with(const Context& context, std::span<const SymbolName> symbols) const;
 
+    // Whether a question may still take opening them.
+    bool are_libraries_new() const { return questions_ < first_questions && effort_ <= effort_of_the_index; }
+    bool are_archives_new() const { return questions_on_archives_ < first_questions; }
+
     bool has_unread_libraries(const Context& context) const { return libraries(context).size() > most_libraries_read; }
 
 private:
+    static constexpr unsigned first_questions = 3;
+    static constexpr size_t effort_of_the_index = 1000;
+
     using Opened = std::vector<std::weak_ptr<const Binary>>;  ///< By position.
 
     const std::vector<uint32_t>& libraries(const Context& context) const;

@@ -17,7 +17,7 @@ public:
     using Files = std::vector<File>;
 
     Relatives(Loader& the_loader, const FileTree& the_files, const InstalledPackages& the_packages, unsigned jobs)
-        : loader(the_loader), files(the_files), packages(the_packages), imports(the_files), jobs_(jobs) {}
+        : loader(the_loader), files(the_files), packages(the_packages), imports(the_files, jobs), jobs_(jobs) {}
 
     Loader& loader;
     const FileTree& files;

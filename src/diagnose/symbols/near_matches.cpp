@@ -11,6 +11,7 @@
 #include "knowledge/libraries.h"
 #include "support/cxx_name.h"
 #include "support/demangle.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -54,18 +55,15 @@ bool is_evidence(const SymbolCase& symbols, const OpenSymbol& symbol, const Near
 uint32_t hash_of_key(std::string_view name) { return SymbolName(comparison_key(name)).hash(); }
 
 /// The exports whose keys may be among these, in their own order.
-std::vector<Definition> exports_like(const SymbolCase& symbols, const Suspect& library,
+std::vector<Definition> exports_like(const Context& context, const Suspect& library,
                                      const std::vector<uint32_t>& keys) {
-    const Context& context = symbols.context;
     const auto status = context.files().status(library.path);
     if (!status) return library.binary->exports();
-    const HashIndex& index = context.nearby.exports_by_key(status->id, *library.binary, hash_of_key);
-    std::set<uint32_t> positions;
-    for (const uint32_t key : keys) index.find(key, [&](uint32_t position) { positions.insert(position); });
-    if (positions.empty()) return {};
-    const std::vector<Definition> all = library.binary->exports();
+    const HashIndex& by_key = context.nearby.exports_by_key(status->id, *library.binary, hash_of_key);
+    std::set<uint32_t> indices;
+    for (const uint32_t key : keys) by_key.find(key, [&](uint32_t index) { indices.insert(index); });
     std::vector<Definition> found;
-    for (const uint32_t position : positions) found.push_back(all.at(position));
+    for (const uint32_t index : indices) found.push_back(library.binary->definition(index));
     return found;
 }
 
@@ -82,10 +80,17 @@ std::map<std::string_view, NearMatch> find_near_matches(const SymbolCase& symbol
     for (const Reference& reference : symbols.binary().references())
         if (!reference.defined_here) also_used.insert(reference.name.text());
 
+    constexpr size_t libraries_for_a_thread = 4;
+    std::vector<std::vector<Definition>> alike(suspects.size());
+    for_each_in_parallel(suspects.size(),
+                         threads_for(suspects.size() / libraries_for_a_thread, symbols.context.nearby.jobs()),
+                         [&](size_t i) { alike[i] = exports_like(symbols.context, suspects[i], keys); });
+
     std::map<std::string_view, NearMatch> found;
     size_t comparisons = 0;
-    for (const Suspect& library : suspects) {
-        for (const Definition& offered : exports_like(symbols, library, keys)) {
+    for (size_t i = 0; i < suspects.size(); ++i) {
+        const Suspect& library = suspects[i];
+        for (const Definition& offered : alike[i]) {
             const auto wanted = by_key.find(comparison_key(offered.name));
             if (wanted == by_key.end()) continue;
             for (const OpenSymbol& symbol : wanted->second) {

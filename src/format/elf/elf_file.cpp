@@ -96,14 +96,12 @@ std::string_view ElfFile::version_of(const Reference& reference) const { return 
 
 std::string_view ElfFile::library_of(const Reference& reference) const { return versions_.at(reference.version).file; }
 
-std::vector<Definition> ElfFile::exports() const {
-    std::vector<Definition> found;
+std::vector<uint32_t> ElfFile::export_indices() const {
+    std::vector<uint32_t> found;
     const auto [first, end] = hash_table_.covered();
-    found.reserve(std::min(end - std::min(first, end), 1U << 20U));
-    for (uint32_t index = first; index < end; ++index) {
-        const ElfSymbol symbol = symbols_.at(index);
-        if (is_export(symbol) && symbols_.has_name(symbol)) found.push_back(definition(index));
-    }
+    for (uint32_t index = first; index < end; ++index)
+        if (const ElfSymbol symbol = symbols_.at(index); is_export(symbol) && symbols_.has_name(symbol))
+            found.push_back(index);
     return found;
 }
 

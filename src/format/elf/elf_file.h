@@ -63,7 +63,7 @@ public:
     std::string_view version_of(const Reference& reference) const override;
     std::string_view library_of(const Reference& reference) const override;
     Lookup lookup_of(const Reference& reference) const override;
-    std::vector<Definition> exports() const override;
+    std::vector<uint32_t> export_indices() const override;
     std::vector<uint32_t> export_hashes() const override;
     std::vector<SymbolName> strong_exports(size_t most) const override;
     bool may_export(const SymbolName& name) const override {

@@ -1,6 +1,7 @@
 #include "format/macho/macho_file.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "support/text.h"
@@ -80,10 +81,9 @@ Lookup MachoFile::lookup_of(const Reference& reference) const {
     }
 }
 
-std::vector<Definition> MachoFile::exports() const {
-    std::vector<Definition> all;
-    all.reserve(tables().symbols.exports.size());
-    for (uint32_t i = 0; i < tables().symbols.exports.size(); ++i) all.push_back(definition(i));
+std::vector<uint32_t> MachoFile::export_indices() const {
+    std::vector<uint32_t> all(tables().symbols.exports.size());
+    std::iota(all.begin(), all.end(), 0);
     return all;
 }
 

@@ -41,7 +41,7 @@ public:
     std::string_view version_of(const Reference&) const override { return {}; }
     std::string_view library_of(const Reference& reference) const override;
     Lookup lookup_of(const Reference& reference) const override;
-    std::vector<Definition> exports() const override;
+    std::vector<uint32_t> export_indices() const override;
     std::vector<SymbolName> strong_exports(size_t) const override { return {}; }  // Twins cannot cross-bind here.
     bool may_export(const SymbolName& name) const override { return find_export(name.text()).has_value(); }
     std::vector<uint32_t> export_hashes() const override;
