@@ -20,7 +20,8 @@ ArchiveIndex index_of_archive(std::string_view bytes) {
         const std::string_view header = file.slice(8, 60, "a member's header").text();
         const bool wide = header.starts_with("/SYM64/");
         if (!wide && !header.starts_with("/ ")) return {};
-        const Bytes index = file.slice(68, leading_number(header.substr(48, 10)), "the index");
+        const Bytes index =
+            file.slice(archive_header_size, archive_index_end(bytes) - archive_header_size, "the index");
         const uint64_t count = index.word(0, wide);
         const uint64_t word_size = wide ? 8 : 4;
         if (count >= index.size() / word_size) return {};
@@ -39,6 +40,10 @@ void for_each_name(std::string_view names, size_t from, size_t to, Visit visit) 
 }
 
 }  // namespace
+
+uint64_t archive_index_end(std::string_view header) {
+    return header.size() < archive_header_size ? 0 : archive_header_size + leading_number(header.substr(56, 10));
+}
 
 std::vector<std::string_view> archive_symbols(std::string_view bytes) {
     const ArchiveIndex index = index_of_archive(bytes);

@@ -9,6 +9,11 @@ namespace libdoctor {
 /// The symbols that an `ar` archive's index lists. Empty if it has none, or is damaged.
 std::vector<std::string_view> archive_symbols(std::string_view bytes);
 
+constexpr size_t archive_header_size = 68;
+
+/// How much of an archive those take, by its header.
+uint64_t archive_index_end(std::string_view header);
+
 /// Not ELF's hash, which would take five times as long over a toolkit's megabytes of names.
 inline uint32_t hash_in_archive(std::string_view symbol) {
     return static_cast<uint32_t>(std::hash<std::string_view>()(symbol));

@@ -183,8 +183,13 @@ const NearbyFiles::Listing& NearbyFiles::listing(const FileTree& files, const Ar
 }
 
 const ArchiveHashes& NearbyFiles::archive_hashes(const FileTree& files, const std::string& path) const {
-    return archives_.get(files.status(path)->id,
-                         [&] { return archive_symbol_hashes(files.map(path).or_empty().bytes(), jobs_); });
+    return archives_.get(files.status(path)->id, [&] {
+        // The end of each mapping interrupts all threads.
+        constexpr uint64_t worth_mapping = 1U << 20U;
+        const uint64_t end = archive_index_end(files.read_start(path, archive_header_size).or_empty());
+        return end < worth_mapping ? archive_symbol_hashes(files.read_start(path, end).or_empty(), jobs_)
+                                   : archive_symbol_hashes(files.map(path).or_empty().bytes(), jobs_);
+    });
 }
 
 const Shelf& NearbyFiles::shelf_of_cache(const Context& context) const {

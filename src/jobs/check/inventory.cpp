@@ -147,9 +147,10 @@ private:
             finds_.push_back(std::move(find));
         }
         constexpr size_t many = 64;
-        if (const size_t count = sighting.is_to_be_judged ? ++to_be_judged_ : 0;
-            read_ahead_ && count >= many && std::has_single_bit(count))
-            read_ahead_(whole);
+        const size_t count = sighting.is_to_be_judged ? ++to_be_judged_ : 0;
+        if (!read_ahead_ || count < many || !std::has_single_bit(count)) return;
+        // A second thread would mostly wait for the first.
+        if (const std::unique_lock turn(reading_ahead_, std::try_to_lock); turn) read_ahead_(whole);
     }
 
     const FileTree& files_;
@@ -159,6 +160,7 @@ private:
     std::string top_;
     std::function<void(Folder)> visit_;
     std::atomic<size_t> to_be_judged_ = 0;
+    std::mutex reading_ahead_;
     std::mutex mutex_;
     std::vector<Find> finds_;
 };
