@@ -15,6 +15,8 @@ public:
         return values_[key].get(make);
     }
 
+    bool is_begun(const KeyView<Key>& key) const { return values_[key].is_begun(); }
+
 private:
     ConcurrentMap<Key, Lazy<Value>, Hash> values_;
 };

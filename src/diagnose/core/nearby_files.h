@@ -3,46 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/core/shelf.h"
+#include "diagnose/core/search_areas.h"
+#include "diagnose/core/survey.h"
 #include "format/static_archive.h"
 #include "loader/process.h"
 #include "support/memo.h"
 
 namespace libdoctor {
-
-/// How far a search for a fix goes.
-enum class Reach : uint8_t {
-    likely,      ///< --search, the neighbours, the search paths, the cache and the toolkits' homes.
-    everywhere,  ///< Also the other places where software is installed.
-};
-
-/// The places that a search came across. It gives their files nearest first, and each path once.
-class Survey {
-public:
-    struct File {
-        std::string path;
-        size_t distance = 0;  ///< 0 for --search, 1 for neighbours, and so on.
-    };
-
-    void add(const Shelf& shelf, size_t distance) { shelves_.emplace_back(&shelf, distance); }
-    void note_cut_short(const std::string& sentence);
-
-    /// By the file's name, in any letter case.
-    std::vector<File> starting_with(std::string_view start) const;
-    // These two may name more than have any of the symbols.
-    std::vector<File> libraries_with(const Context& context, std::span<const SymbolName> symbols);
-    std::vector<File> archives_with(const Context& context, std::span<const SymbolName> symbols) const;
-
-    std::vector<std::string>
-        places;  ///< For the report. Those where a bound cut the search short come first, and say so.
-
-private:
-    std::vector<File> gather(const std::function<std::vector<uint32_t>(const Shelf&)>& ask, unsigned jobs) const;
-    unsigned jobs_for(const Context& context, bool (Shelf::*is_new)() const) const;
-
-    std::vector<std::pair<const Shelf*, size_t>> shelves_;
-    size_t places_cut_short_ = 0;
-};
 
 /// The libraries around a process that its loader did not pick. Directories are read on first use, and once. Safe from
 /// several threads.
@@ -78,11 +45,6 @@ public:
     /// Whether a directory is in reach only because of --search.
     bool was_named(const std::string& directory) const;
 
-    struct Area {
-        std::string directory;
-        unsigned depth = 0;  ///< 0 means its own files only.
-    };
-
 private:
     struct Listing {
         std::unique_ptr<Shelf> shelf;
@@ -92,6 +54,8 @@ private:
 
     Listing walk(const FileTree& files, const Area& area) const;
     const Listing& listing(const FileTree& files, const Area& area) const;
+    /// Lists those that nobody has begun, side by side, until the bound on entries is reached.
+    void list_ahead(const FileTree& files, std::span<const SearchStop> stops, size_t entries_read) const;
 
     const Shelf& shelf_of_cache(const Context& context) const;
 

@@ -67,7 +67,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
         return file.kind == NotCheckedKind::archive &&
                archives.contains(session.sysroot.files()->status(file.path)->id);
     });
-    sweep(session, std::move(inventory), counting);
+    session.last_sweep = sweep(session, std::move(inventory), counting);
     for (const std::string& word : others)
         if (const auto directory = session.sysroot.inside(word);
             directory && session.sysroot.files()->is_directory(*directory))

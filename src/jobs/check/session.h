@@ -5,6 +5,9 @@
 
 namespace libdoctor {
 
+/// Memory that is of no more use. Freeing it takes one thread a while, which a program that is about to end can spare.
+using Remains = std::shared_ptr<const void>;
+
 /// Owns what one command reads once for all its targets. A job makes one, and hands each step only the parts it needs.
 struct Session {
     /// Throws Error if the settings make no sense.
@@ -24,6 +27,7 @@ struct Session {
     const ErrorBoundary boundary{*sysroot.files(), loader.store()};
     const InstalledPackages packages{*sysroot.files(), settings.jobs};
     Examiner examiner{settings, sysroot, loader, packages};
+    Remains last_sweep{};
 };
 
 }  // namespace libdoctor

@@ -40,7 +40,7 @@ public:
         constexpr size_t many = 32;
         if (items_.size() >= many) session_.loader.expect_many_processes();
         for_each_item([](const Slot&) { return true; }, [&](size_t i) { take(i, [&] { return first_look(i); }); });
-        const CheckedTree tree(std::move(entries_));
+        const CheckedTree& tree = tree_.emplace(std::move(entries_));
         for_each_item([](const Slot& slot) { return slot.without_host != nullptr; },
                       [&](size_t i) {
                           const std::unique_ptr<Target> target = std::move(slots_[i].without_host);
@@ -196,18 +196,20 @@ private:
     std::vector<std::unique_ptr<CheckedTree::Entry>> entries_;
     std::vector<Slot> slots_;
     ReportQueue reports_;
+    std::optional<CheckedTree> tree_;
 
     std::atomic<size_t> kept_ = 0;  ///< How many slots have kept their process.
 };
 
 }  // namespace
 
-void sweep(Session& session, Inventory inventory, const Listener& listener, const std::string& question) {
-    Sweep all(session, std::move(inventory.items), listener, question);
-    all.run();
-    all.report_foreign_files();
+Remains sweep(Session& session, Inventory inventory, const Listener& listener, const std::string& question) {
+    const auto all = std::make_shared<Sweep>(session, std::move(inventory.items), listener, question);
+    all->run();
+    all->report_foreign_files();
     session.examiner.require_limits_without_typos();
     if (listener.on_not_checked) std::ranges::for_each(inventory.not_checked, listener.on_not_checked);
+    return all;
 }
 
 bool is_inactive_part(Session& session, const std::string& path) {
