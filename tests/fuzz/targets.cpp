@@ -66,6 +66,12 @@ void feed_elf(std::string_view bytes) {
     });
 }
 
+void feed_static_archive(std::string_view bytes) {
+    archive_index_end(bytes);
+    archive_symbols(bytes);
+    archive_symbol_hashes(bytes, 1);
+}
+
 /// As a file with notes, and as the text of one.
 void feed_notes(std::string_view bytes) {
     read_dlopen_note(bytes);
@@ -150,7 +156,7 @@ constexpr auto targets = std::to_array<FuzzTarget>({
     {"fatbin", [](std::string_view bytes) { read_gpu_code(bytes); }},
     {"cache", feed_cache},
     {"conf", [](std::string_view bytes) { read_ld_conf(*system_with("/etc/ld.so.conf", bytes)); }},
-    {"ar", [](std::string_view bytes) { archive_symbols(bytes); }},
+    {"ar", feed_static_archive},
     {"log", feed_log},
     {"names", feed_names},
     {"shell", feed_shell},
