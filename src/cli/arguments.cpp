@@ -19,6 +19,28 @@ void hide_brackets(std::string& word) {
 
 std::string without_hiding(const std::string& word) { return std::string(up_to_nul(word)); }
 
+struct CommandText {
+    Command command;
+    const char* name;
+    const char* description;
+    const char* examples;
+};
+
+constexpr auto command_texts = std::to_array<CommandText>({
+    {Command::check, "check", "Say whether it will load, and if not, why", check_examples},
+    {Command::tree, "tree", "Show what loads, from where, by which rule", tree_examples},
+    {Command::why, "why", "Trace one symbol or library", why_examples},
+    {Command::explain, "explain", "Diagnose an error message or a log, or look up a code", explain_examples},
+    {Command::fix, "fix", "Write a fixed copy, checked before it is kept", fix_examples},
+    {Command::run, "run", "Run a program, and diagnose each load that fails in it", run_examples},
+    {Command::diff, "diff", "Say why it works there and not here, or what a release breaks", diff_examples},
+    {Command::env, "env", "List the variables that its libraries know, and catch typos", env_examples},
+    {Command::requirements, "requires", "Say what a machine must have to run it", requires_examples},
+    {Command::bundle, "bundle", "Copy it with its libraries into a folder that can move", bundle_examples},
+});
+
+bool is_option(const std::string& word) { return word.starts_with('-'); }
+
 /// Declares the options, and turns what was given into Arguments.
 class Parser {
 public:
@@ -28,72 +50,13 @@ public:
 #if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
         app_.get_formatter()->enable_footer_formatting(false);
 #endif
-
-        // In the order of Command.
-        CLI::App& check =
-            add_command(Command::check, "check", "Say whether it will load, and if not, why", check_examples);
-        add_operands(check, "TARGET", "A library, a program, a script, a directory, an archive or a Python package");
-        add_pid(check);
-        add_each(
-            check, "--import", [this](auto& name) { arguments_.settings.imports.push_back(name); },
-            "What importing this would load, in --host or the active Python (repeatable)")
-            ->type_name("NAME");
-        add_each(
-            check, "--destdir", [this](auto& folder) { arguments_.settings.destdirs.push_back(folder); },
-            "Judge this folder as if its contents were installed at / (repeatable)")
-            ->type_name("DIR");
-        check.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
-
-        CLI::App& tree =
-            add_command(Command::tree, "tree", "Show what loads, from where, by which rule", tree_examples);
-        add_operands(tree, "TARGET", "A library, a program or a script")->required();
-
-        CLI::App& why = add_command(Command::why, "why", "Trace one symbol or library", why_examples);
-        add_single_target(why);
-        why.add_option("NAME", arguments_.name, "A symbol or a library")->required();
-
-        CLI::App& explain = add_command(Command::explain, "explain",
-                                        "Diagnose an error message or a log, or look up a code", explain_examples);
-        add_operands(explain, "TEXT", "A message, a log file, - for stdin, or a code or cause");
-
-        CLI::App& fix = add_command(Command::fix, "fix", "Write a fixed copy, checked before it is kept", fix_examples);
-        add_single_target(fix);
-        CLI::Option* output =
-            fix.add_option("-o,--output", arguments_.fix.output, "Where the copy goes")->type_name("FILE");
-        fix.add_flag("--in-place", arguments_.fix.in_place, "Replace the file, and keep a backup")->excludes(output);
-        fix.add_flag("--dry-run", arguments_.fix.dry_run, "Print the plan, and write nothing");
-        add_each(
-            fix, "--add-path", [this](auto& entry) { arguments_.fix.added_paths.push_back(entry); },
-            "Also record this search path (repeatable)")
-            ->type_name("DIR");
-
-        CLI::App& run =
-            add_command(Command::run, "run", "Run a program, and diagnose each load that fails in it", run_examples);
-        run.add_option("--report", arguments_.report_path, "Also write the report there, as JSON or in --format")
-            ->type_name("FILE");
-        run.prefix_command();
-#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 4
-        run.usage("libdoctor run [OPTIONS] -- COMMAND...");
-#endif
-
-        CLI::App& diff = add_command(Command::diff, "diff",
-                                     "Say why it works there and not here, or what a release breaks", diff_examples);
-        add_operands(
-            diff, "REPORT",
-            "A saved JSON report, or - for JSON lines on stdin. Or an old and a new library, folder or package")
-            ->required();
-
-        CLI::App& env = add_command(Command::env, "env", "List the variables that its libraries know, and catch typos",
-                                    env_examples);
-        add_operands(env, "TARGET", "A library or a program");
-        add_pid(env);
-        add_shipping_commands();
     }
 
     std::variant<Arguments, Reply> parse(std::vector<std::string> words) {
         if (words.empty()) throw Error("name a library or program to check. For examples: libdoctor --help");
         put_command_first(words);
-        const std::string usage = words[0].starts_with('-') ? "--help" : words[0] + " --help";
+        declare_for(words);
+        const std::string usage = is_option(words[0]) ? "--help" : words[0] + " --help";
         // What follows -- is the command's, whatever it looks like.
         if (const auto end = std::ranges::find(words, "--"); words[0] == "run" && end != words.end()) {
             arguments_.targets.assign(end + 1, words.end());
@@ -111,14 +74,15 @@ public:
             throw Error(std::string(error.what()) + ". For the usage: libdoctor " + usage);
         }
         if (arguments_.command == Command::run) finish_command();
-        given_.has_fail_on = app_.get_subcommands()[0]->count("--fail-on") > 0;
+        given_.has_fail_on = wants_options_ && app_.get_subcommands()[0]->count("--fail-on") > 0;
         return settle(std::move(given_));
     }
 
     std::vector<CommandUsage> describe() {
         std::vector<CommandUsage> commands;
-        for (CLI::App* app : app_.get_subcommands({})) {
-            add_shared_options(static_cast<Command>(commands.size()), *app);
+        for (const CommandText& text : command_texts) {
+            CLI::App* app = &add_command(text);
+            add_arguments(text.command, *app);
             CommandUsage& command =
                 commands.emplace_back(app->get_name(), app->get_prefix_command() ? " -- COMMAND..." : "",
                                       app->get_description(), app->get_footer());
@@ -135,22 +99,6 @@ public:
     }
 
 private:
-    void add_shipping_commands() {
-        CLI::App& requirements =
-            add_command(Command::requirements, "requires", "Say what a machine must have to run it", requires_examples);
-        add_operands(requirements, "TARGET", "A library, a program, a directory or a package")->required();
-
-        CLI::App& bundle = add_command(Command::bundle, "bundle",
-                                       "Copy it with its libraries into a folder that can move", bundle_examples);
-        add_operands(bundle, "TARGET", "A program, a library or a directory");
-        bundle.add_option("-o,--output", arguments_.bundle.output, "The folder to make")->type_name("DIR");
-        bundle.add_flag("--standalone", arguments_.bundle.standalone, "Make a whole root, libc included");
-        add_each(
-            bundle, "--report", [this](auto& path) { arguments_.bundle.run_reports.push_back(path); },
-            "Add what this report of `run` saw being opened (repeatable)")
-            ->type_name("FILE");
-    }
-
     /// Before these two were commands, their words named targets, and they still do wherever that worked.
     static bool is_target_of_old(const std::vector<std::string>& words) {
         if (words[0] != "requires" && words[0] != "bundle") return false;
@@ -158,8 +106,10 @@ private:
         if (!open_disk()->link_status(words[0])) return false;
         std::vector<std::string> as_check(words.rbegin(), words.rend());
         as_check.emplace_back("check");
+        Parser parser;
+        parser.add_command(command_texts[0]);
         try {
-            Parser().app_.parse(as_check);
+            parser.app_.parse(as_check);
         } catch (const CLI::ParseError&) {
             return false;
         }
@@ -173,34 +123,114 @@ private:
             words.emplace_back("--help");
         }
         if (contains(std::array{"-h", "--help", "--version"}, words[0])) return;
-        const auto is_named = [&](const CLI::App* command) { return command->get_name() == words[0]; };
-        if (!app_.get_subcommands(is_named).empty() && !is_target_of_old(words)) return;
-        const auto first = std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
-        for (const CLI::App* command : app_.get_subcommands({}))
-            if (first != words.end() && edit_distance(*first, command->get_name()) <= 1)
-                arguments_.maybe_meant = command->get_name();
+        const auto is_named = [&](const CommandText& command) { return command.name == words[0]; };
+        if (std::ranges::any_of(command_texts, is_named) && !is_target_of_old(words)) return;
+        const auto first = std::ranges::find_if_not(words, is_option);
+        for (const CommandText& command : command_texts)
+            if (first != words.end() && edit_distance(*first, command.name) <= 1) arguments_.maybe_meant = command.name;
         words.insert(words.begin(), "check");
     }
 
-    CLI::App& add_command(Command command, const char* name, const char* description, const char* examples) {
-        CLI::App& app = *app_.add_subcommand(name, description)->footer(examples);
-        // Only the command in use pays for declaring its options.
-        app.preparse_callback([this, command, &app](size_t) { add_shared_options(command, app); });
+    /// Declaring all commands and options would be a tenth of a small check.
+    void declare_for(const std::vector<std::string>& words) {
+        wants_options_ = std::ranges::any_of(words, is_option);
+        for (const CommandText& command : command_texts)
+            if (is_option(words[0]) || command.name == words[0]) add_command(command);
+    }
+
+    CLI::App& add_command(const CommandText& text) {
+        CLI::App& app = *app_.add_subcommand(text.name, text.description)->footer(text.examples);
+        app.preparse_callback([this, command = text.command, &app](size_t) { add_arguments(command, app); });
         return app;
     }
 
-    void add_shared_options(Command command, CLI::App& app) {
+    void add_arguments(Command command, CLI::App& app) {
         arguments_.command = command;
         arguments_.fail_on = command == Command::run ? std::nullopt : std::optional(Severity::error);
-        if (command != Command::diff) add_surroundings(app);
-        if (command != Command::diff && command != Command::run) add_circumstances(app);
-        add_output(app);
-        if (command == Command::check || command == Command::tree) add_gate(app);
+        add_operands(command, app);
+        if (wants_options_) {
+            add_own_options(command, app);
+            if (command != Command::diff) add_surroundings(app);
+            if (command != Command::diff && command != Command::run) add_circumstances(app);
+            add_output(app);
+            if (command == Command::check || command == Command::tree) add_gate(app);
+        }
         for (CLI::Option* option : app.get_options()) option->transform(without_hiding);
     }
 
-    CLI::Option* add_operands(CLI::App& app, const char* name, const char* help) {
-        return app.add_option(name, arguments_.targets, help);
+    void add_operands(Command command, CLI::App& app) {
+        const auto add = [&](const char* name, const char* help) {
+            return app.add_option(name, arguments_.targets, help);
+        };
+        switch (command) {
+            case Command::check:
+                add("TARGET", "A library, a program, a script, a directory, an archive or a Python package");
+                break;
+            case Command::tree: add("TARGET", "A library, a program or a script")->required(); break;
+            case Command::why:
+                add_single_target(app);
+                app.add_option("NAME", arguments_.name, "A symbol or a library")->required();
+                break;
+            case Command::explain: add("TEXT", "A message, a log file, - for stdin, or a code or cause"); break;
+            case Command::fix: add_single_target(app); break;
+            case Command::run: app.prefix_command();
+#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 4
+                app.usage("libdoctor run [OPTIONS] -- COMMAND...");
+#endif
+                break;
+            case Command::diff:
+                add("REPORT",
+                    "A saved JSON report, or - for JSON lines on stdin. Or an old and a new library, folder or package")
+                    ->required();
+                break;
+            case Command::env: add("TARGET", "A library or a program"); break;
+            case Command::requirements:
+                add("TARGET", "A library, a program, a directory or a package")->required();
+                break;
+            case Command::bundle: add("TARGET", "A program, a library or a directory"); break;
+        }
+    }
+
+    void add_own_options(Command command, CLI::App& app) {
+        if (command == Command::check || command == Command::env) add_pid(app);
+        if (command == Command::check) add_check_options(app);
+        if (command == Command::fix) add_fix_options(app);
+        if (command == Command::bundle) add_bundle_options(app);
+        if (command == Command::run)
+            app.add_option("--report", arguments_.report_path, "Also write the report there, as JSON or in --format")
+                ->type_name("FILE");
+    }
+
+    void add_check_options(CLI::App& app) {
+        add_each(
+            app, "--import", [this](auto& name) { arguments_.settings.imports.push_back(name); },
+            "What importing this would load, in --host or the active Python (repeatable)")
+            ->type_name("NAME");
+        add_each(
+            app, "--destdir", [this](auto& folder) { arguments_.settings.destdirs.push_back(folder); },
+            "Judge this folder as if its contents were installed at / (repeatable)")
+            ->type_name("DIR");
+        app.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
+    }
+
+    void add_fix_options(CLI::App& app) {
+        CLI::Option* output =
+            app.add_option("-o,--output", arguments_.fix.output, "Where the copy goes")->type_name("FILE");
+        app.add_flag("--in-place", arguments_.fix.in_place, "Replace the file, and keep a backup")->excludes(output);
+        app.add_flag("--dry-run", arguments_.fix.dry_run, "Print the plan, and write nothing");
+        add_each(
+            app, "--add-path", [this](auto& entry) { arguments_.fix.added_paths.push_back(entry); },
+            "Also record this search path (repeatable)")
+            ->type_name("DIR");
+    }
+
+    void add_bundle_options(CLI::App& app) {
+        app.add_option("-o,--output", arguments_.bundle.output, "The folder to make")->type_name("DIR");
+        app.add_flag("--standalone", arguments_.bundle.standalone, "Make a whole root, libc included");
+        add_each(
+            app, "--report", [this](auto& path) { arguments_.bundle.run_reports.push_back(path); },
+            "Add what this report of `run` saw being opened (repeatable)")
+            ->type_name("FILE");
     }
 
     void add_single_target(CLI::App& app) {
@@ -320,7 +350,7 @@ private:
 
     void finish_command() {
         std::vector<std::string> words = app_.get_subcommands()[0]->remaining();
-        if (!words.empty() && words[0].starts_with('-'))
+        if (!words.empty() && is_option(words[0]))
             throw Error(words[0] + " is no option of run. For the usage: libdoctor run --help");
         if (!words.empty() && !arguments_.targets.empty()) words.emplace_back("--");
         arguments_.targets.insert(arguments_.targets.begin(), words.begin(), words.end());
@@ -329,6 +359,7 @@ private:
     }
 
     CLI::App app_{"Says why a shared library or program will not load, and how to fix it.", "libdoctor"};
+    bool wants_options_ = true;
     Given given_;
     Arguments& arguments_ = given_.arguments;
 };
