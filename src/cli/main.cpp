@@ -40,7 +40,7 @@ int run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
     // A thread's heap otherwise grows by a page at a time, and each step stops the other threads' page faults.
-    ::mallopt(M_TOP_PAD, 16 << 20);  // NOLINT(concurrency-mt-unsafe): there is only one thread yet.
+    ::mallopt(M_TOP_PAD, 32 << 20);  // NOLINT(concurrency-mt-unsafe): there is only one thread yet.
     libdoctor::reserve_standard_streams();
     try {
         return libdoctor::run({argv + 1, argv + argc});

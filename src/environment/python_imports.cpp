@@ -194,6 +194,7 @@ PythonPlace place_in(const std::string& site, std::string_view path) {
 }  // namespace
 
 std::optional<PythonPlace> python_place_of(std::string_view path) {
+    if (!has_part(path, "-packages/")) return std::nullopt;
     std::string site = directory_of(path);
     while (site.size() > 1 && !matches_any(base_name(site), "site-packages dist-packages")) site = directory_of(site);
     return site.size() <= 1 ? std::nullopt : std::optional(place_in(site, path));

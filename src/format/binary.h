@@ -168,6 +168,8 @@ public:
     virtual std::optional<uint64_t> code_size() const { return std::nullopt; }
     /// The contents of a section. Empty if there is none.
     virtual std::string_view section(std::string_view /*name*/) const { return {}; }
+    /// Its constants from the first place on that holds `text`. Empty if none does.
+    virtual std::string_view constants_from(std::string_view /*text*/) const { return {}; }
     /// By their addresses, where the pointers to its own contents lead. That is a long read.
     virtual std::map<uint64_t, uint64_t> relocated_pointers() const { return {}; }
     virtual bool has_gpu_code() const { return false; }

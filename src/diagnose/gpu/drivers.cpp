@@ -17,9 +17,8 @@ bool holds_runtime(const Binary& binary, const CudaRuntime& runtime) {
     if (const size_t at = soname.find(".so."); soname.starts_with("libcudart") && at != std::string_view::npos)
         return leading_number(soname.substr(at + 4)) >= runtime.major;
     // nvcc links the runtime statically by default.
-    const std::string_view constants = binary.section(".rodata");
-    return find_bytes(constants, "cudaErrorInsufficientDriver") != std::string_view::npos &&
-           find_bytes(constants, runtime.marker) != std::string_view::npos && soname != cuda_driver_name;
+    return !binary.constants_from("cudaErrorInsufficientDriver").empty() &&
+           !binary.constants_from(runtime.marker).empty() && soname != cuda_driver_name;
 }
 
 /// A container's runtime may also put the compat library beside the host's own.

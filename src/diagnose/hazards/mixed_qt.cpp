@@ -12,9 +12,8 @@ std::string qt_release_of(const Context& context, ObjectId id) {
     if (matches(base_name(real), "*.so.?.*.*")) return real.substr(real.rfind(".so.") + 4);
     const std::string_view name = context.process[id].true_name();
     if (!is_qt_core(name)) return {};
-    const std::string_view constants = context.process[id].binary->section(".rodata");
-    const size_t at = find_bytes(constants, fmt::format("Qt {}.", name[5]));
-    const std::string_view banner = at == std::string_view::npos ? "" : constants.substr(at + 3, 12);
+    const std::string_view constants = context.process[id].binary->constants_from(fmt::format("Qt {}.", name[5]));
+    const std::string_view banner = constants.empty() ? "" : constants.substr(3, 12);
     return matches(banner, "?.*.* (*") ? std::string(banner.substr(0, banner.find(' '))) : "";
 }
 

@@ -10,7 +10,7 @@ namespace {
 /// The rest of the first string that starts so, and in which a digit comes next.
 std::string_view constant_after(const Binary& binary, std::string_view start) {
     constexpr size_t longest = 100;
-    std::string_view rest = binary.section(".rodata");
+    std::string_view rest = binary.constants_from(start);
     for (size_t at = find_bytes(rest, start); at != std::string_view::npos; at = find_bytes(rest, start)) {
         rest.remove_prefix(at + start.size());
         if (!rest.empty() && is_digit(rest[0])) return up_to_nul(rest.substr(0, longest));

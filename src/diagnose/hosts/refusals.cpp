@@ -75,8 +75,7 @@ void blame_numpy_release(HostCase& hosted) {
     const std::string_view name = base_name(hosted.plugin.path);
     if (!hosted.plugin.binary->has_export(std::string_view("PyInit_" + std::string(name.substr(0, name.find('.'))))))
         return;
-    const std::string_view constants = hosted.plugin.binary->section(".rodata");
-    const auto has = [&](std::string_view text) { return find_bytes(constants, text) != std::string_view::npos; };
+    const auto has = [&](std::string_view text) { return !hosted.plugin.binary->constants_from(text).empty(); };
     if (!has("module compiled against ABI version") || !has("numpy.core.") || has("numpy._core._multiarray_umath"))
         return;
 

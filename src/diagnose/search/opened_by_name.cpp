@@ -16,10 +16,9 @@ std::string name_of_part(const Context& context, const Object& object, const Kno
     // A look at its neighbours saves reading the file, which is large.
     const std::vector<std::string> beside = context.files().glob(join_path(directory_of(object.path), start + "??.?"));
     if (beside.size() == 1) return std::string(base_name(beside[0]));
-    const std::string_view constants = object.binary->section(".rodata");
-    const size_t at = find_bytes(constants, start);
-    if (at == std::string_view::npos) return {};
-    const std::string_view rest = constants.substr(at + start.size(), 10);
+    const std::string_view constants = object.binary->constants_from(start);
+    if (constants.empty()) return {};
+    const std::string_view rest = constants.substr(start.size(), 10);
     const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789."));
     return has_part(digits, ".") ? start + std::string(digits.substr(0, digits.find_last_not_of('.') + 1)) : "";
 }

@@ -108,6 +108,7 @@ std::vector<uint32_t> ElfFile::export_indices() const {
 std::vector<SymbolName> ElfFile::strong_exports(size_t most) const {
     std::vector<SymbolName> sample;
     const auto [first, end] = hash_table_.covered();
+    sample.reserve(std::min<size_t>(most, 64));
     for (uint32_t index = first; index < end && sample.size() < most;
          ++index) {  // They lie in the order of their hashes.
         const ElfSymbol symbol = symbols_.at(index);
@@ -140,6 +141,15 @@ std::vector<Definition> ElfFile::exports_named(const SymbolName& name) const {
         return false;
     });
     return found;
+}
+
+// A host has megabytes of constants, and is asked again for each of its plugins.
+std::string_view ElfFile::constants_from(std::string_view text) const {
+    const auto& known = constants_from_.get([] { return std::make_unique<Memo<std::string, std::string_view>>(); });
+    return known->get(text, [&] {
+        const std::string_view constants = section(".rodata");
+        return constants.substr(std::min(find_bytes(constants, text), constants.size()));
+    });
 }
 
 std::vector<Definition> ElfFile::unexported() const {

@@ -4,6 +4,7 @@
 #include "format/elf/notes.h"
 #include "format/elf/relocations.h"
 #include "support/lazy.h"
+#include "support/memo.h"
 
 namespace libdoctor {
 
@@ -86,6 +87,7 @@ public:
     std::string_view bytes_at(uint64_t address) const override;
     std::optional<uint64_t> code_size() const override;
     std::string_view section(std::string_view name) const override { return layout_.section_named(name); }
+    std::string_view constants_from(std::string_view text) const override;
     std::map<uint64_t, uint64_t> relocated_pointers() const override {
         return read_relocated_pointers(layout_, dynamic_);
     }
@@ -110,6 +112,7 @@ private:
     std::optional<std::string_view> runpath_;
     Lazy<ElfRelocations> relocations_;
     Lazy<std::string> strip_damage_;
+    Lazy<std::unique_ptr<Memo<std::string, std::string_view>>> constants_from_;  ///< Few files are asked.
     Lazy<std::string_view> fatbin_;
     Lazy<std::vector<GpuCode>> gpu_code_;
     Lazy<std::vector<DeclaredOpen>> declared_opens_;
