@@ -62,6 +62,11 @@ def test_postgresqls_magic_block(shop):
     shop.check("ext.so", "--host", "./postgres").is_healthy()
     shop.library("ext.so", block % 1500)
     shop.check("ext.so", "--host", "./postgres").has_only(REFUSED, says=["version 15", "has 16"])
+    # What is remembered of a host for one plugin must serve the next, and excuse none.
+    for number, version in enumerate([1600, 1500, 1600, 1700]):
+        shop.library(f"tree/ext{number}.so", block % version)
+    targets = shop.sweep("tree", "--host", "./postgres")
+    assert [targets[f"tree/ext{number}.so"].kinds for number in range(4)] == [[], [REFUSED]] * 2
 
 
 @pytest.mark.parametrize(("build", "fits"), [("20220829,NTS", True), ("20230831,NTS", False), ("20220829,TS", False)])
