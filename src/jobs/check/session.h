@@ -27,7 +27,7 @@ struct Session {
     const ErrorBoundary boundary{*sysroot.files(), loader.store()};
     const InstalledPackages packages{*sysroot.files(), settings.jobs};
     Examiner examiner{settings, sysroot, loader, packages};
-    Remains last_sweep{};
+    Remains last_sweep;
 };
 
 }  // namespace libdoctor
