@@ -17,7 +17,8 @@ struct HostKind {
     std::string_view first_local;   ///< The same, with RTLD_LOCAL.
     std::string_view library_path;  ///< What its launcher adds to LD_LIBRARY_PATH, likewise.
     std::string_view home_variable;
-    bool has_irregular_api = false;  ///< `api` covers only part of it.
+    bool has_irregular_api = false;       ///< `api` covers only part of it.
+    bool has_common_entry_point = false;  ///< Others export such names too, so a plugin must also use `api`.
 
     // How it calls dlopen. The defaults are RTLD_NOW and RTLD_LOCAL.
     bool opens_lazily = false;

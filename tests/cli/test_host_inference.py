@@ -54,6 +54,29 @@ def test_a_plugin_has_the_libraries_only_of_a_sibling_that_it_names(shop, server
     assert shop.sweep("env")["env/lib/modules/video.so"]["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("host_code", "strings", "is_installed", "verdict"),
+    [
+        (OPENS, ["libdevice-", "basic", "threads"], True, "loads"),
+        (OPENS, ["libdevice-", "basic", "threads"], False, "fails"),
+        (OPENS, ["libdevice-", "threads"], True, "fails"),
+        (OPENS, ["libdevice-", "basics", "threads"], True, "fails"),
+        (OPENS, ["basic", "threads"], True, "fails"),
+        ("", ["libdevice-", "basic", "threads"], True, "fails"),
+    ],
+)
+def test_a_plugin_may_link_to_a_sibling_that_their_host_opens(shop, host_code, strings, is_installed, verdict):
+    table = ", ".join(f'"{each}"' for each in ["", *strings])
+    shop.library("env/lib/libcl.so.2", f"{host_code} const char names[][16] = {{{table}}};")
+    basic = shop.library("env/lib/cl/libdevice-basic.so", defines("basic_run"))
+    threads = shop.library("env/lib/cl/libdevice-threads.so", calls("threads_run", "basic_run"), basic)
+    shop.must(shop.opener, basic, threads)
+    if is_installed:
+        conda_install(shop, "cl", "lib")
+    target = shop.sweep("env")["env/lib/cl/libdevice-threads.so"]
+    assert (target["verdict"], target.kinds) == (verdict, ["library-not-found/off-path"] * (verdict == "fails"))
+
+
 def test_a_broken_host_is_one_fault(shop, server):
     shop.library("env/lib/modules/needy.so", calls("needy", "srv_log"), shop.library("libown.so.1", ""))
     shop.remove("libown.so.1")

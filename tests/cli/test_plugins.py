@@ -1,6 +1,7 @@
 """Libraries that cannot be opened by themselves, and the evidence that excuses them."""
 
 import pytest
+from installing import conda_install
 from workshop import MAIN, ORIGIN, calls, defines, needs, rpath
 
 HOSTS = {
@@ -27,6 +28,7 @@ HOSTS = {
     "zsh": ("bin/zsh", "lib/zsh/m.so", "enables_", "featuresarray"),
     "PackageKit": ("libexec/packagekitd", "lib/pk/m.so", "pk_backend_get_description", "pk_backend_job_finished"),
     "tc": ("sbin/tc", "lib/tc/q_m.so", "m_qdisc_util", "addattr_l"),
+    "GCC's C++ compiler": ("lib/gcc/cc1plus", "lib/gcc/plugin/m.so", "plugin_is_GPL_compatible", "cp_global_trees"),
 }
 
 
@@ -148,6 +150,19 @@ def test_a_stranger_may_have_one_name_of_a_wide_host(shop, other, verdict):
     shop.library("env/lib/libtext.so.1", defines("hash_destroy"))
     plugin = shop.library("env/lib/plugin.so", calls("Pg_magic_func", "hash_destroy", other))
     assert shop.check(plugin)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("lacking", "verdict"), [("cp_global_trees", "needs-host"), ("removed_from_gcc", "fails")])
+def test_gccs_c_compiler_is_not_the_host_of_a_plugin_for_cxx(shop, lacking, verdict):
+    compiler = shop.host("env/lib/gcc/cc1", "register_callback", "build_decl")
+    source = calls("plugin_is_GPL_compatible", "register_callback", "build_decl", lacking)
+    plugin = shop.library("env/lib/gcc/plugin/m.so", source)
+    conda_install(shop, "gcc", "lib")
+    target = shop.sweep("env")["env/lib/gcc/plugin/m.so"]
+    assert (target["verdict"], target.get("host")) == (verdict, str(compiler) if verdict == "fails" else None)
+
+    shop.must(shop.host("env/lib/gcc/cc1plus", "register_callback", "build_decl", lacking), plugin)
+    shop.sweep("env")["env/lib/gcc/plugin/m.so"].is_healthy()
 
 
 def test_a_program_in_the_tree_excuses_its_plugin(shop):

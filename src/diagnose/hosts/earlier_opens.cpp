@@ -1,8 +1,8 @@
 #include "diagnose/hosts/earlier_opens.h"
 
+#include <array>
 #include <climits>
 
-#include "diagnose/hosts/roles.h"
 #include "environment/python_path.h"
 
 namespace libdoctor {
@@ -28,6 +28,16 @@ bool is_made_global_by(const PackageImports& scripts, const std::string& library
 bool uses_symbols_of(const Binary& user, const Binary& host) {
     return std::ranges::any_of(user.references(),
                                [&](const Reference& each) { return !each.defined_here && host.has_export(each.name); });
+}
+
+/// A host may put the names together: "libdevice-" with "basic" and with "pthread".
+bool names_both(const Constants& host, std::string_view plugin, std::string_view other) {
+    const std::array names{short_name_of(plugin), short_name_of(other)};
+    const std::string_view shared(names[0].begin(), std::ranges::mismatch(names[0], names[1]).in1);
+    const std::string_view prefix = shared.substr(0, shared.find_last_of("-_") + 1);
+    return host.has_text(prefix) && std::ranges::all_of(names, [&](std::string_view name) {
+               return name.size() > prefix.size() + 2 && host.has_string(name.substr(prefix.size()));
+           });
 }
 
 /// Perl's auto/A/B/B.so belongs to A/B.pm.
@@ -122,16 +132,31 @@ const Relatives::File* EarlierOpens::best_sibling(const Lacks& lacks) {
 }
 
 bool EarlierOpens::names(std::string_view word) {
-    if (!constants_) {
-        const std::string_view section = stray_.binary->section(".rodata");
-        constants_ =
-            section.empty() ? stray_.binary->code_and_data() : std::vector{section, stray_.binary->section(".data")};
+    if (!constants_) constants_.emplace(*stray_.binary);
+    return constants_->has_string(word);
+}
+
+// A helper library lies there just the same, and its user lacks a search path. So a host must name both.
+std::optional<Open> EarlierOpens::linked_sibling(const Lacks& lacks) const {
+    if (!stray_.was_installed || !stray_.is_plugin) return std::nullopt;
+    const std::string directory = directory_of(stray_.path);
+    const auto lies_beside = [&](const std::string& name) {
+        return relatives_.files.is_file(join_path(directory, name));
+    };
+    if (std::ranges::none_of(lacks.libraries, lies_beside)) return std::nullopt;
+
+    std::vector<const InstalledPackage*> packages{stray_.package};
+    append(packages, stray_.package->dependencies(1));
+    for (const Relatives::File& sibling : relatives_.below(directory, 0)) {
+        if (!lacks.has_library(sibling.file->any_binary()->soname())) continue;
+        const auto opens_both = [&](const Relatives::File& host) {
+            return directory_of(host.path) != directory && opens_libraries(*host.file->any_binary()) &&
+                   names_both(Constants(*host.file->any_binary()), stray_.path, sibling.path);
+        };
+        for (const InstalledPackage* package : packages)
+            if (std::ranges::any_of(relatives_.of(*package), opens_both)) return Open{sibling.path};
     }
-    const std::string whole = '\0' + std::string(word) + '\0';
-    return std::ranges::any_of(*constants_, [&](std::string_view bytes) {
-        return bytes.starts_with(std::string_view(whole).substr(1)) ||
-               find_bytes(bytes, whole) != std::string_view::npos;
-    });
+    return std::nullopt;
 }
 
 // Any sibling may happen to have the library that a plugin forgot. So the plugin must name it, or it must ask to
@@ -166,6 +191,7 @@ std::optional<Open> EarlierOpens::next_open(const Placement& placement) {
     // The loader does not search for a name that a loaded library bears.
     for (const Supplier& library : imported(placement.launch))
         if (lacks.has_library(library.binary->soname())) return Open{library.file->path};
+    if (std::optional<Open> sibling = linked_sibling(lacks)) return sibling;
 
     std::optional<Open> best;
     size_t most_supplied = 0;

@@ -2,6 +2,7 @@
 
 #include "diagnose/hosts/placement.h"
 #include "diagnose/hosts/relatives.h"
+#include "diagnose/hosts/roles.h"
 
 namespace libdoctor {
 
@@ -29,6 +30,8 @@ private:
     bool asks_to_be_global(const Supplier& sibling, const HostKind* kind) const;
     /// Whether the library has the word as a string of its own.
     bool names(std::string_view word);
+    /// A plugin beside it that it links to, and that the loader would not find.
+    std::optional<Open> linked_sibling(const Lacks& lacks) const;
     std::optional<Open> sibling_with_libraries(const Placement& placement, const Lacks& lacks);
     std::optional<Open> next_open(const Placement& placement);
 
@@ -36,7 +39,7 @@ private:
     const Stray& stray_;
     std::optional<std::vector<Supplier>> siblings_;
     std::optional<std::vector<Supplier>> imported_;
-    std::optional<std::vector<std::string_view>> constants_;
+    std::optional<Constants> constants_;
 };
 
 }  // namespace libdoctor

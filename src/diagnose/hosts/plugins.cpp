@@ -48,7 +48,7 @@ const HostKind* recognise_plugin(const Process& process, ObjectId library) {
                                 [&](const Definition& each) { return matches_any(each.name, kind.entry_points); })) {
             // Some entry points have everyday names, so one that the lacking symbols bear out goes first.
             if (std::ranges::any_of(symbols, is_api) || std::ranges::any_of(libraries, is_hosts)) return &kind;
-            if (by_entry_point == nullptr && !matches_any(kind.name, "Perl Ruby PHP")) by_entry_point = &kind;
+            if (by_entry_point == nullptr && !kind.has_common_entry_point) by_entry_point = &kind;
         } else if (libraries.empty() ? !kind.has_irregular_api && mostly_match(symbols, kind.api)
                                      : std::ranges::all_of(libraries, is_hosts)) {
             return &kind;

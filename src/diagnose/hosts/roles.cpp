@@ -29,6 +29,22 @@ bool has_own_exports(const Binary& program) {
            std::ranges::any_of(program.exports(), &Definition::is_function);
 }
 
+Constants::Constants(const Binary& binary) {
+    const std::string_view section = binary.section(".rodata");
+    parts_ = section.empty() ? binary.code_and_data() : std::vector{section, binary.section(".data")};
+}
+
+bool Constants::has_text(std::string_view text) const {
+    return std::ranges::any_of(parts_,
+                               [&](std::string_view part) { return find_bytes(part, text) != std::string_view::npos; });
+}
+
+bool Constants::has_string(std::string_view word) const {
+    const std::string ended = std::string(word) + '\0';
+    return std::ranges::any_of(parts_, [&](std::string_view part) { return part.starts_with(ended); }) ||
+           has_text('\0' + ended);
+}
+
 bool names_plugin(const Binary& host, const std::string& plugin) {
     const std::string folder = "/" + std::string(base_name(directory_of(plugin)));
     return std::ranges::any_of(host.code_and_data(), [&](std::string_view bytes) {
