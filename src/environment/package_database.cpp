@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "environment/debian_versions.h"
 #include "environment/versions.h"
 #include "support/parallel.h"
 #include "support/paths.h"
@@ -54,13 +55,14 @@ bool InstalledPackage::lacks_dependency() const {
 }
 
 std::vector<const Requirement*> InstalledPackage::unmet_requirements() const {
+    const auto is_allowed = id().manager == "dpkg" ? meets_debian_relation : is_allowed_version;
     std::vector<const Requirement*> unmet;
     for (const Requirement& requirement : contents().requirements) {
         if (requirement.is_optional || requirement.names.empty()) continue;
         const InstalledPackage* package = database_.meeting(requirement);
         // The version of a name that a package merely provides is not kept.
         if (package == nullptr || (canonical_pip_name(package->id().name) == canonical_pip_name(requirement.names[0]) &&
-                                   !is_allowed_version(package->id().version, requirement.versions)))
+                                   !is_allowed(package->id().version, requirement.versions)))
             unmet.push_back(&requirement);
     }
     return unmet;

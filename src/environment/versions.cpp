@@ -5,10 +5,10 @@
 namespace libdoctor {
 namespace {
 
-/// 2.1.0 is 2.1, and an epoch of dpkg's comes first.
-std::string comparable(std::string_view version) {
+/// 2.1.0 is 2.1.
+std::string_view comparable(std::string_view version) {
     while (version.ends_with(".0")) version.remove_suffix(2);
-    return (has_part(version, ":") ? "" : "0:") + std::string(version);
+    return version;
 }
 
 bool is_in_series(std::string_view version, std::string_view series) {
@@ -23,7 +23,7 @@ bool meets_clause(std::string_view version, std::string_view clause) {
     const bool is_series = bound.ends_with('*') || relation.empty() || relation == "~";
     bound = bound.substr(0, bound.find_last_not_of(".*") + 1);
     // As in <2.6.0a0, which shuts out 2.6.0 along with all that leads up to it.
-    for (const std::string_view earliest : {"a0", "dev0", "~"})
+    for (const std::string_view earliest : {"a0", "dev0"})
         if (bound.ends_with(earliest) && (relation.starts_with('<') || relation == ">="))
             bound = bound.substr(0, bound.find_last_not_of('.', bound.size() - earliest.size() - 1) + 1);
     // Such as pip's +cu130, which a requirement need not repeat.

@@ -4,7 +4,7 @@
 
 namespace libdoctor {
 
-/// Whether a version is among those that a requirement of pip, conda, dpkg or apk allows. It compares numbers, and
+/// Whether a version is among those that a requirement of pip, conda or apk allows. It compares numbers, and
 /// knows nothing of pre-releases. What it does not understand allows any version.
 bool is_allowed_version(std::string_view version, std::string_view allowed);
 

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 from installing import conda_install, conda_prefix, dpkg_install, extension, pip_install, venv
-from workshop import ORIGIN, calls, defines, runpath
+from workshop import ORIGIN, calls, defines, needs, runpath
 
 LIB = "usr/lib/x86_64-linux-gnu"
 
@@ -184,6 +184,34 @@ def test_a_half_upgraded_system(shop):
     finding = shop.starts("/usr/bin/tool", root="root").findings[0]
     assert finding["message"] == "tool 1.0 requires libbase1 >= 1.10, and libbase1 1.2-1 is installed"
     assert finding.first_command == "apt-get install --fix-broken"
+
+
+@pytest.mark.parametrize(
+    ("version", "relation"),
+    [
+        ("72.1-3+deb12u1", ">= 72.1~rc-1~"),
+        ("1.0~rc1-1", ">= 1.0"),
+        ("1.0-1", ">= 1.0-1~"),
+        ("1.0-1+b1", "= 1.0-1"),
+        ("1.0-1", "<< 1.0.1"),
+        ("1.0a-1", "<< 1.0+dfsg"),
+        ("1.0", ">= 1.0.0"),
+        ("0:1.01-0", "= 1.1"),
+        ("1:1.0-1", ">= 2.0"),
+        ("1.2-1", ">> 1.2-1"),
+        ("1-2-3", "<= 1-10"),
+    ],
+)
+def test_a_debian_requirement_is_met_where_dpkg_says_so(shop, version, relation):
+    needs("dpkg")
+    is_met = shop.run("dpkg", "--compare-versions", version, *relation.split()).returncode == 0
+    root = shop.make_root()
+    base = shop.library(f"root/{LIB}/libbase.so.1", defines("base_new", "base_init"))
+    shop.program("root/usr/bin/tool", calls("main", "base_new", "base_init"), base)
+    shop.library(f"root/{LIB}/libbase.so.1", defines("base_init"))
+    dpkg_install(shop, "libbase1", LIB, Version=version)
+    dpkg_install(shop, "tool", "usr/bin", Depends=f"libbase1 ({relation})")
+    assert ("requires libbase1" in shop.check("/usr/bin/tool", "--root", root).findings[0]["message"]) != is_met
 
 
 @pytest.mark.parametrize(

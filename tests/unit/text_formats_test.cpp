@@ -15,7 +15,6 @@ TEST(Requirements, AllowTheVersionsThatTheirManagersDo) {
         {"1.10", ">=1.9,<2.0a0", true},     {"2.1", ">=1.9,<2.0a0", false},
         {"3.12.1", "3.12.* *_cp312", true}, {"3.121", "3.12.*", false},
         {"1.5", "1.4.*|1.5.*", true},       {"1.5", "!=1.5", false},
-        {"1:1.0-1", ">= 2.0", true},        {"1.2-1", ">> 1.2-1", false},
         {"1.0", "@ file:///src", true},     {"1.0", "", true},
     };
     for (const auto& [version, allowed, is_allowed] : cases)
