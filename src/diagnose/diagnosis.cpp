@@ -48,10 +48,13 @@ std::set<std::string> prefixes_of_unfound(const Drafts& drafts) {
 }
 
 /// A library that has hash_destroy, and not the hash_create that goes with it, has that name by chance.
-bool is_forgotten_link(const Finding& finding, const std::set<std::string>& unfound) {
-    return finding.cause == Cause::missing_link && std::ranges::any_of(finding.symbols, [&](const SymbolNeed& symbol) {
-               return !unfound.contains(first_word_of(symbol));
-           });
+bool is_forgotten_link(const Finding& finding, const std::set<std::string>& unfound, const HostKind& host) {
+    const auto is_lent = [&](const RelatedFile& file) {
+        return matches_any(base_name(file.path), host.global_libraries);
+    };
+    return finding.cause == Cause::missing_link && std::ranges::none_of(finding.related, is_lent) &&
+           std::ranges::any_of(finding.symbols,
+                               [&](const SymbolNeed& symbol) { return !unfound.contains(first_word_of(symbol)); });
 }
 
 /// Collects the drafts for one process, and remembers which of them can account for open symbols.
@@ -216,7 +219,7 @@ private:
         const std::set<std::string> unfound = prefixes_of_unfound(drafts);
         for (Draft& draft : drafts) {
             if (context_.lacks_host() && context_.plugin_of->has_irregular_api &&
-                !is_forgotten_link(draft.finding, unfound))
+                !is_forgotten_link(draft.finding, unfound, *context_.plugin_of))
                 result_.left_to_host += draft.finding.symbols.size();
             else if (may_be_unseen && draft.finding.cause == Cause::unknown)
                 for (const SymbolNeed& symbol : draft.finding.symbols) result_.unseen.push_back(symbol.name);

@@ -10,9 +10,11 @@ struct HostKind {
     std::string_view name;
     std::string_view entry_points;  ///< What its plugins export.
     std::string_view api;           ///< What it exports to them.
+    std::string_view common_api;    ///< The part of that which other software has too, and so is no sign of this host.
     std::string_view programs;   ///< Its file, from a prefix above the plugin. The last components are sought on PATH.
     std::string_view versioned;  ///< What comes before its version in paths: "python" as in lib/python3.12/.
     std::string_view libraries;  ///< Names that it has loaded by the time it opens a plugin.
+    std::string_view global_libraries;  ///< Everyday ones that it always links to, and so lends to its plugins.
     std::string_view first_global;  ///< What it opens first with RTLD_GLOBAL, from its own directory, if that exists.
     std::string_view first_local;   ///< The same, with RTLD_LOCAL.
     std::string_view library_path;  ///< What its launcher adds to LD_LIBRARY_PATH, likewise.

@@ -40,6 +40,7 @@ std::optional<Refusal> segment_refusal(const ElfLayout& layout, MountFlags mount
 Refusal damage_refusal(const OpenedFile& file) {
     const std::optional<ElfLayout> layout = layout_of(file);
     if (layout && layout->is_debug_only()) return {Flaw::debug_only};
+    if (layout && layout->is_bytecode()) return {Flaw::bytecode};
     if (file.truncated) return {.flaw = Flaw::truncated, .detail = file.damage};
     const std::optional<Refusal> refusal = layout ? segment_refusal(*layout, {}) : std::nullopt;
     return refusal && refusal->flaw == Flaw::broken_by_strip ? *refusal

@@ -91,6 +91,7 @@ enum class Flaw : uint8_t {
     debug_only,
     object_file,
     core_dump,
+    bytecode,
     other_system,
     executable,
     no_dlopen,

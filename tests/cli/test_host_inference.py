@@ -77,6 +77,31 @@ def test_a_plugin_may_link_to_a_sibling_that_their_host_opens(shop, host_code, s
     assert (target["verdict"], target.kinds) == (verdict, ["library-not-found/off-path"] * (verdict == "fails"))
 
 
+@pytest.mark.parametrize(
+    ("driver", "text", "packages", "verdict"),
+    [
+        ("virt/drivers/libstorage.so", "/usr/lib/virt/backends", [["lib"]], "loads"),
+        ("virt/drivers/libstorage.so", "/usr/lib/virt", [["lib"]], "fails"),
+        ("virt/drivers/libstorage.so", "/usr/lib/virt/backends", [], "fails"),
+        (
+            "virt/drivers/libstorage.so",
+            "/usr/lib/virt/backends",
+            [["lib/virt/drivers"], ["lib/virt/backends"]],
+            "fails",
+        ),
+        ("virt/backends/libstorage.so", "/usr/lib/virt/backends", [["lib"]], "fails"),
+        ("libstorage.so", "/usr/lib/virt/backends", [["lib"]], "fails"),
+    ],
+)
+def test_a_plugin_may_have_plugins_of_its_own(shop, driver, text, packages, verdict):
+    storage = shop.library(f"env/lib/{driver}", f'const char *folder = "{text}";' + defines("pool_register"))
+    disk = shop.library("env/lib/virt/backends/libdisk.so", calls("disk", "pool_register"))
+    shop.must(shop.opener, f"+{storage}", disk)
+    for number, paths in enumerate(packages):
+        conda_install(shop, f"virt{number}", *paths)
+    assert shop.sweep("env")["env/lib/virt/backends/libdisk.so"]["verdict"] == verdict
+
+
 def test_a_broken_host_is_one_fault(shop, server):
     shop.library("env/lib/modules/needy.so", calls("needy", "srv_log"), shop.library("libown.so.1", ""))
     shop.remove("libown.so.1")

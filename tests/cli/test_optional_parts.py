@@ -3,7 +3,7 @@
 import zipfile
 
 import pytest
-from installing import conda_install, pip_install, venv
+from installing import conda_install, dpkg_install, pip_install, venv
 from mac import Mac
 from watching import watch
 from workshop import MAIN, MUSL_LOADER, ORIGIN, calls, defines, needs, runpath
@@ -162,6 +162,20 @@ def test_a_conflict_within_one_package_is_a_note_unless_the_user_made_it(shop):
     shop.check(shop.program("app", calls("main", "both"), both, runpath(both.parent))).is_healthy()
     shop.program("app", calls("main", "left", "right"), *sides, runpath(both.parent))
     shop.check("./app").has_only("symbol-conflict/hijacked")
+
+
+@pytest.mark.parametrize(
+    ("version", "depends", "is_note"), [("9.0-4", "libstore", True), ("9.0-5", "libstore", False), ("9.0-4", "", False)]
+)
+def test_a_conflict_between_the_packages_of_one_build_is_a_note(shop, version, depends, is_note):
+    root = shop.make_root()
+    api = ["db_open", "db_get", "db_close"]
+    store = shop.library("root/usr/lib/libstore.so.0", defines(*api, "db_scan"))
+    shop.program("root/usr/bin/daemon", defines(*api, result=2) + calls("main", "db_scan"), store)
+    dpkg_install(shop, "libstore", "usr/lib/libstore.so.0", Version=version)
+    dpkg_install(shop, "daemon", "usr/bin/daemon", Version="9.0-4", Depends=depends)
+    target = shop.check("/usr/bin/daemon", "--root", root)
+    assert [each.kind for each in (target.notes if is_note else target.findings)] == ["symbol-conflict/split-api"]
 
 
 @pytest.mark.parametrize("names", [("add.glibc.node", "add.musl.node"), ("linux-x64/a.node", "linuxmusl-x64/a.node")])

@@ -1,5 +1,7 @@
 """Libraries that cannot be opened by themselves, and the evidence that excuses them."""
 
+import re
+
 import pytest
 from installing import conda_install
 from workshop import MAIN, ORIGIN, calls, defines, needs, rpath
@@ -163,6 +165,62 @@ def test_gccs_c_compiler_is_not_the_host_of_a_plugin_for_cxx(shop, lacking, verd
 
     shop.must(shop.host("env/lib/gcc/cc1plus", "register_callback", "build_decl", lacking), plugin)
     shop.sweep("env")["env/lib/gcc/plugin/m.so"].is_healthy()
+
+
+@pytest.mark.parametrize("entry", ["caml_plugin_header", "caml_start_program"])
+def test_ocamls_bytecode_runner_is_not_the_host_of_native_code(shop, entry):
+    shop.host("env/bin/ocamlrun", "caml_alloc")
+    plugin = shop.library(
+        "env/lib/ocaml/str.cmxs", calls(entry, "caml_alloc", "camlStdlib__List", "jn"), "-fno-builtin"
+    )
+    conda_install(shop, "ocaml", "bin", "lib")
+    shop.must(shop.host("native", "caml_alloc", "camlStdlib__List", flags=["-lm"]), plugin)
+    assert shop.sweep("env")["env/lib/ocaml/str.cmxs"]["verdict"] == "needs-host"
+
+    shop.library("env/lib/ocaml/str.cmxs", calls(entry, "caml_alloc", "camlStdlib__List", "inflateEnd"))
+    assert shop.sweep("env")["env/lib/ocaml/str.cmxs"].has_only("undefined-symbol/missing-link").symbols == [
+        "inflateEnd"
+    ]
+
+
+def test_a_program_with_a_librarys_name_may_be_a_loader(shop):
+    loader = shop.program("tree/lib/klibc-1.so", MAIN, "-static")
+    shop.program("tree/bin/cat")
+    shop.sweep("tree")["tree/lib/klibc-1.so"].has_only("not-loadable/executable")
+
+    shop.program("tree/bin/cat", MAIN, f"-Wl,--dynamic-linker={loader}")
+    assert shop.sweep("tree")["tree/lib/klibc-1.so"].is_healthy()["kind"] == "static-program"
+    shop.check(loader).has_only("not-loadable/executable")
+
+
+def test_bytecode_in_elf_is_not_a_damaged_library(shop):
+    shop.library("tree/libwhole.so", defines("f"))
+    for name in ("module.go", "libno-processor.so", "libno-system.so"):
+        data = shop.library(f"tree/{name}", defines("f")).read_bytes()
+        dynamic = re.search(r"offset (0x\w+)", shop.must("readelf", "-d", f"tree/{name}"))
+        shop.patch(f"tree/{name}", int(dynamic[1], 16), bytes(16))
+        shop.patch(f"tree/{name}", 7, data[7:8] if name == "libno-processor.so" else b"\xff")
+        shop.patch(f"tree/{name}", 18, data[18:20] if name == "libno-system.so" else bytes(2))
+    assert {path: target["verdict"] for path, target in shop.sweep("tree").items()} == {
+        "tree/libno-processor.so": "fails",
+        "tree/libno-system.so": "fails",
+        "tree/libwhole.so": "loads",
+    }
+    shop.check("tree/module.go").has_only("bad-file/wrong-format", says=["bytecode"])
+
+
+@pytest.mark.parametrize(
+    ("common", "telling"), [("uv_run", "napi_wrap"), ("onig_new", "rb_raise"), ("PL_halt", "Perl_croak")]
+)
+def test_names_that_others_have_too_show_no_host(shop, common, telling):
+    root = shop.make_root()
+    shop.library("root/usr/lib/libprovider.so.1", defines(common))
+    shop.library("root/usr/lib/libuser.so", calls("use", common))
+    shop.check("/usr/lib/libuser.so", "--root", root).has_only(
+        "undefined-symbol/missing-link", related="libprovider.so.1"
+    )
+    shop.library("root/usr/lib/libuser.so", calls("use", common, telling))
+    assert shop.check("/usr/lib/libuser.so", "--root", root)["verdict"] == "needs-host"
 
 
 def test_a_program_in_the_tree_excuses_its_plugin(shop):

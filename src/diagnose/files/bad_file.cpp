@@ -130,4 +130,9 @@ void explain_core_dump(RefusedFile& refused) {
     refused.state(Code::bad_file, Cause::wrong_format, "is a core dump, not a library or program");
 }
 
+void explain_bytecode(RefusedFile& refused) {
+    refused.state(Code::bad_file, Cause::wrong_format, "is bytecode, not a library or program");
+    refused.draft.explain("Its ELF header names no processor. Guile keeps its modules so, and reads them itself.");
+}
+
 }  // namespace libdoctor

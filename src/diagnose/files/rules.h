@@ -41,6 +41,7 @@ void explain_not_executable(RefusedFile& refused);
 void explain_debug_only(RefusedFile& refused);
 void explain_object_file(RefusedFile& refused);
 void explain_core_dump(RefusedFile& refused);
+void explain_bytecode(RefusedFile& refused);
 void explain_unsupported_feature(RefusedFile& refused);
 void explain_other_system(RefusedFile& refused);
 void explain_executable(RefusedFile& refused);
@@ -74,6 +75,7 @@ constexpr auto refusal_rules = std::to_array<Rule<RefusedFile>>({
     {"debug-only", on_all, explain_debug_only, has_flaw<Flaw::debug_only>},
     {"object-file", on_all, explain_object_file, has_flaw<Flaw::object_file>},
     {"core-dump", on_linux, explain_core_dump, has_flaw<Flaw::core_dump>},
+    {"bytecode", on_linux, explain_bytecode, has_flaw<Flaw::bytecode>},
     {"unsupported-feature", on_all, explain_unsupported_feature, has_flaw<Flaw::unsupported_feature>},
     {"other-system", on_linux, explain_other_system, has_flaw<Flaw::other_system>},
     {"executable", on_linux, explain_executable, has_flaw<Flaw::executable>},

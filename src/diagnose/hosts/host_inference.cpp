@@ -4,6 +4,7 @@
 #include "diagnose/hosts/candidates.h"
 #include "diagnose/hosts/earlier_opens.h"
 #include "diagnose/hosts/plugins.h"
+#include "diagnose/hosts/roles.h"
 
 namespace libdoctor {
 namespace {
@@ -36,7 +37,7 @@ public:
             try_each(loaders_in_tree(relatives_, stray_, tree_, lacks), Reason::loads_it) ||
             try_suppliers(tree_.suppliers(), lacks) || try_loaders_in_package())
             return std::move(best_);
-        try_suppliers(hosts_in_packages(relatives_, stray_, alone_), lacks);
+        if (!try_suppliers(hosts_in_packages(relatives_, stray_, alone_), lacks)) try_plugin_as_host(lacks);
         return std::move(best_);
     }
 
@@ -70,6 +71,19 @@ private:
         launch.opens.back().library = sibling->path;
         const Process process = relatives_.loader.load(launch);
         return try_for(Lacks(process));
+    }
+
+    /// A plugin may have plugins of its own. It need not call dlopen, as its package's library often does that for all.
+    void try_plugin_as_host(const Lacks& lacks) {
+        if (!stray_.is_plugin || !stray_.was_installed || !best_.host.empty()) return;
+        const Relatives::File* other = earlier_.best_sibling(lacks);
+        if (other == nullptr || relatives_.packages.owner_of(other->path) != stray_.package ||
+            is_within(other->path, directory_of(stray_.path)) || lies_in_library_directory(other->path) ||
+            !names_plugin(*other->file->any_binary(), stray_.path))
+            return;
+        Launch launch = alone_;
+        launch.opens.back().library = other->path;
+        try_in(std::move(launch), other->path, Reason::supplies_it);
     }
 
     bool try_loaders_in_package() {

@@ -16,6 +16,14 @@ bool mostly_match(const std::vector<std::string_view>& symbols, std::string_view
     return !symbols.empty();
 }
 
+/// Whether the symbols show the host by themselves.
+bool are_of_api(const std::vector<std::string_view>& symbols, const HostKind& kind) {
+    const auto is_telling = [&](std::string_view name) {
+        return matches_any(name, kind.api) && !matches_any(name, kind.common_api);
+    };
+    return !kind.has_irregular_api && mostly_match(symbols, kind.api) && std::ranges::any_of(symbols, is_telling);
+}
+
 /// The exports that are an entry point for any kind of host. Those are all names of C.
 std::vector<Definition> entry_points_of(const Binary& library) {
     static const std::vector<std::string_view> patterns = [] {
@@ -49,8 +57,7 @@ const HostKind* recognise_plugin(const Process& process, ObjectId library) {
             // Some entry points have everyday names, so one that the lacking symbols bear out goes first.
             if (std::ranges::any_of(symbols, is_api) || std::ranges::any_of(libraries, is_hosts)) return &kind;
             if (by_entry_point == nullptr && !kind.has_common_entry_point) by_entry_point = &kind;
-        } else if (libraries.empty() ? !kind.has_irregular_api && mostly_match(symbols, kind.api)
-                                     : std::ranges::all_of(libraries, is_hosts)) {
+        } else if (libraries.empty() ? are_of_api(symbols, kind) : std::ranges::all_of(libraries, is_hosts)) {
             return &kind;
         }
     }

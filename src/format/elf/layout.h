@@ -47,6 +47,7 @@ struct Section {
 
 constexpr uint8_t system_v_abi = 0;
 constexpr uint8_t gnu_abi = 3;
+constexpr uint8_t standalone_abi = 255;
 
 inline bool is_linux_abi(uint8_t os_abi) { return os_abi == system_v_abi || os_abi == gnu_abi; }
 
@@ -88,6 +89,8 @@ public:
 
     /// Whether this is the debugging half that was split off a real file.
     bool is_debug_only() const;
+    /// Whether it is for no processor and no system. Guile keeps its compiled modules so, and reads them itself.
+    bool is_bytecode() const { return architecture_.cpu == Cpu::none && os_abi() == standalone_abi; }
 
 private:
     Architecture architecture_;

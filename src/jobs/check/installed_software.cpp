@@ -3,14 +3,25 @@
 #include "findings/kinds.h"
 
 namespace libdoctor {
+namespace {
+
+/// A distribution splits one build into packages that require each other, and whose versions agree down to its
+/// revision.
+bool are_of_one_build(const InstalledPackage* one, const InstalledPackage* other) {
+    if (one == nullptr || other == nullptr) return false;
+    if (one->id() == other->id()) return true;
+    return one->is_of_system() && other->is_of_system() && one->id().version == other->id().version &&
+           (contains(one->dependencies(1), other) || contains(other->dependencies(1), one));
+}
+
+}  // namespace
 
 bool is_conflict_within_package(const Finding& finding, const Context& context, const InstalledPackages& packages) {
     const std::vector<RelatedFile>& sides = finding.related;
     const bool is_of_names = finding.code == Code::symbol_conflict || finding.code == Code::duplicate_library ||
                              finding.cause == Cause::twins;
     if (!is_of_names || sides.size() != 2) return false;
-    const std::optional<Package> package = packages.name_of_owner(sides[0].path);
-    if (!package || package != packages.name_of_owner(sides[1].path)) return false;
+    if (!are_of_one_build(packages.owner_of(sides[0].path), packages.owner_of(sides[1].path))) return false;
     const auto was_chosen_by_packager = [&](const RelatedFile& side) {
         const auto object = std::ranges::find(context.process.objects, side.path, &Object::path);
         if (object == context.process.objects.end()) return false;
@@ -24,7 +35,7 @@ bool is_conflict_within_package(const Finding& finding, const Context& context, 
 void excuse_conflict_within_package(Finding& finding, const Context& context, const InstalledPackages& packages) {
     if (!is_conflict_within_package(finding, context, packages)) return;
     finding.severity = Severity::note;
-    finding.explanation.emplace_back("One package ships both, so they were made to be used together.");
+    finding.explanation.emplace_back("One build made both, so they were made to be used together.");
 }
 
 bool is_packagers_warning(const Finding& finding, const InstalledPackages& packages) {

@@ -27,7 +27,7 @@
 namespace libdoctor {
 namespace {
 
-/// Object files, core dumps, debugging halves and kernels are ELF too, but no loader is ever asked for them.
+/// Object files, core dumps, debugging halves, bytecode and kernels are ELF too, but no loader is ever asked for them.
 bool is_for_a_loader(const OpenedFile& file) {
     if (has_macho_magic(file.bytes()))
         return file.slices.empty() || contains(std::array{MachoType::program, MachoType::dylib, MachoType::bundle},
@@ -35,7 +35,7 @@ bool is_for_a_loader(const OpenedFile& file) {
     if (file.elf && file.elf->layout().type() == ElfType::object) return false;
     const auto refusal = mapping_refusal(file, {});
     if (!refusal) return file.elf->is_program() || !file.elf->dynamic().entries().empty();
-    return !contains(std::array{Flaw::debug_only, Flaw::object_file, Flaw::core_dump}, refusal->flaw);
+    return !contains(std::array{Flaw::debug_only, Flaw::object_file, Flaw::core_dump, Flaw::bytecode}, refusal->flaw);
 }
 
 bool is_for_windows(std::string_view start) {

@@ -8,6 +8,7 @@
 #include "diagnose/core/unresolved.h"
 #include "jobs/check/installed_software.h"
 #include "jobs/check/inventory.h"
+#include "jobs/check/named_loaders.h"
 #include "jobs/check/optional_parts.h"
 #include "jobs/check/other_systems.h"
 #include "jobs/check/placing.h"
@@ -31,6 +32,7 @@ public:
           question_(question),
           relatives_(session.loader, *session.sysroot.files(), session.packages, session.settings.jobs),
           other_systems_(session.loader),
+          named_loaders_(*session.sysroot.files(), session.loader.store(), items_),
           optional_parts_(relatives_, items_.size()),
           entries_(items_.size()),
           slots_(items_.size()),
@@ -162,6 +164,8 @@ private:
         if (items_[i].may_be_foreign())
             slots_[i].foreign = other_systems_.beside_native_build(target, [&]() -> auto& { return builds_like(i); });
         if (const auto& foreign = slots_[i].foreign) return passed_over(target, *foreign);
+        if (std::optional<Target> loader = named_loaders_.as_program(target))
+            return session_.examiner.judge(session_.examiner.load(std::move(*loader)), question_).report;
         const Loaded placed = place_library(session_, relatives_, tree, target, std::move(loaded), is_from_directory);
         return session_.examiner.judge(placed, question_).report;
     }
@@ -189,6 +193,7 @@ private:
     const std::string& question_;
     const Relatives relatives_;
     const OtherSystems other_systems_;
+    const NamedLoaders named_loaders_;
     OptionalParts optional_parts_;
     Lazy<std::map<std::string, std::vector<std::string>>> by_choice_;
 
