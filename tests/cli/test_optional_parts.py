@@ -178,6 +178,23 @@ def test_a_conflict_between_the_packages_of_one_build_is_a_note(shop, version, d
     assert [each.kind for each in (target.notes if is_note else target.findings)] == ["symbol-conflict/split-api"]
 
 
+@pytest.mark.parametrize("has_one_maker", [True, False])
+def test_a_distributions_blas_may_come_in_two_forms(shop, has_one_maker):
+    root = shop.make_root()
+    routines = [f"{kind}{name}_" for kind in "sdcz" for name in ("gemm", "gemv", "axpy", "copy", "scal", "swap")]
+    sides = [
+        shop.library(f"root/usr/lib/{name}", defines(*routines, result=len(name)) + calls(f"run{len(name)}", "dgemm_"))
+        for name in ("libblas.so.3", "libf77blas.so.3")
+    ]
+    shop.program("root/usr/bin/dsp", calls("main", "dgemm_"), *sides)
+    dpkg_install(shop, "dsp", "usr/bin/dsp")
+    dpkg_install(shop, "atlas", "usr/lib/libf77blas.so.3", *["usr/lib/libblas.so.3"] * has_one_maker)
+    if not has_one_maker:
+        dpkg_install(shop, "netlib", "usr/lib/libblas.so.3")
+    target = shop.check("/usr/bin/dsp", "--root", root)
+    assert (target.notes if has_one_maker else target.findings)[0].kind == "runtime-conflict/blas"
+
+
 @pytest.mark.parametrize("names", [("add.glibc.node", "add.musl.node"), ("linux-x64/a.node", "linuxmusl-x64/a.node")])
 def test_a_prebuilt_file_for_the_other_libc(shop, names):
     needs(MUSL_LOADER)

@@ -21,7 +21,6 @@ public:
     explicit ScriptReader(ShellVariables variables) : variables_(std::move(variables)) {}
 
     void read(std::string_view script) {
-        constexpr size_t longest_script = 1U << 18U;
         size_t number = 0;
         for (const std::string_view line : split(script.substr(0, longest_script), "\n")) {
             ++number;
@@ -85,17 +84,27 @@ private:
     bool is_after_condition_ = false;
 };
 
-}  // namespace
-
-std::vector<Assignment> assignments_to(std::string_view script, std::string_view variable, Environment environment) {
+std::vector<Assignment> read_assignments(std::string_view script, std::string_view variable, ShellVariables start) {
     if (!has_part(script, variable)) return {};
-    environment.erase(std::string(variable));
-    ScriptReader reader({.values = std::move(environment), .unknown = {"0"}});
+    ScriptReader reader(std::move(start));
     reader.read(script);
     std::vector<Assignment> found;
     for (auto [each, end] = reader.assignments.equal_range(variable); each != end; ++each)
         found.push_back(each->second);
     return found;
+}
+
+}  // namespace
+
+std::vector<Assignment> assignments_to(std::string_view script, std::string_view variable, Environment environment) {
+    environment.erase(std::string(variable));
+    return read_assignments(script, variable, {.values = std::move(environment), .unknown = {"0"}});
+}
+
+std::vector<Assignment> assignments_when_run(std::string_view script, const std::string& path,
+                                             std::string_view variable,
+                                             const std::function<std::string(const std::string&)>& resolve) {
+    return read_assignments(script, variable, {.values = {{"0", path}, {"BASH_SOURCE", path}}, .resolve = resolve});
 }
 
 std::optional<Wrapper> read_wrapper(std::string_view script, const std::string& path, const Environment& environment,

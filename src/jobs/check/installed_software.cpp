@@ -20,8 +20,11 @@ bool is_conflict_within_package(const Finding& finding, const Context& context, 
     const std::vector<RelatedFile>& sides = finding.related;
     const bool is_of_names = finding.code == Code::symbol_conflict || finding.code == Code::duplicate_library ||
                              finding.cause == Cause::twins;
-    if (!is_of_names || sides.size() != 2) return false;
-    if (!are_of_one_build(packages.owner_of(sides[0].path), packages.owner_of(sides[1].path))) return false;
+    if ((!is_of_names && finding.cause != Cause::blas) || sides.size() != 2) return false;
+    const InstalledPackage* package = packages.owner_of(sides[0].path);
+    // A distribution's BLAS may come in several forms, as ATLAS does. A wheel may bundle two of other makers.
+    if (!are_of_one_build(package, packages.owner_of(sides[1].path)) || (!is_of_names && !package->is_of_system()))
+        return false;
     const auto was_chosen_by_packager = [&](const RelatedFile& side) {
         const auto object = std::ranges::find(context.process.objects, side.path, &Object::path);
         if (object == context.process.objects.end()) return false;

@@ -8,6 +8,7 @@
 #include "diagnose/core/unresolved.h"
 #include "jobs/check/installed_software.h"
 #include "jobs/check/inventory.h"
+#include "jobs/check/launchers.h"
 #include "jobs/check/named_loaders.h"
 #include "jobs/check/optional_parts.h"
 #include "jobs/check/other_systems.h"
@@ -32,6 +33,7 @@ public:
           question_(question),
           relatives_(session.loader, *session.sysroot.files(), session.packages, session.settings.jobs),
           other_systems_(session.loader),
+          launchers_(*session.sysroot.files(), session.packages),
           named_loaders_(*session.sysroot.files(), session.loader.store(), items_),
           optional_parts_(relatives_, items_.size()),
           entries_(items_.size()),
@@ -143,6 +145,8 @@ private:
 
         if (!target.failure) session_.loader.read_ahead(target.launch);
         Loaded loaded = session_.examiner.load(target);
+        if (target.is_in_tree && std::ranges::any_of(loaded.process.requests, is_unmet) && launchers_.apply_to(target))
+            loaded = session_.examiner.load(target);
         const Process& process = loaded.process;
         const bool is_started = !process.stages.empty() && target_of(loaded.target.launch, process) != no_object;
         if (items_.size() > 1 && is_started)
@@ -193,6 +197,7 @@ private:
     const std::string& question_;
     const Relatives relatives_;
     const OtherSystems other_systems_;
+    const Launchers launchers_;
     const NamedLoaders named_loaders_;
     OptionalParts optional_parts_;
     Lazy<std::map<std::string, std::vector<std::string>>> by_choice_;

@@ -1,0 +1,73 @@
+#include "jobs/check/launchers.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "diagnose/fixes/proposals.h"
+#include "diagnose/hosts/roles.h"
+#include "environment/prefixes.h"
+#include "format/text/shell_script.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+constexpr std::string_view library_path = "LD_LIBRARY_PATH";
+
+bool is_named_as_command(const std::string& path) {
+    return path.ends_with(".sh") || matches_any(base_name(directory_of(path)), "bin sbin games");
+}
+
+/// Users start such a program themselves, whatever script may do so too.
+bool is_on_usual_path(const FileTree& files, const std::string& path) {
+    const std::string prefix = directory_of(directory_of(path));
+    return is_named_as_command(path) && (matches_any(prefix, "/ /usr /usr/local") || is_environment(files, prefix));
+}
+
+}  // namespace
+
+std::vector<Launchers::Launcher> Launchers::find_in(const InstalledPackage& package) const {
+    const auto resolve = [&](const std::string& path) { return files_.resolved(path); };
+    std::vector<Launcher> launchers;
+    for (const std::string& path : package.contents().files) {
+        if (!is_named_as_command(path) || !files_.is_file(path) || files_.status(path)->size > longest_script ||
+            files_.read_start(path, 2).or_empty() != "#!")
+            continue;
+        Launcher launcher{path, files_.read_text(path)};
+        for (const Assignment& assignment : assignments_when_run(launcher.text, path, library_path, resolve))
+            for (const std::string_view entry : split_words(assignment.value, ":"))
+                if (is_absolute(entry)) {
+                    add_once(launcher.directories, resolve(std::string(entry)));
+                    launcher.line = assignment.line;
+                }
+        if (!launcher.directories.empty()) launchers.push_back(std::move(launcher));
+    }
+    return launchers;
+}
+
+bool Launchers::serves(const Launcher& launcher, const Target& target) const {
+    const std::string path = files_.resolved(target.path);
+    if (is_on_usual_path(files_, path)) return false;
+    if (target.kind == TargetKind::program && has_part(launcher.text, fmt::format("/{}", base_name(path)))) return true;
+    return std::ranges::any_of(launcher.directories, [&](const std::string& directory) {
+        return is_within(path, directory) && !lies_in_library_directory(directory + "/.");
+    });
+}
+
+bool Launchers::apply_to(Target& target) const {
+    const InstalledPackage* package = packages_.installer_of(target.path);
+    if (package == nullptr || !target.launch.platform().is_native) return false;
+    for (const Launcher& launcher : by_package_.get(package, [&] { return find_in(*package); })) {
+        if (!serves(launcher, target)) continue;
+        for (const std::string& directory : std::views::reverse(launcher.directories))
+            prepend_to(std::string(library_path), directory)(target.launch);
+        target.launch.set_by[std::string(library_path)] = fmt::format("line {} of {}", launcher.line, launcher.path);
+        target.remarks.push_back(fmt::format("It was judged with the {} that {} sets.", library_path, launcher.path));
+        return true;
+    }
+    return false;
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "environment/packages.h"
+#include "jobs/check/target.h"
+#include "support/memo.h"
+
+namespace libdoctor {
+
+/// The scripts through which installed packages start their own programs, with a search path for their libraries.
+/// Safe from several threads.
+class Launchers {
+public:
+    Launchers(const FileTree& files, const InstalledPackages& packages) : files_(files), packages_(packages) {}
+
+    /// Gives the target the search path of a script that names it, or that puts its private folder on the path.
+    /// Returns whether there is one.
+    bool apply_to(Target& target) const;
+
+private:
+    struct Launcher {
+        std::string path;
+        std::string text;
+        size_t line = 0;
+        std::vector<std::string> directories;
+    };
+
+    std::vector<Launcher> find_in(const InstalledPackage& package) const;
+    bool serves(const Launcher& launcher, const Target& target) const;
+
+    const FileTree& files_;
+    const InstalledPackages& packages_;
+    Memo<const InstalledPackage*, std::vector<Launcher>> by_package_;
+};
+
+}  // namespace libdoctor
