@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <compare>
-#include <utility>
 
 #include "support/text.h"
 
@@ -20,20 +19,12 @@ int take_rank(std::string_view& text) {
     return static_cast<unsigned char>(next) + (is_letter(next) ? 0 : after_letters);
 }
 
-/// With its length first, so that numbers of any size compare.
-std::pair<size_t, std::string_view> take_digits(std::string_view& text) {
-    std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-    text.remove_prefix(digits.size());
-    while (digits.starts_with('0')) digits.remove_prefix(1);
-    return {digits.size(), digits};
-}
-
 std::strong_ordering compare_part(std::string_view left, std::string_view right) {
     while (!left.empty() || !right.empty()) {
         const int rank = take_rank(left);
         if (const int other = take_rank(right); rank != other) return rank <=> other;
         if (rank != 0) continue;
-        if (const auto order = take_digits(left) <=> take_digits(right); std::is_neq(order)) return order;
+        if (const auto order = take_and_compare_numbers(left, right); std::is_neq(order)) return order;
     }
     return std::strong_ordering::equal;
 }

@@ -138,12 +138,16 @@ bool matches_any(std::string_view text, const std::vector<std::string_view>& pat
         patterns, [&](std::string_view pattern) { return may_match_at_ends(text, pattern) && matches(text, pattern); });
 }
 
+std::strong_ordering take_and_compare_numbers(std::string_view& left, std::string_view& right) {
+    const std::string_view a = take_number(left);
+    const std::string_view b = take_number(right);
+    return a.size() != b.size() ? a.size() <=> b.size() : a <=> b;
+}
+
 bool version_less(std::string_view left, std::string_view right) {
     while (!left.empty() && !right.empty()) {
         if (is_digit(left[0]) && is_digit(right[0])) {
-            const std::string_view a = take_number(left);
-            const std::string_view b = take_number(right);
-            if (a != b) return a.size() != b.size() ? a.size() < b.size() : a < b;
+            if (const auto order = take_and_compare_numbers(left, right); std::is_neq(order)) return std::is_lt(order);
         } else if (left[0] != right[0]) {
             return left[0] < right[0];
         } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -42,6 +43,9 @@ bool matches_any(std::string_view text, std::string_view patterns);
 
 /// The same, for patterns that are used often enough to be split beforehand.
 bool matches_any(std::string_view text, const std::vector<std::string_view>& patterns);
+
+/// Removes the digits at the front of both, and compares them as numbers of any size. No digits count as 0.
+std::strong_ordering take_and_compare_numbers(std::string_view& left, std::string_view& right);
 
 /// Orders names as people do: "2.9" comes before "2.10".
 bool version_less(std::string_view left, std::string_view right);

@@ -84,6 +84,12 @@ private:
     bool is_after_condition_ = false;
 };
 
+ShellVariables variables_at_start(const std::string& path, Environment environment,
+                                  const std::function<std::string(const std::string&)>& resolve) {
+    environment["0"] = environment["BASH_SOURCE"] = path;
+    return {.values = std::move(environment), .resolve = resolve};
+}
+
 std::vector<Assignment> read_assignments(std::string_view script, std::string_view variable, ShellVariables start) {
     if (!has_part(script, variable)) return {};
     ScriptReader reader(std::move(start));
@@ -104,15 +110,13 @@ std::vector<Assignment> assignments_to(std::string_view script, std::string_view
 std::vector<Assignment> assignments_when_run(std::string_view script, const std::string& path,
                                              std::string_view variable,
                                              const std::function<std::string(const std::string&)>& resolve) {
-    return read_assignments(script, variable, {.values = {{"0", path}, {"BASH_SOURCE", path}}, .resolve = resolve});
+    return read_assignments(script, variable, variables_at_start(path, {}, resolve));
 }
 
 std::optional<Wrapper> read_wrapper(std::string_view script, const std::string& path, const Environment& environment,
                                     const std::vector<std::string_view>& wanted,
                                     const std::function<std::string(const std::string&)>& resolve) {
-    ShellVariables start{.values = environment, .resolve = resolve};
-    start.values["0"] = start.values["BASH_SOURCE"] = path;
-    ScriptReader reader(std::move(start));
+    ScriptReader reader(variables_at_start(path, environment, resolve));
     reader.read(script);
     if (reader.is_lost || !reader.last_program) return std::nullopt;
 

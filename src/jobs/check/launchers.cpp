@@ -47,20 +47,20 @@ std::vector<Launchers::Launcher> Launchers::find_in(const InstalledPackage& pack
     return launchers;
 }
 
-bool Launchers::serves(const Launcher& launcher, const Target& target) const {
-    const std::string path = files_.resolved(target.path);
-    if (is_on_usual_path(files_, path)) return false;
-    if (target.kind == TargetKind::program && has_part(launcher.text, fmt::format("/{}", base_name(path)))) return true;
-    return std::ranges::any_of(launcher.directories, [&](const std::string& directory) {
-        return is_within(path, directory) && !lies_in_library_directory(directory + "/.");
+bool Launchers::Launcher::serves(const std::string& file, TargetKind kind) const {
+    if (kind == TargetKind::program && has_part(text, fmt::format("/{}", base_name(file)))) return true;
+    return std::ranges::any_of(directories, [&](const std::string& directory) {
+        return is_within(file, directory) && !lies_in_library_directory(directory + "/.");
     });
 }
 
 bool Launchers::apply_to(Target& target) const {
     const InstalledPackage* package = packages_.installer_of(target.path);
     if (package == nullptr || !target.launch.platform().is_native) return false;
+    const std::string file = files_.resolved(target.path);
+    if (is_on_usual_path(files_, file)) return false;
     for (const Launcher& launcher : by_package_.get(package, [&] { return find_in(*package); })) {
-        if (!serves(launcher, target)) continue;
+        if (!launcher.serves(file, target.kind)) continue;
         for (const std::string& directory : std::views::reverse(launcher.directories))
             prepend_to(std::string(library_path), directory)(target.launch);
         target.launch.set_by[std::string(library_path)] = fmt::format("line {} of {}", launcher.line, launcher.path);

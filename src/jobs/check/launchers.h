@@ -22,10 +22,11 @@ private:
         std::string text;
         size_t line = 0;
         std::vector<std::string> directories;
+
+        bool serves(const std::string& file, TargetKind kind) const;
     };
 
     std::vector<Launcher> find_in(const InstalledPackage& package) const;
-    bool serves(const Launcher& launcher, const Target& target) const;
 
     const FileTree& files_;
     const InstalledPackages& packages_;
