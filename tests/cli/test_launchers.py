@@ -40,8 +40,9 @@ def test_what_the_script_does_not_bring_is_still_missing(shop):
     assert shop.sweep("env")["env/lib/studio/studio"].findings[0]["library"] == "libcore.so"
 
 
-def test_a_script_serves_no_other_program(shop):
-    install(shop, "libexec/helper", named="libexec/studio")
+@pytest.mark.parametrize("named", ["libexec/studio", "libexec/helper-ui"])
+def test_a_script_serves_no_other_program(shop, named):
+    install(shop, "libexec/helper", named=named)
     assert failing(shop) == ["libexec/helper"]
 
 

@@ -20,6 +20,14 @@ bool is_named_as_command(const std::string& path) {
     return path.ends_with(".sh") || matches_any(base_name(directory_of(path)), "bin sbin games");
 }
 
+/// The last component of each path.
+std::set<std::string, std::less<>> files_named_in(std::string_view script) {
+    std::set<std::string, std::less<>> names;
+    for (const std::string_view word : split_words(script, " \t\r\n\"'`;&|(){}"))
+        if (has_slash(word)) names.emplace(base_name(word));
+    return names;
+}
+
 /// Users start such a program themselves, whatever script may do so too.
 bool is_on_usual_path(const FileTree& files, const std::string& path) {
     const std::string prefix = directory_of(directory_of(path));
@@ -35,8 +43,9 @@ std::vector<Launchers::Launcher> Launchers::find_in(const InstalledPackage& pack
         if (!is_named_as_command(path) || !files_.is_file(path) || files_.status(path)->size > longest_script ||
             files_.read_start(path, 2).or_empty() != "#!")
             continue;
-        Launcher launcher{path, files_.read_text(path)};
-        for (const Assignment& assignment : assignments_when_run(launcher.text, path, library_path, resolve))
+        const std::string text = files_.read_text(path);
+        Launcher launcher{path, files_named_in(text)};
+        for (const Assignment& assignment : assignments_when_run(text, path, library_path, resolve))
             for (const std::string_view entry : split_words(assignment.value, ":"))
                 if (is_absolute(entry)) {
                     add_once(launcher.directories, resolve(std::string(entry)));
@@ -48,7 +57,7 @@ std::vector<Launchers::Launcher> Launchers::find_in(const InstalledPackage& pack
 }
 
 bool Launchers::Launcher::serves(const std::string& file, TargetKind kind) const {
-    if (kind == TargetKind::program && has_part(text, fmt::format("/{}", base_name(file)))) return true;
+    if (kind == TargetKind::program && named_files.contains(base_name(file))) return true;
     return std::ranges::any_of(directories, [&](const std::string& directory) {
         return is_within(file, directory) && !lies_in_library_directory(directory + "/.");
     });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "environment/packages.h"
 #include "jobs/check/target.h"
 #include "support/memo.h"
@@ -19,7 +21,7 @@ public:
 private:
     struct Launcher {
         std::string path;
-        std::string text;
+        std::set<std::string, std::less<>> named_files;
         size_t line = 0;
         std::vector<std::string> directories;
 
