@@ -108,7 +108,7 @@ constexpr auto kinds = std::to_array<HostKind>({
     // These hosts are libraries, so any program may be the one.
     {.name = "Open MPI",
      .entry_points = "mca_*_component",
-     .api = "mca_* opal_* orte_* ompi_*",
+     .api = "mca_* opal_* orte_* ompi_* MPI_* PMPI_*",
      .has_irregular_api = true,
      .opens_lazily = true,
      .opens_globally = true},

@@ -183,6 +183,21 @@ def test_ocamls_bytecode_runner_is_not_the_host_of_native_code(shop, entry):
     ]
 
 
+def test_a_component_of_open_mpi_leaves_mpi_itself_to_its_host(shop):
+    mpi = shop.library("env/lib/libmpi.so.40", defines("MPI_Get", "PMPI_Wait"))
+    name = "env/lib/openmpi/mca_io_romio.so"
+    component = shop.library(name, calls("mca_io_romio_component", "MPI_Get", "PMPI_Wait"))
+    shop.library("env/lib/libtrace.so.1", calls("trace", "MPI_Get", "PMPI_Wait"))
+    conda_install(shop, "openmpi", "lib")
+    shop.must(shop.opener, f"+{mpi}", component)
+    targets = shop.sweep("env")
+    assert (targets[name]["verdict"], targets[name].findings) == ("needs-host", [])
+    targets["env/lib/libtrace.so.1"].has_only("undefined-symbol/missing-link", related="libmpi.so.40")
+
+    shop.library(name, calls("mca_io_romio_component", "MPI_Get", "inflateEnd"))
+    assert shop.sweep("env")[name].has_only("undefined-symbol/missing-link").symbols == ["inflateEnd"]
+
+
 def test_a_program_with_a_librarys_name_may_be_a_loader(shop):
     loader = shop.program("tree/lib/klibc-1.so", MAIN, "-static")
     shop.program("tree/bin/cat")
