@@ -37,10 +37,10 @@ unsigned thread_count(unsigned jobs) {
                                    : std::max(std::thread::hardware_concurrency(), 1U);
 }
 
-ThreadPool::ThreadPool(unsigned jobs, void (*as_thread_starts)())
+ThreadPool::ThreadPool(unsigned jobs, Reserve reserve, void (*as_thread_starts)())
     : outer_(std::exchange(current_pool, this)),
       as_thread_starts_(as_thread_starts),
-      threads_to_come_(2 * (size_t{thread_count(jobs)} - 1)) {}
+      threads_to_come_((reserve == Reserve::none ? 1 : 2) * (size_t{thread_count(jobs)} - 1)) {}
 
 ThreadPool::~ThreadPool() {
     current_pool = outer_;

@@ -18,11 +18,14 @@ class TaskGroup;
 unsigned thread_count(unsigned jobs);
 
 /// Keeps threads between tasks, since starting one takes as long as judging a file. While it lives, it serves the
-/// groups that are made on its maker's thread and on its own. It starts threads on demand, up to twice `jobs` with its
-/// maker: all the first may be waiting for what a nested group works out.
+/// groups that are made on its maker's thread and on its own. It starts threads on demand, up to `jobs` with its maker.
 class ThreadPool {
 public:
-    explicit ThreadPool(unsigned jobs, void (*as_thread_starts)() = nullptr);
+    /// As many threads again, for where all the first may be waiting for what a nested group works out. Where they are
+    /// busy instead, more threads only push each other off the processors.
+    enum class Reserve : uint8_t { none, as_many_again };
+
+    explicit ThreadPool(unsigned jobs, Reserve reserve = Reserve::as_many_again, void (*as_thread_starts)() = nullptr);
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();

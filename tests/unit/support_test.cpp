@@ -1,7 +1,9 @@
 #include <atomic>
 #include <latch>
+#include <mutex>
+#include <set>
 #include <stdexcept>
-#include <utility>
+#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -117,22 +119,30 @@ TEST(TaskGroup, EndsAtTheFirstException) {
     EXPECT_EQ(done, 1);
 }
 
-TEST(ThreadPool, ServesNestedLoopsWithFewerThanTwiceItsJobs) {
-    constexpr unsigned jobs = 4;
-    const ThreadPool pool(jobs);
-    std::atomic<unsigned> threads = 0;
+size_t threads_in_nested_loops(unsigned jobs, ThreadPool::Reserve reserve) {
+    const ThreadPool pool(jobs, reserve);
+    std::mutex mutex;
+    std::set<std::thread::id> threads;
     std::atomic<size_t> sum = 0;
     for (int round = 0; round < 10; ++round)
         for_each_in_parallel(10, jobs, [&](size_t) {
             for_each_in_parallel(10, jobs, [&](size_t number) {
-                thread_local bool is_counted = false;
-                if (!std::exchange(is_counted, true)) ++threads;
                 sum += number;
                 std::this_thread::yield();
+                const std::scoped_lock lock(mutex);
+                threads.insert(std::this_thread::get_id());
             });
         });
     EXPECT_EQ(sum, 4500U);
-    EXPECT_LT(threads, 2 * jobs);
+    return threads.size();
+}
+
+TEST(ThreadPool, ServesNestedLoopsWithFewerThanTwiceItsJobs) {
+    EXPECT_LT(threads_in_nested_loops(4, ThreadPool::Reserve::as_many_again), 8U);
+}
+
+TEST(ThreadPool, KeepsToItsJobsWithoutAReserve) {
+    EXPECT_LE(threads_in_nested_loops(4, ThreadPool::Reserve::none), 4U);
 }
 
 TEST(ThreadPool, HandsAHelpersExceptionToTheCallerAndGoesOn) {

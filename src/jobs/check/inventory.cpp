@@ -171,7 +171,7 @@ std::vector<std::optional<DirectoryScan>> scan_directories(const std::vector<std
                                                            const Settings& settings, const ReadAhead& read_ahead) {
     const FileTree& files = *sysroot.files();
     std::vector<std::optional<DirectoryScan>> scans(words.size());
-    const ThreadPool pool(settings.jobs, use_own_descriptor_table);
+    const ThreadPool pool(settings.jobs, ThreadPool::Reserve::none, use_own_descriptor_table);
     TaskGroup group(settings.jobs, folders_for_a_helper);
     for (size_t i = 0; i < words.size(); ++i)
         if (const std::string directory = sysroot.inside(words[i]).value_or(""); files.is_directory(directory))
