@@ -75,17 +75,19 @@ private:
     struct Slot {
         std::unique_ptr<Target> without_host;
         std::unique_ptr<Loaded> alone;  ///< That library, where it need not be loaded again.
+        size_t objects = 0;             ///< How many came with that library.
         std::unique_ptr<TargetReport> maybe_inactive;
         std::optional<OtherSystems::Foreign> foreign;
     };
 
-    /// Large files go first, since one that came last would leave all other threads waiting.
+    /// Large processes and files go first, since one that came last would leave all other threads waiting.
     void for_each_item(bool (*is_due)(const Slot&), const std::function<void(size_t)>& work) const {
         constexpr uint64_t large = 8U << 20U;
         std::vector<size_t> due;
         for (size_t i = 0; i < slots_.size(); ++i)
             if (is_due(slots_[i])) due.push_back(i);
-        std::ranges::stable_partition(due, [&](size_t i) { return items_[i].size >= large; });
+        std::ranges::stable_sort(due, std::greater(),
+                                 [&](size_t i) { return std::pair(slots_[i].objects, items_[i].size >= large); });
         for_each_in_parallel(due.size(), session_.settings.jobs, [&](size_t turn) { work(due[turn]); });
     }
 
@@ -157,6 +159,7 @@ private:
             return session_.examiner.judge(loaded, question_).report;
         if (items_.size() == 1) return second_look(i, target, std::move(loaded), {});
         slots_[i].without_host = std::make_unique<Target>(std::move(target));
+        slots_[i].objects = process.objects.size();
         constexpr size_t most_kept = 500;
         if (session_.loader.store().has_room_to_spare() && kept_++ < most_kept)
             slots_[i].alone = std::make_unique<Loaded>(std::move(loaded));
