@@ -27,6 +27,8 @@ std::vector<ManualEntry> manual_entries() {
 }
 
 std::vector<ManualEntry> look_up_in_manual(std::string_view words) {
+    constexpr size_t longest = 4096;  // The words of a whole log would take several times its size.
+    if (words.size() > longest) return {};
     const auto names = split_words(words, "[]:/ \t\r\n");
     std::vector<ManualEntry> entries = manual_entries();
     std::erase_if(entries, [&](const ManualEntry& entry) {

@@ -134,3 +134,11 @@ def test_a_full_disk_is_status_2(shop, words):
     shop.needs_right_to("mknod", "full", "c", "1", "7")
     done = shop.run("sh", "-c", f'"$0" {words.replace("/dev/", "")}', LIBDOCTOR)
     assert (done.returncode, "No space left" in done.stderr, (shop / "full").is_char_device()) == (2, True, True)
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs terabytes of address space")
+def test_a_piped_log_of_20_million_words(shop):
+    failure = "app: error while loading shared libraries: libgone.so.1: cannot open shared object file"
+    shop.write("job.log", "a b c d e f g h i j\n" * 2_000_000 + failure + "\n")
+    done = shop.run("sh", "-c", 'ulimit -v 250000; cat job.log | "$0" explain', LIBDOCTOR)
+    assert (done.returncode, "libgone.so.1" in done.stdout) == (1, True), done.stderr
