@@ -27,6 +27,7 @@ find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(SQLite3 3.36 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 # libyaml has no CMake package. The archive goes first, since each shared library slows every start.
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)

@@ -18,6 +18,7 @@ dependencies:
   - zlib=1
   - liblzma-devel=5
   - tomlplusplus=3
+  - utfcpp=4
   - libsqlite=3.54=*_10* # The builds from 100 on do without ICU, which would double the package.
   # Packages
   - pip

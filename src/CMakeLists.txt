@@ -16,7 +16,7 @@ set_target_properties(libdoctor_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(libdoctor_core PRIVATE -fno-semantic-interposition)
 target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
     PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_include_directories(libdoctor_core SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
+target_include_directories(libdoctor_core SYSTEM PRIVATE ${YAML_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 if(LIBDOCTOR_BUNDLE OR LIBDOCTOR_STATIC)
     target_sources(libdoctor_core PRIVATE helpers/static/fmt.cpp)
     target_include_directories(libdoctor_core SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)

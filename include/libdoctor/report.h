@@ -61,9 +61,10 @@ struct Finding {
     std::vector<std::string> searched;       ///< Where libdoctor looked in vain.
     std::optional<Package> package;          ///< The owner of `file`.
     std::vector<std::string> architectures;  ///< In a fat Mach-O file: the slices that it is about.
-    bool inactive = false;     ///< A note on an optional part of an installed package, which lacks a library.
-    std::string shared_cause;  ///< Equal for a target's findings that have one cause, such as a directory.
-    std::string headline;      ///< The cause in a few words, where it lies in a package or a setting.
+    bool inactive = false;        ///< A note on an optional part of an installed package, which lacks a library.
+    std::string shared_cause;     ///< Equal for a target's findings that have one cause, such as a directory.
+    std::string headline;         ///< The cause in a few words, where it lies in a package or a setting.
+    std::optional<Code> symptom;  ///< What the loader's own rules found, where a damaged package is the cause of that.
 };
 
 /// One library that an object asks for.
@@ -189,13 +190,14 @@ struct TargetReport {
 
 /// How the command of `run` went.
 struct RunReport {
-    std::vector<std::string> command;
-    int status = 0;  ///< As a shell gives it.
-    int signal = 0;  ///< What killed it.
+    std::vector<std::string> command;  ///< With "***" for each value that might be a secret.
+    int status = 0;                    ///< As a shell gives it.
+    int signal = 0;                    ///< What killed it.
     std::string signal_name;
     std::size_t processes = 0;
     std::size_t calls = 0;
     std::vector<std::string> unwatched;  ///< The programs that were not watched from start to end.
+    std::vector<std::string> programs;   ///< All programs and scripts that were started, and are still there.
 };
 
 enum class NotCheckedKind : std::uint8_t { archive, windows, android, other_system, excluded, backup, scratch };

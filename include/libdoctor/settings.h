@@ -15,6 +15,8 @@ struct Open {
     bool global = false;  ///< RTLD_GLOBAL rather than RTLD_LOCAL.
     std::string caller;   ///< The path of the loaded library that makes the call. Empty means the program.
     bool deep = false;    ///< RTLD_DEEPBIND.
+
+    bool operator==(const Open&) const = default;
 };
 
 /// The program that opens some plugins.

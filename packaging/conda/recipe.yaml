@@ -33,6 +33,7 @@ requirements:
     - openssl
     - squashfuse
     - tomlplusplus
+    - utfcpp
     - yaml
   run:
     - squashfuse # The others add themselves.

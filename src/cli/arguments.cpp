@@ -75,6 +75,7 @@ public:
         }
         if (arguments_.command == Command::run) finish_command();
         given_.has_fail_on = wants_options_ && app_.get_subcommands()[0]->count("--fail-on") > 0;
+        arguments_.has_format = wants_options_ && app_.get_subcommands()[0]->count("--format") > 0;
         return settle(std::move(given_));
     }
 
@@ -229,8 +230,15 @@ private:
         app.add_flag("--standalone", arguments_.bundle.standalone, "Make a whole root, libc included");
         add_each(
             app, "--report", [this](auto& path) { arguments_.bundle.run_reports.push_back(path); },
-            "Add what this report of `run` saw being opened (repeatable)")
+            "Add what this report of `run` saw being started and opened (repeatable)")
             ->type_name("FILE");
+        add_each(
+            app, "--exclude", [this](auto& pattern) { arguments_.settings.excluded.push_back(pattern); },
+            "Leave the libraries that match to the system (repeatable)")
+            ->type_name("GLOB");
+        app.add_option("--policy", arguments_.settings.policy,
+                       "Refuse a bundle that breaks this policy, such as rhel-8")
+            ->type_name("NAME");
     }
 
     void add_single_target(CLI::App& app) {

@@ -32,6 +32,7 @@ struct Arguments {
     std::string new_baseline;
     std::vector<IgnoreRule> ignores;
     Format format = Format::text;
+    bool has_format = false;  ///< --format was given.
     TextOptions text;
     std::optional<Severity> fail_on = Severity::error;  ///< Nothing means never.
 };

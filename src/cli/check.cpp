@@ -1,6 +1,7 @@
 #include "libdoctor/check.h"
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "findings/not_checked.h"
 #include "jobs/check/check.h"
@@ -15,6 +16,7 @@ namespace libdoctor {
 namespace {
 
 [[noreturn]] void check_and_leave(const Arguments& arguments, TextRenderer as_text) {
+    require_room_for_baseline(arguments);
     Gate gate(arguments.targets, arguments.settings, arguments.ignores, arguments.baseline,
               !arguments.new_baseline.empty());
     Report report;

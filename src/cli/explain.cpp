@@ -6,6 +6,7 @@
 #include "report/text.h"
 #include "support/text.h"
 #include "system/disk_tree.h"
+#include "system/streams.h"
 
 namespace libdoctor {
 namespace {
@@ -14,7 +15,7 @@ std::string text_to_explain(const Arguments& arguments) {
     constexpr size_t end_of_log = 64U << 20U;
     std::string text;
     for (const std::string& word : arguments.targets) text += (text.empty() ? "" : " ") + word;
-    return text == "-" || (text.empty() && has_piped_input()) ? read_input(end_of_log) : text;
+    return text == "-" || (text.empty() && has_piped_input()) ? read_user_text("-", end_of_log) : text;
 }
 
 std::string advice_for_unknown(std::string_view text) {
@@ -39,7 +40,7 @@ int run_explain(const Arguments& arguments) {
         print(is_json ? render_json(entries) : render_manual(entries, arguments.text));
         return status_clean;
     }
-    if (const auto disk = open_disk(); disk->is_file(text)) text = disk->read_text(text);
+    if (open_disk()->is_file(text)) text = read_user_text(text);
     Report report = explain_log(text, arguments.settings);
     if (report.targets.empty())
         throw Error("that is no code or cause, and holds no message of a loader. " + advice_for_unknown(text));

@@ -45,8 +45,6 @@ void Progress::clear() {
 
 bool has_piped_input() { return ::isatty(STDIN_FILENO) == 0; }
 
-std::string read_input(size_t most) { return read_all(STDIN_FILENO, most).or_empty(); }
-
 void survive_failed_writes() { static_cast<void>(std::signal(SIGXFSZ, SIG_IGN)); }
 
 void print(std::string_view text, int stream) {

@@ -28,9 +28,6 @@ private:
 
 bool has_piped_input();
 
-/// All of stdin, or at least the last `most` bytes.
-std::string read_input(size_t most);
-
 /// Makes writing past a size limit an error that is cleaned up after, and not a sudden death.
 void survive_failed_writes();
 

@@ -19,8 +19,8 @@
 namespace libdoctor {
 namespace {
 
-// Beyond this a report helps nobody, and a hostile file could keep the searches going for hours.
-constexpr size_t most_findings = 200;
+// Beyond this, errors are reported without a cause. A hostile file could keep the searches going for hours.
+constexpr size_t most_explained = 200;
 
 /// Whether a host or a system library that cannot be seen may have what a flat lookup missed.
 bool may_be_met_unseen(const Context& context, ObjectId id, const Reference& reference) {
@@ -67,7 +67,7 @@ public:
         add_failed_searches();
         add_refusals_after_loading();
         add_missing_versions();
-        for (ObjectId id = 0; id < process_.objects.size() && has_room(); ++id) add_open_symbols(id);
+        for (ObjectId id = 0; id < process_.objects.size(); ++id) add_open_symbols(id);
         if (process_.start == Start::dynamic && context_.target() != no_object) {
             result_.opened_by_name = libraries_opened_by_name(context_);
             if (!result_.has_error()) append(result_.drafts, hosts_refusals(context_));
@@ -83,7 +83,16 @@ public:
     }
 
 private:
-    bool has_room() const { return result_.drafts.size() < most_findings; }
+    bool may_explain() const { return result_.drafts.size() < most_explained; }
+
+    Draft unexplained(Code code, ObjectId id, const std::string& what) const {
+        return {{.code = code,
+                 .cause = Cause::unknown,
+                 .file = process_[id].path,
+                 .message = fmt::format("{} needs {}, which is missing", context_.name(id), what),
+                 .explanation = {
+                     fmt::format("Only the first {} errors of a target are examined for a cause.", most_explained)}}};
+    }
 
     size_t add(Draft draft) {
         result_.drafts.push_back(std::move(draft));
@@ -97,12 +106,16 @@ private:
 
     Draft explain_failure(RequestId id) const {
         const auto refusal = std::ranges::find(process_.refusals, id, &Refusal::request);
-        return refusal == process_.refusals.end() ? missing_library(context_, process_.requests[id])
-                                                  : refused_file(context_, *refusal);
+        const Request& request = process_.requests[id];
+        if (refusal != process_.refusals.end()) return refused_file(context_, *refusal);
+        if (may_explain() || request.purpose != Purpose::needed) return missing_library(context_, request);
+        Draft draft = unexplained(Code::library_not_found, request.requester, request.name);
+        draft.finding.library = request.name;
+        return draft;
     }
 
     void add_failed_searches() {
-        for (RequestId id = 0; id < process_.requests.size() && has_room(); ++id) {
+        for (RequestId id = 0; id < process_.requests.size(); ++id) {
             const Request& request = process_.requests[id];
             if (request.object != no_object) continue;
             if (request.purpose == Purpose::preload) add_ignored_preload(id);
@@ -141,7 +154,7 @@ private:
     void add_refusals_after_loading() {
         std::set<std::pair<std::string_view, Flaw>> seen;
         for (const Refusal& refusal : process_.refusals)
-            if (refusal.request == no_request && seen.emplace(refusal.path, refusal.flaw).second && has_room())
+            if (refusal.request == no_request && seen.emplace(refusal.path, refusal.flaw).second)
                 add(refused_file(context_, refusal));
     }
 
@@ -150,7 +163,6 @@ private:
         std::map<std::pair<ObjectId, bool>, std::vector<VersionMiss>> by_library;
         for (const VersionMiss& miss : process_.version_misses) by_library[{miss.library, miss.fatal}].push_back(miss);
         for (const auto& [key, misses] : by_library) {
-            if (!has_room()) return;
             const size_t draft = add(missing_versions(context_, misses));
             for (const VersionMiss& miss : misses)
                 if (miss.fatal) of_missing_version_[{miss.requester, miss.version}] = draft;
@@ -213,6 +225,12 @@ private:
                                     : contains(result_.provided, recorded);
         });
         if (open.empty()) return;
+        if (!may_explain()) {
+            Draft draft = unexplained(Code::undefined_symbol, id, mention(open[0].name(), open.size()));
+            draft.finding.symbols = describe_symbols(binary, open);
+            add(std::move(draft));
+            return;
+        }
         const bool may_be_unseen =
             std::ranges::all_of(open, [&](auto& symbol) { return may_be_met_unseen(context_, id, *symbol.reference); });
         Drafts drafts = undefined_symbols(context_, id, std::move(open));

@@ -7,7 +7,6 @@
 namespace libdoctor {
 
 std::vector<NcclSetting> read_nccl_config(const FileTree& files, const Environment& environment) {
-    constexpr size_t most_settings = 1000;
     std::string own(value_of(environment, "NCCL_CONF_FILE"));
     if (const std::string_view home = value_of(environment, "HOME"); own.empty() && !home.empty())
         own = join_path(home, ".nccl.conf");
@@ -19,8 +18,7 @@ std::vector<NcclSetting> read_nccl_config(const FileTree& files, const Environme
         for (const std::string_view line : split(text, "\n")) {
             ++number;
             const size_t equals = line.find('=');
-            if (equals != std::string_view::npos && !has_part(line.substr(0, equals), "#") &&
-                settings.size() < most_settings)
+            if (equals != std::string_view::npos && !has_part(line.substr(0, equals), "#"))
                 settings.push_back(
                     {std::string(line.substr(0, equals)), std::string(line.substr(equals + 1)), path, number});
         }

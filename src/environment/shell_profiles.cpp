@@ -21,7 +21,7 @@ std::string where_set(const FileTree& files, const Environment& environment, std
 
     for (const std::string& pattern : patterns)
         for (const std::string& path : files.glob(pattern))
-            for (const Assignment& each : assignments_to(files.read_text(path), variable, environment))
+            for (const Assignment& each : assignments_to(files, path, variable, environment))
                 if (contains(split(each.value, ":"), entry)) return fmt::format("line {} of {}", each.line, path);
     return {};
 }

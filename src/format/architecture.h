@@ -33,6 +33,7 @@ struct Architecture {
     BinaryFormat format = BinaryFormat::elf;
     bool is_refined = false;  ///< Apple's arm64e or x86_64h.
 
+    bool operator==(const Architecture&) const = default;
     /// Whether code for the two can share a process.
     bool suits(const Architecture& other) const {
         return cpu == other.cpu && format == other.format && wide == other.wide && order == other.order &&

@@ -56,6 +56,8 @@ struct Reference {
     Use use = Use::address;
     bool weak : 1 = false;
     bool defined_here : 1 = false;
+    bool is_in_own_table : 1 =
+        false;  ///< The file's GNU hash table leads to that definition. Editing a name ends this.
     bool is_protected : 1 = false;
     bool seen_at_link_time : 1 = false;  ///< The linker had a library that defined it.
     bool static_tls : 1 = false;
@@ -72,6 +74,8 @@ struct Definition {
     bool weak = false;      ///< Or unique: meant to be defined more than once.
     bool is_local = false;  ///< Static or hidden, as against global but left out of the exports.
     uint64_t address = 0;   ///< Of an ELF export that is not thread-local.
+    bool is_thread_local = false;
+    bool has_type = false;  ///< Otherwise it is a mere label, which may be of code or of data.
 };
 
 enum class Libc : uint8_t { glibc, musl };
@@ -86,6 +90,8 @@ enum class Lookup : uint8_t {
     in_itself,
     coalesced,  ///< Its copies are meant to become one, as those of an inline function are.
 };
+
+constexpr std::string_view relr_version = "GLIBC_ABI_DT_RELR";
 
 struct NeededVersion {
     std::string_view name;
@@ -157,6 +163,8 @@ public:
     virtual std::string minimum_os() const { return {}; }
     /// 2 if it is stamped as needing x86-64-v2, and so on. 0 without a stamp.
     virtual unsigned x86_level() const { return 0; }
+    /// Whether it has packed relocations. A linker asks for `relr_version` only where the file uses libc's versions.
+    virtual bool needs_glibc_relr() const { return false; }
     /// Whether its search path is a RUNPATH, which serves its own needs alone.
     virtual bool has_runpath() const { return false; }
     virtual std::vector<std::string_view> defined_versions() const { return {}; }

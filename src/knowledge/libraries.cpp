@@ -140,6 +140,19 @@ std::vector<std::string> libraries_of_hardware(bool with_opengl) {
     return {patterns.begin(), patterns.end()};
 }
 
+std::vector<std::string_view> libraries_that_glibc_opens_for(const Binary& binary) {
+    constexpr auto rows = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"pthread_exit pthread_cancel thrd_exit backtrace", "libgcc_s.so.1"},
+        {"getpw* getgr* getaddrinfo getnameinfo gethostby* getservby* getprotoby*", "libnss_files.so.2"},
+        {"getaddrinfo getnameinfo gethostby*", "libnss_dns.so.2"},
+    });
+    std::vector<std::string_view> libraries;
+    for (const Reference& reference : binary.references())
+        for (const auto& [functions, library] : rows)
+            if (!reference.defined_here && matches_any(reference.name.text(), functions)) add_once(libraries, library);
+    return libraries;
+}
+
 std::span<const std::string_view> toolkit_variables() { return variables; }
 std::span<const std::string_view> toolkit_homes() { return homes; }
 

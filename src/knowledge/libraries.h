@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "format/binary.h"
+
 // What is known of particular libraries. Patterns are separated by spaces.
 namespace libdoctor {
 
@@ -54,6 +56,9 @@ const Driver* driver_of(std::string_view library);
 
 /// Patterns for what must match the machine's hardware, and so is never bundled: drivers, and perhaps OpenGL.
 std::vector<std::string> libraries_of_hardware(bool with_opengl);
+
+/// What glibc may open by itself, for the functions that a file calls.
+std::vector<std::string_view> libraries_that_glibc_opens_for(const Binary& binary);
 
 /// Variables that name a toolkit's prefix.
 std::span<const std::string_view> toolkit_variables();

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "libdoctor/settings.h"
@@ -36,6 +37,25 @@ struct Launch {
     unsigned jobs = 1;
 
     const Platform& platform() const { return platform_of(architecture.format); }
+};
+
+/// All of a launch that decides what is loaded, for a cache.
+struct LaunchKey {
+    Launch launch;
+
+    bool operator==(const LaunchKey& other) const {
+        const auto fields_of = [](const Launch& each) {
+            return std::tie(each.files, each.in_root, *each.environment, each.program, each.stand_in_interpreter,
+                            each.architecture, each.assumes_system, each.opens, each.sdk, each.provided, each.set_by);
+        };
+        return fields_of(launch) == fields_of(other.launch);
+    }
+    struct Hash {
+        size_t operator()(const LaunchKey& key) const {
+            const Launch& launch = key.launch;
+            return std::hash<std::string>()(launch.opens.empty() ? launch.program : launch.opens.back().library);
+        }
+    };
 };
 
 }  // namespace libdoctor

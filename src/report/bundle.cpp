@@ -2,6 +2,7 @@
 
 #include "report/shipping.h"
 #include "report/text.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -32,6 +33,12 @@ std::string render_bundle(const Report& report, const Bundle& bundle, const Text
         page.flow(fmt::format("Left to the system: {}.", listed(bundle.left_to_system, bundle.left_to_system.size())),
                   4)
             .end_line();
+    std::vector<std::string> floors;
+    for (const Floor& floor : bundle.requirements.value_or(Requirements()).floors)
+        if (!floor.file.empty() && floor.what != "gpu")
+            floors.push_back(fmt::format("{} (for {})", name_of_floor(floor), base_name(floor.file)));
+    if (!floors.empty())
+        page.flow(fmt::format("It requires at least {}.", listed(floors, floors.size())), 4).end_line();
     for (const std::string& remark : bundle.remarks) page.flow(remark, 4).end_line();
     return page.take();
 }

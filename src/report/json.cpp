@@ -216,7 +216,8 @@ Json report_json(const Report& report) {
         });
     if (const auto& run = report.run)
         json["run"] = {{"command", run->command},     {"status", run->status}, {"signal", or_null(run->signal_name)},
-                       {"processes", run->processes}, {"calls", run->calls},   {"unwatched", run->unwatched}};
+                       {"processes", run->processes}, {"calls", run->calls},   {"unwatched", run->unwatched},
+                       {"programs", run->programs}};
     return json;
 }
 
@@ -288,6 +289,7 @@ std::string render_json(const Report& report, const Bundle& bundle) {
                       {"left_to_system", bundle.left_to_system},
                       {"remarks", bundle.remarks},
                       {"obstacle", or_null(bundle.obstacle)}};
+    if (bundle.requirements) json["requires"] = requirements_json(*bundle.requirements);
     return dump(json);
 }
 

@@ -26,13 +26,11 @@ void write_table(Page& page, std::string_view heading, const std::vector<std::pa
 
 std::pair<std::string, std::string> floor_row(const Page& page, const Floor& floor) {
     const std::string file(page.options().verbose ? floor.file : base_name(floor.file));
-    if (floor.what == "cpu") return {floor.value, file.empty() ? "no file is stamped with a higher level" : file};
-    if (floor.what == "macos") return {"macOS " + floor.value, file};
-    if (floor.what == "gpu") return {"GPU", fmt::format("{} has code for {}", file, floor.value)};
-    if (floor.what == "driver") return {"NVIDIA driver " + floor.value, file};
+    if (floor.what == "cpu" && file.empty()) return {name_of_floor(floor), "no file is stamped with a higher level"};
+    if (floor.what == "gpu") return {name_of_floor(floor), fmt::format("{} has code for {}", file, floor.value)};
     std::vector<std::string> symbols;
     for (const std::string& symbol : floor.symbols) symbols.push_back(readable_name(symbol));
-    return {floor.what + " " + floor.value,
+    return {name_of_floor(floor),
             symbols.empty() ? file : fmt::format("{} uses {}", file, listed(symbols, most_in_row(page)))};
 }
 
@@ -99,6 +97,13 @@ std::string render_requirements(const Report& report, const Requirements& requir
         page.flow("Not counted: " + describe_not_checked(report.not_checked), 0, Ink::caution).end_line();
     }
     return page.take();
+}
+
+std::string name_of_floor(const Floor& floor) {
+    if (floor.what == "cpu") return floor.value;
+    if (floor.what == "macos") return "macOS " + floor.value;
+    if (floor.what == "gpu") return "GPU";
+    return (floor.what == "driver" ? "NVIDIA driver" : floor.what) + " " + floor.value;
 }
 
 }  // namespace libdoctor

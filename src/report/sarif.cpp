@@ -8,6 +8,7 @@
 #include "knowledge/manual.h"
 #include "report/formats.h"
 #include "support/escape.h"
+#include "support/fnv.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -41,11 +42,9 @@ Json rule_of(std::string_view code) {
 std::string fingerprint_of(const Report& report, const Finding& finding) {
     const FindingId id =
         identity_of(finding, [&](std::string_view path) { return path_for_ci(report, normalize(path)); });
-    uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-    for (const char c : fmt::format("{} {} {} {} {} {}", name_of(id.code), name_of(id.cause), id.file, id.library,
-                                    fmt::join(id.parties, " "), fmt::join(id.names, " ")))
-        hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-    return fmt::format("{:016x}:1", hash);
+    return fmt::format("{:016x}:1",
+                       fnv1a(fmt::format("{} {} {} {} {} {}", name_of(id.code), name_of(id.cause), id.file, id.library,
+                                         fmt::join(id.parties, " "), fmt::join(id.names, " "))));
 }
 
 /// Lists show the text. The whole report is in the Markdown, indented so that none of it is markup.

@@ -54,7 +54,8 @@ struct Bundle {
     std::vector<BundledFile> files;
     std::vector<std::string> left_to_system;
     std::vector<std::string> remarks;
-    std::string obstacle;  ///< Why nothing was kept.
+    std::string obstacle;                      ///< Why nothing was kept.
+    std::optional<Requirements> requirements;  ///< Of a folder that was written.
 };
 
 /// One way in which a release differs from the one before.
@@ -69,6 +70,8 @@ struct ReleaseChange {
 /// A target of which nothing could be read, so that what it requires is missing from the answer.
 inline bool is_unread(const TargetReport& target) { return target.objects.empty() && target.verdict == Verdict::fails; }
 
+/// "GLIBC 2.34", "macOS 11.0".
+std::string name_of_floor(const Floor& floor);
 std::string render_requirements(const Report& report, const Requirements& requirements, const TextOptions& options);
 std::string render_bundle(const Report& report, const Bundle& bundle, const TextOptions& options);
 std::string render_changes(const std::vector<ReleaseChange>& changes, const TextOptions& options);

@@ -13,6 +13,7 @@
 #include "system/descriptor.h"
 #include "system/job_monitor.h"
 #include "system/processes.h"
+#include "system/streams.h"
 
 namespace libdoctor {
 namespace {
@@ -22,6 +23,18 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
     for (std::string& text : texts) pointers.push_back(text.data());
     pointers.push_back(nullptr);
     return pointers;
+}
+
+struct Pipe {
+    Descriptor reading;
+    Descriptor writing;
+};
+
+Pipe make_pipe(int flags) {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC | flags) != 0)
+        throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 /// Holds signals back, so that they can be waited for.
@@ -37,8 +50,7 @@ public:
 
     /// What came for the command while it was ending should not end the diagnosis too.
     ~HeldSignals() {
-        const timespec no_wait{};
-        while (::sigtimedwait(&held_, nullptr, &no_wait) > 0) {
+        for (siginfo_t late{}; take_waiting(late);) {
         }
         release();
     }
@@ -46,6 +58,11 @@ public:
     void release() const {
         static_cast<void>(std::signal(SIGCHLD, child_handler_));
         ::pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+    }
+
+    bool take_waiting(siginfo_t& signal) const {
+        const timespec no_wait{};
+        return ::sigtimedwait(&held_, &signal, &no_wait) > 0;
     }
 
     siginfo_t next() const {
@@ -90,8 +107,12 @@ void stop_too(int signal, const JobMonitor& monitor) {
     monitor.take_signal(signal);
 }
 
-int wait_for(pid_t child, const HeldSignals& signals) {
+/// The command waits for `release` with its signals blocked. One that came for the group before the monitor was there
+/// is passed on until then, and so merges with the command's own copy.
+int wait_for(pid_t child, const HeldSignals& signals, int release) {
     const JobMonitor monitor(child);
+    for (siginfo_t early{}; signals.take_waiting(early);) pass_on(early, child, monitor);
+    write_all(release, "1");
     for (int status = 0;;) {
         if (::waitpid(child, &status, WNOHANG | WUNTRACED) == 0)
             pass_on(signals.next(), child, monitor);
@@ -109,23 +130,22 @@ Ending run_to_end(const std::string& path, const std::vector<std::string>& words
     std::vector<std::string> assignments;
     for (const auto& [name, value] : environment) assignments.push_back(std::string(name).append("=").append(value));
 
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0)
-        throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-    const Descriptor reading(ends[0]);
-    const Descriptor writing(ends[1]);
+    const auto [reading, writing] = make_pipe(O_NONBLOCK);
+    const Pipe release = make_pipe(0);
+
     const HeldSignals signals;
     const pid_t child = ::fork();
     if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
     if (child == 0) {
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
+        if (char go = 0; ::read(release.reading.number(), &go, 1) != 1) ::_exit(126);
         signals.release();
         ::execvpe(path.c_str(), pointers_to(arguments).data(), pointers_to(assignments).data());
         const int error = errno;
         ::_exit(::write(writing.number(), &error, sizeof error) > 0 && error == ENOENT ? 127 : 126);
     }
 
-    const int status = wait_for(child, signals);
+    const int status = wait_for(child, signals, release.writing.number());
     Ending ending{.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
     ending.status = ending.signal != 0 ? 128 + ending.signal : WEXITSTATUS(status);
     if (::read(reading.number(), &ending.exec_error, sizeof ending.exec_error) < 0) ending.exec_error = 0;

@@ -113,7 +113,7 @@ public:
         while (const dirent* entry = next()) {
             std::string name = entry->d_name;
             if (name == "." || name == "..") continue;
-            const FileType type = entry->d_type == DT_UNKNOWN ? link_status(join_path(directory, name))->type
+            const FileType type = entry->d_type == DT_UNKNOWN ? link_status(join_path(directory, name)).or_empty().type
                                                               : type_of(DTTOIF(mode_t{entry->d_type}));
             entries.push_back({std::move(name), type});
         }

@@ -158,7 +158,7 @@ Result<MappedFile> LayeredTree::map(const std::string& path) const {
 // The files of /proc and /sys cannot be mapped.
 Result<std::string> LayeredTree::read_start(const std::string& path, size_t size) const {
     const auto physical = walk(path, true);
-    if (!physical || files_.contains(*physical) || entry_status(*physical)->type != FileType::regular)
+    if (!physical || files_.contains(*physical) || entry_status(*physical).or_empty().type != FileType::regular)
         return FileTree::read_start(path, size);
     const Source source = source_of(*physical);
     return source.tree->read_start(source.path, size);

@@ -96,8 +96,8 @@ Result<LiveProcess> read_live_process(unsigned long pid) {
     const std::string root = disk->read_link(process.directory + "/root").or_empty();
     process.program = path_within(root, *program);
     process.working_directory = path_within(root, disk->read_link(process.directory + "/cwd").or_empty());
-    process.has_own_root =
-        root != "/" || *disk->read_link(process.directory + "/ns/mnt") != *disk->read_link("/proc/self/ns/mnt");
+    process.has_own_root = root != "/" || disk->read_link(process.directory + "/ns/mnt").or_empty() !=
+                                              disk->read_link("/proc/self/ns/mnt").or_empty();
     const std::string assignments = read_all(process.directory + "/environ").or_empty();
     process.environment = parse_environment(split_words(assignments, std::string_view("\0", 1)));
     process.mappings = read_mappings(*smaps, process.directory, root);

@@ -80,7 +80,7 @@ private:
         if (!base_->is_directory(directory + ".")) return std::nullopt;
         std::string plain = "/";
         for (const std::string_view part : split_words(directory, "/")) {
-            if (part == ".." && link_status(plain)->type != FileType::directory) return std::nullopt;
+            if (part == ".." && link_status(plain).or_empty().type != FileType::directory) return std::nullopt;
             if (part != ".") plain = part == ".." ? directory_of(plain) : join_path(plain, part);
         }
         return plain;

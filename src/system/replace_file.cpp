@@ -74,6 +74,7 @@ Replacement::~Replacement() {
 }
 
 void Replacement::commit() {
+    stop_if_interrupted();
     require(::rename(temporary_.c_str(), path_.c_str()) == 0, path_);
     temporary_.clear();
 }

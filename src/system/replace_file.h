@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "system/interrupts.h"
+
 // Writing that cannot lose a file. Everything here throws std::system_error.
 namespace libdoctor {
 
@@ -20,6 +22,7 @@ public:
     void commit();
 
 private:
+    DeferredInterrupts interrupts_;
     std::string path_;
     std::string temporary_;
 };

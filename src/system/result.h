@@ -22,15 +22,26 @@ public:
     int error() const { return error_; }
     Failure failure() const { return {error_}; }
 
-    T& operator*() { return value_; }
-    const T& operator*() const { return value_; }
-    T* operator->() { return &value_; }
-    const T* operator->() const { return &value_; }
+    // After a failure these throw std::system_error, so that nothing unread can pass for an empty file.
+    T& operator*() {
+        require_value();
+        return value_;
+    }
+    const T& operator*() const {
+        require_value();
+        return value_;
+    }
+    T* operator->() { return &**this; }
+    const T* operator->() const { return &**this; }
 
     /// The value, which after a failure is an empty one.
     T or_empty() && { return std::move(value_); }
 
 private:
+    void require_value() const {
+        if (error_ != 0) throw std::system_error(error_, std::generic_category(), "a file could not be read");
+    }
+
     T value_{};
     int error_ = 0;
 };

@@ -2,17 +2,19 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <vector>
 
 #include "support/paths.h"
 #include "system/replace_file.h"
 
 namespace libdoctor {
 
-StagedDirectory::StagedDirectory(std::string destination)
-    : destination_(std::move(destination)), workspace_(directory_of(destination_) + "/.libdoctor-XXXXXX") {
-    std::filesystem::create_directories(directory_of(destination_));
+StagedDirectory::StagedDirectory(std::string destination) : destination_(std::move(destination)) {
+    const std::string place = std::filesystem::is_directory(destination_) ? destination_ : directory_of(destination_);
+    std::filesystem::create_directories(place);
+    workspace_ = join_path(place, ".libdoctor-XXXXXX");
     if (::mkdtemp(workspace_.data()) == nullptr)
-        throw std::system_error(errno, std::generic_category(), "cannot write to " + directory_of(destination_));
+        throw std::system_error(errno, std::generic_category(), "cannot write to " + place);
 }
 
 StagedDirectory::~StagedDirectory() {
@@ -37,13 +39,25 @@ void StagedDirectory::add_links(const std::map<std::string, std::string>& texts)
 }
 
 void StagedDirectory::commit() const {
-    const std::string old = workspace_ + "/old";
-    const bool is_replacing = std::filesystem::exists(destination_);
-    if (is_replacing) std::filesystem::rename(destination_, old);
-    std::error_code error;
-    std::filesystem::rename(path(), destination_, error);
-    if (error && is_replacing) std::filesystem::rename(old, destination_);
-    if (error) throw std::system_error(error, "cannot make " + destination_);
+    namespace fs = std::filesystem;
+    stop_if_interrupted();
+    if (directory_of(workspace_) != destination_) return fs::rename(path(), destination_);
+
+    std::vector<std::pair<fs::path, fs::path>> moves;
+    const auto plan = [&](const fs::path& from, const fs::path& to) {
+        for (const fs::path& entry : fs::directory_iterator(from))
+            if (entry != workspace_) moves.emplace_back(entry, to / entry.filename());
+    };
+    fs::create_directory(workspace_ + "/old");
+    plan(destination_, workspace_ + "/old");
+    plan(path(), destination_);
+    for (size_t done = 0; done < moves.size(); ++done) {
+        std::error_code error;
+        fs::rename(moves[done].first, moves[done].second, error);
+        if (!error) continue;
+        while (done-- > 0) fs::rename(moves[done].second, moves[done].first);
+        throw std::system_error(error, "cannot fill " + destination_);
+    }
 }
 
 }  // namespace libdoctor

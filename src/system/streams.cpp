@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include "libdoctor/error.h"
+#include "support/encoding.h"
 #include "system/descriptor.h"
 
 namespace libdoctor {
@@ -40,9 +42,16 @@ Result<std::string> read_all(int descriptor, size_t most) {
     while (const ssize_t size = ::read(descriptor, block.data(), block.size())) {
         if (size < 0 && !may_try_again(descriptor, POLLIN)) return Failure{errno};
         if (size > 0) text.append(block.data(), static_cast<size_t>(size));
-        if (text.size() > 2 * most) text.erase(0, text.size() - most);
+        // A byte order mark stays, and so does the pairing of bytes.
+        if (text.size() > 2 * most) text.erase(2, (text.size() - most) & ~size_t{1});
     }
     return text;
+}
+
+std::string read_user_text(const std::string& path, size_t most) {
+    Result<std::string> bytes = path == "-" ? read_all(STDIN_FILENO, most) : read_all(path);
+    if (!bytes) throw Error("cannot read " + (path == "-" ? "the input" : path) + ": " + error_text(bytes.error()));
+    return decode_text(std::move(*bytes));
 }
 
 Result<std::string> read_all(const std::string& path) {

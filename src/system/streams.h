@@ -20,4 +20,7 @@ int write_all(int descriptor, std::string_view bytes);
 Result<std::string> read_all(int descriptor, size_t most = SIZE_MAX / 2);
 Result<std::string> read_all(const std::string& path);
 
+/// A text file that the user has named, or stdin for "-", as UTF-8. Throws Error.
+std::string read_user_text(const std::string& path, size_t most = SIZE_MAX / 2);
+
 }  // namespace libdoctor

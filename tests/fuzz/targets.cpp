@@ -3,8 +3,8 @@
 #include <array>
 
 #include "environment/ld_conf.h"
-#include "environment/packages.h"
-#include "environment/python_imports.h"
+#include "environment/packages/installed_packages.h"
+#include "environment/python/imports.h"
 #include "format/elf/dlopen_notes.h"
 #include "format/elf/elf_file.h"
 #include "format/elf/glibc_image.h"
@@ -97,8 +97,9 @@ void feed_trace(std::string_view bytes) {
 }
 
 void feed_shell(std::string_view bytes) {
-    assignments_to(bytes, "A", {});
-    read_wrapper(bytes, "/bin/tool", {}, {"A"}, [](const std::string& path) { return path; });
+    const auto files = system_with("/bin/tool", bytes);
+    assignments_to(*files, "/bin/tool", "A", {});
+    follow_shell_script(*files, "/bin/tool", {}, {"A"});
 }
 
 void feed_names(std::string_view bytes) {

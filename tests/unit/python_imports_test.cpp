@@ -1,8 +1,7 @@
-#include "environment/python_imports.h"
-
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "environment/python/imports.h"
 #include "memory_system.h"
 
 namespace libdoctor {

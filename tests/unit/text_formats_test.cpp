@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "environment/versions.h"
+#include "environment/packages/versions.h"
 #include "format/text/shell_script.h"
-#include "format/text/shell_words.h"
+#include "support/secrets.h"
+#include "system/disk_tree.h"
+#include "system/layered_tree.h"
 
 namespace libdoctor {
 namespace {
@@ -21,23 +23,24 @@ TEST(Requirements, AllowTheVersionsThatTheirManagersDo) {
         EXPECT_EQ(is_allowed_version(version, allowed), is_allowed) << version << " for " << allowed;
 }
 
-TEST(ShellWords, ExpandAsInAShellOrNotAtAll) {
-    const ShellVariables variables{.values = {{"0", "/opt/bin/tool"}, {"TOP", "/a b"}}, .unknown = {"LOST"}};
-    const std::vector<std::pair<std::string, std::optional<std::string>>> cases{
-        {R"("$TOP"/lib:${NONE})", "/a b/lib:"},
-        {"'$TOP'", "$TOP"},
-        {"${NONE:-/x}${NONE:+:$NONE}", "/x"},
-        {R"sh("$(dirname "$0")/lib")sh", "/opt/bin/lib"},
-        {"$LOST/lib", std::nullopt},
-        {"$(cat list)", std::nullopt},
-    };
-    for (const auto& [word, expanded] : cases) EXPECT_EQ(expand_word(word, variables), expanded) << word;
-}
-
 TEST(ShellScripts, AValueThatDoublesOnEachLineIsGivenUp) {
     std::string script = "A=12345678\n";
     for (int i = 0; i < 60; ++i) script += "A=$A$A\n";
-    EXPECT_EQ(assignments_to(script, "A", {}).back().value, "");
+    LayeredTree files(open_disk(), "/dev/null", "/");
+    files.add_file("/script", MappedFile::holding(script), {});
+    EXPECT_EQ(assignments_to(files, "/script", "A", {}).back().value, "");
+}
+
+TEST(Secrets, AnAddressLosesItsCredentialsAndNothingElse) {
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"https://me:p@ss@host/team/linux-64", "https://host/team/linux-64"},
+        {"https://TOKEN@host/kit.git", "https://host/kit.git"},
+        {"https://host/t/ab-123/team", "https://host/team"},
+        {"https://host/kit.whl?X-Amz-Signature=1", "https://host/kit.whl"},
+        {"git+ssh://git:pass@host/kit.git", "git+ssh://git@host/kit.git"},
+        {"file:///srv/t/wheels/a@b.whl", "file:///srv/t/wheels/a@b.whl"},
+    };
+    for (const auto& [address, plain] : cases) EXPECT_EQ(without_credentials(address), plain);
 }
 
 }  // namespace

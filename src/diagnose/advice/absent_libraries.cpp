@@ -63,7 +63,7 @@ void name_formula(AdviceCase& advice) {
                      "/opt/homebrew/opt/*/* /usr/local/opt/*/* /opt/homebrew/Cellar/*/* /usr/local/Cellar/*/*") ||
         parts.size() < 4 || parts[3].starts_with('-'))
         return;
-    advice.offer(fmt::format("Install {} with Homebrew", parts[3]), "brew install " + shell_word(parts[3]));
+    advice.offer(fmt::format("Install {} with Homebrew", parts[3]), {{"brew", "install", std::string(parts[3])}});
 }
 
 void name_nvidia_package(AdviceCase& advice) {
@@ -84,7 +84,7 @@ void name_nvidia_package(AdviceCase& advice) {
     if (manager == "conda" && cuda != 0) names.push_back(fmt::format("cuda-version={}", cuda));
     advice.draft.finding.shared_cause = "CUDA";
     Fix* fix = advice.offer("Install NVIDIA's own packages into this environment",
-                            advice.commands(*advice.user).install(names));
+                            advice.commands(*advice.user)->install(names));
     if (fix != nullptr && manager == "pip")
         fix->details.emplace_back(
             "They go under site-packages/nvidia. If the package does not look there, check it again.");
@@ -110,7 +110,7 @@ void name_system_package(AdviceCase& advice) {
         install.is_guess ? "If it is the system's to bring, its package is probably named so" : "Install " + what;
     if (is_moved && install.libraries.size() < advice.shared.absent.size())
         return advice.draft.advise(FixKind::install, summary, install.command);
-    advice.offer(summary, install.command);
+    advice.offer({FixKind::install, summary, install.command});
     if (install.libraries.size() > 1) finding.shared_cause = "the system's packages";
 }
 

@@ -47,13 +47,21 @@ void AdviceCase::lead(std::string headline, std::string message) {
     finding.explanation.insert(finding.explanation.begin(), std::exchange(finding.message, std::move(message)) + ".");
 }
 
-Fix* AdviceCase::offer(std::string summary, std::string command) {
-    if (command.empty()) return nullptr;
+Fix install_fix(std::string summary, const ManagerCommand& command) {
+    Fix fix{FixKind::install, std::move(summary), for_posix_shell(command.line)};
+    if (!command.note.empty()) fix.details = {command.note};
+    return fix;
+}
+
+Fix& AdviceCase::offer(Fix fix) {
     if (offered == 0)
         std::erase_if(draft.proposals, [](const Proposal& each) { return each.fix.kind == FixKind::install; });
     const auto place = draft.proposals.begin() + static_cast<ptrdiff_t>(offered++);
-    Proposal proposal{.fix = {FixKind::install, std::move(summary), std::move(command)}};
-    return &draft.proposals.insert(place, std::move(proposal))->fix;
+    return draft.proposals.insert(place, {std::move(fix)})->fix;
+}
+
+Fix* AdviceCase::offer(std::string summary, const ManagerCommand& command) {
+    return command.line.empty() && command.note.empty() ? nullptr : &offer(install_fix(std::move(summary), command));
 }
 
 void advise_reader(const Context& context, Drafts& drafts) {

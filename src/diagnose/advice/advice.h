@@ -10,11 +10,12 @@ namespace libdoctor {
 void advise_reader(const Context& context, Drafts& drafts);
 
 // Findings about a package or an environment as a whole.
-Finding lost_files(const FileTree& files, const InstalledPackage& package, const std::vector<std::string>& paths,
-                   std::string_view as_root);
-Finding installed_twice(const FileTree& files, const InstalledPackage& condas, const InstalledPackage& pips,
+Finding lost_files(const CommandSite& site, const InstalledPackage& package, const std::vector<std::string>& paths);
+Finding installed_twice(const CommandSite& site, const InstalledPackage& condas, const InstalledPackage& pips,
                         const std::string& path);
-Finding moved_environment(const FileTree& files, const Move& move);
+Finding moved_environment(const InstalledPackages& packages, const Move& move);
+
+Fix install_fix(std::string summary, const ManagerCommand& command);
 
 /// The package that pip has installed over one of conda's, with a file of both. Null if there is none.
 std::pair<const InstalledPackage*, std::string> pip_package_over(const InstalledPackages& packages,

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/advice/rules.h"
+#include "environment/packages/recreation.h"
 #include "support/escape.h"
 
 namespace libdoctor {
@@ -11,19 +12,18 @@ std::string reinstall_summary(const InstalledPackage& package) {
     return fmt::format("Install {} again", package.title());
 }
 
-std::string removal_of_pips(const FileTree& files, const InstalledPackage& condas, const InstalledPackage& pips) {
-    const std::string uninstall = PackageCommands(files, pips, "").uninstall();
-    const std::string reinstall = PackageCommands(files, condas, "").reinstall();
-    return uninstall.empty() || reinstall.empty() ? "" : uninstall + " && " + reinstall;
+ManagerCommand removal_of_pips(const CommandSite& site, const InstalledPackage& condas, const InstalledPackage& pips) {
+    const ManagerCommand reinstall = commands_for(condas, site)->reinstall();
+    return {commands_for(pips, site)->uninstall().line.then(reinstall.line), reinstall.note};
 }
 
 /// Returns whether it is so.
 bool blame_double_install(AdviceCase& advice, const InstalledPackage& condas) {
     const auto [pips, path] = pip_package_over(advice.context.packages, condas);
     if (pips == nullptr) return false;
-    const Finding twice = installed_twice(advice.context.files(), condas, *pips, path);
+    const Finding twice = installed_twice(advice.context.command_site(), condas, *pips, path);
     advice.lead(twice.headline, twice.message);
-    advice.offer(twice.fixes[0].summary, twice.fixes[0].command);
+    advice.offer(twice.fixes[0]);
     return true;
 }
 
@@ -35,7 +35,7 @@ bool blame_overwritten(AdviceCase& advice, const std::string& path, bool is_prov
     const InstalledPackage* writer = nullptr;
     for (const InstalledPackage* owner : context.packages.owners_of(real))
         if (const std::optional<uint64_t> size = owner->recorded_size(real))
-            (size == context.files().status(real)->size ? writer : victim) = owner;
+            (size == context.files().status(real).or_empty().size ? writer : victim) = owner;
     // A file that lacks something and has changed its size may merely have been stripped.
     if (victim == nullptr || (writer == nullptr && !is_provider)) return false;
     if (blame_double_install(advice, *victim)) return true;
@@ -47,7 +47,7 @@ bool blame_overwritten(AdviceCase& advice, const std::string& path, bool is_prov
                                   victim->title())
                     : fmt::format("{} and {} both install {}, and the one there is {}'s", victim->title(),
                                   writer->title(), real, writer->id().name));
-    Fix* fix = advice.offer(reinstall_summary(*victim), advice.commands(*victim).reinstall());
+    Fix* fix = advice.offer(reinstall_summary(*victim), advice.commands(*victim)->reinstall());
     if (fix != nullptr && writer != nullptr)
         fix->details.push_back(
             fmt::format("That overwrites {} in turn, so keep only one of the two.", writer->id().name));
@@ -72,43 +72,40 @@ std::pair<const InstalledPackage*, std::string> pip_package_over(const Installed
     return {};
 }
 
-Finding installed_twice(const FileTree& files, const InstalledPackage& condas, const InstalledPackage& pips,
+Finding installed_twice(const CommandSite& site, const InstalledPackage& condas, const InstalledPackage& pips,
                         const std::string& path) {
-    return {
-        .code = Code::package_damaged,
-        .cause = Cause::overwritten,
-        .severity = Severity::note,
-        .file = path,
-        .message = fmt::format("pip has installed {} over conda's {}, so their files may be mixed", pips.title(),
-                               condas.title()),
-        .fixes = {{FixKind::install, "Remove pip's, and install conda's again", removal_of_pips(files, condas, pips)}},
-        .headline = fmt::format("pip and conda both installed {}", pips.id().name)};
+    return {.code = Code::package_damaged,
+            .cause = Cause::overwritten,
+            .severity = Severity::note,
+            .file = path,
+            .message = fmt::format("pip has installed {} over conda's {}, so their files may be mixed", pips.title(),
+                                   condas.title()),
+            .fixes = {install_fix("Remove pip's, and install conda's again", removal_of_pips(site, condas, pips))},
+            .headline = fmt::format("pip and conda both installed {}", pips.id().name)};
 }
 
-Finding lost_files(const FileTree& files, const InstalledPackage& package, const std::vector<std::string>& paths,
-                   std::string_view as_root) {
-    return {
-        .code = Code::package_damaged,
-        .cause = Cause::missing_file,
-        .severity = Severity::note,
-        .file = paths[0],
-        .message = fmt::format("The {} package {} installed {}, which {} gone", package.id().manager_name(),
-                               package.title(), listed(paths), paths.size() == 1 ? "is" : "are"),
-        .fixes = {{FixKind::install, reinstall_summary(package), PackageCommands(files, package, as_root).reinstall()}},
-        .package = package.id(),
-        .headline = fmt::format("{} has lost a file", package.title())};
+Finding lost_files(const CommandSite& site, const InstalledPackage& package, const std::vector<std::string>& paths) {
+    return {.code = Code::package_damaged,
+            .cause = Cause::missing_file,
+            .severity = Severity::note,
+            .file = paths[0],
+            .message = fmt::format("The {} package {} installed {}, which {} gone", package.id().manager_name(),
+                                   package.title(), listed(paths), paths.size() == 1 ? "is" : "are"),
+            .fixes = {install_fix(reinstall_summary(package), commands_for(package, site)->reinstall())},
+            .package = package.id(),
+            .headline = fmt::format("{} has lost a file", package.title())};
 }
 
-Finding moved_environment(const FileTree& files, const Move& move) {
+Finding moved_environment(const InstalledPackages& packages, const Move& move) {
     Finding finding{.code = Code::package_damaged,
                     .cause = Cause::moved,
                     .file = move.script,
                     .message = fmt::format("{} was made at {}, and its scripts and settings still point there",
                                            move.prefix, move.former_prefix),
                     .headline = "the environment was moved"};
-    if (is_environment(files, move.prefix))
-        finding.fixes = {{FixKind::install, "Create it again with the same packages. The old one is kept beside it",
-                          recreate_command(files, move.prefix)}};
+    if (is_environment(packages.files(), move.prefix))
+        finding.fixes = {install_fix("Create it again with the same packages. The old one is kept beside it",
+                                     recreate_environment(packages, move.prefix))};
     finding.fixes.push_back({FixKind::command, "For now, start a script with the interpreter beside it",
                              shell_path(move.interpreter) + " " + shell_path(move.script)});
     return finding;
@@ -130,7 +127,7 @@ void blame_moved_environment(AdviceCase& advice) {
         if (move && std::ranges::none_of(advice.context.process.requests, leads_there)) return;
     }
     if (!move) return;
-    Finding moved = moved_environment(files, *move);
+    Finding moved = moved_environment(advice.context.packages, *move);
     advice.lead(moved.headline, moved.message);
     if (finding.cause == Cause::script) {
         advice.draft.proposals.clear();
@@ -138,7 +135,7 @@ void blame_moved_environment(AdviceCase& advice) {
     } else {
         moved.fixes.pop_back();
     }
-    for (const Fix& fix : moved.fixes) advice.offer(fix.summary, fix.command)->kind = fix.kind;
+    for (const Fix& fix : moved.fixes) advice.offer(fix);
     moved.severity = Severity::note;
     moved.fixes.clear();
     if (advice.shared.notes.empty()) advice.shared.notes.push_back({std::move(moved)});
@@ -161,14 +158,14 @@ void blame_lost_file(AdviceCase& advice) {
         blame_double_install(advice, *lost->package))
         return;
 
-    Finding damage = lost_files(context.files(), *lost->package, {*lost->path}, context.as_root());
+    Finding damage = lost_files(context.command_site(), *lost->package, {*lost->path});
     const bool is_of_other = advice.user != nullptr && advice.user != lost->package;
     advice.lead(damage.headline,
                 damage.message + (is_of_other ? fmt::format(", and {} needs it", advice.user->title()) : ""));
     advice.draft.proposals.clear();
     advice.draft.finding.searched.clear();
     advice.draft.finding.shared_cause = lost->package->title();
-    advice.offer(damage.fixes[0].summary, damage.fixes[0].command);
+    advice.offer(damage.fixes[0]);
     damage.fixes.clear();
     advice.shared.notes.push_back({std::move(damage)});
 }
@@ -179,7 +176,7 @@ void blame_spoiled_file(AdviceCase& advice) {
     advice.lead(
         advice.user->title() + " is damaged",
         fmt::format("A file of the {} package {} is damaged", advice.user->id().manager_name(), advice.user->title()));
-    Fix* fix = advice.offer(reinstall_summary(*advice.user), advice.commands(*advice.user).reinstall());
+    Fix* fix = advice.offer(reinstall_summary(*advice.user), advice.commands(*advice.user)->reinstall());
     if (fix != nullptr && advice.user->id().manager == "conda")
         fix->details.emplace_back(
             "conda links files from its cache. If the file comes back damaged, empty that first.");
@@ -191,7 +188,7 @@ void blame_overwriting(AdviceCase& advice) {
     const bool is_provider_overwritten =
         !finding.related.empty() && blame_overwritten(advice, finding.related[0].path, true);
     if (!is_provider_overwritten && !blame_overwritten(advice, finding.file, false)) return;
-    finding.code = Code::package_damaged;
+    finding.symptom = std::exchange(finding.code, Code::package_damaged);
     finding.cause = Cause::overwritten;
 }
 

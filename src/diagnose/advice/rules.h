@@ -2,7 +2,7 @@
 
 #include "diagnose/advice/advice.h"
 #include "diagnose/core/rule.h"
-#include "environment/installers.h"
+#include "environment/packages/commands.h"
 #include "support/lazy.h"
 
 namespace libdoctor {
@@ -32,14 +32,15 @@ struct AdviceCase {
 
     bool is_settled() const { return offered > 0; }
     const Finding& finding() const { return draft.finding; }
-    PackageCommands commands(const InstalledPackage& package) const {
-        return {context.files(), package, context.as_root()};
+    std::unique_ptr<PackageCommands> commands(const InstalledPackage& package) const {
+        return commands_for(package, context.command_site());
     }
 
     /// Puts a cause before what the loader's rules have said, unless one is there already.
     void lead(std::string headline, std::string message);
     /// Puts a fix before theirs, and in place of their advice to install something. Nothing for an empty command.
-    Fix* offer(std::string summary, std::string command);
+    Fix* offer(std::string summary, const ManagerCommand& command);
+    Fix& offer(Fix fix);
 };
 
 /// Whether a library that is loaded lacks what another was built to find in it.
@@ -53,6 +54,7 @@ inline bool was_installed(const AdviceCase& advice) { return advice.user != null
 // stray_settings.cpp
 void blame_two_glibcs(AdviceCase& advice);
 void blame_stray_entry(AdviceCase& advice);
+void blame_python_path(AdviceCase& advice);
 // damaged_packages.cpp
 void blame_moved_environment(AdviceCase& advice);
 void blame_lost_file(AdviceCase& advice);
@@ -70,10 +72,11 @@ void name_system_package(AdviceCase& advice);
 
 /// The first that has a fix settles it. What records prove goes before what is only likely.
 constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
+    {"python-path", on_all, blame_python_path, has_process},
     {"moved-environment", on_all, blame_moved_environment},
     {"two-glibcs", on_linux, blame_two_glibcs, has_process},
     {"stray-entry", on_all, blame_stray_entry, has_process},
-    {"lost-file", on_all, blame_lost_file},
+    {"lost-file", on_all, blame_lost_file, has_process},
     {"spoiled-file", on_all, blame_spoiled_file, was_installed},
     {"unmet-requirement", on_all, blame_unmet_requirement, was_installed},
     {"overwriting", on_all, blame_overwriting},

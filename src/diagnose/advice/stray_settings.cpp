@@ -1,5 +1,6 @@
 // The files are healthy, and a variable leads the loader astray.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "diagnose/advice/rules.h"
 #include "diagnose/core/unresolved.h"
@@ -7,6 +8,7 @@
 #include "environment/shell_profiles.h"
 #include "knowledge/libraries.h"
 #include "knowledge/variables.h"
+#include "support/escape.h"
 
 namespace libdoctor {
 namespace {
@@ -99,8 +101,7 @@ void blame_module_variable(AdviceCase& advice, const std::string& module) {
             if (has_part(module, "/snap/") || has_part(module, "/.mount_"))
                 advice.draft.explain(
                     "A snap or an AppImage sets that for itself, and a terminal inside it passes it on.");
-            Fix& fix = *advice.offer(fmt::format("Unset {}", variable), "unset " + variable);
-            fix.kind = FixKind::environment;
+            Fix& fix = advice.offer({FixKind::environment, fmt::format("Unset {}", variable), "unset " + variable});
             fix.env[variable] = "";
             return say_where_set(fix, context, variable, std::string(entry));
         }
@@ -154,6 +155,36 @@ void blame_stray_entry(AdviceCase& advice) {
         advice.draft.proposals.clear();
     advice.draft.proposals.insert(advice.draft.proposals.begin(), std::move(undo));
     ++advice.offered;
+}
+
+// The environment that the entry leads into may be healthy for its own Python, so it is left alone.
+void blame_python_path(AdviceCase& advice) {
+    const Context& context = advice.context;
+    const FileTree& files = context.files();
+    const std::string& python = context.launch.program;
+    if (context.launch.opens.empty() || !base_name(python).starts_with("python")) return;
+    const std::string module = files.resolved(context.launch.opens.back().library);
+    const std::string_view list = context.variable("PYTHONPATH");
+    for (const std::string_view entry : split_words(list, ":")) {
+        const std::string folder = files.resolved(std::string(entry));
+        const std::string prefix = folder.substr(0, folder.rfind("/lib"));
+        if (!is_within(module, folder) || !matches_any(folder, "*/lib*/python*-packages") ||
+            is_within(files.resolved(directory_of(python)), prefix == "/usr/local" ? "/usr" : prefix))
+            continue;
+        advice.lead("PYTHONPATH leads into another environment",
+                    fmt::format("PYTHONPATH makes {} import from {}, which belongs to another Python", python, folder));
+        std::vector<std::string_view> rest = split(list, ":");
+        std::erase(rest, entry);
+        const std::string value = fmt::to_string(fmt::join(rest, ":"));
+        advice.draft.proposals.clear();
+        Fix& fix =
+            advice.offer({.kind = FixKind::environment,
+                          .summary = fmt::format("Take {} out of PYTHONPATH", entry),
+                          .command = value.empty() ? "unset PYTHONPATH" : "export PYTHONPATH=" + shell_word(value),
+                          .details = {"If this Python then lacks the package, install it for this Python."},
+                          .env = {{"PYTHONPATH", value}}});
+        return say_where_set(fix, context, "PYTHONPATH", std::string(entry));
+    }
 }
 
 }  // namespace libdoctor

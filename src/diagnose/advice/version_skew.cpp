@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/advice/rules.h"
+#include "environment/packages/conda.h"
 #include "knowledge/hosts.h"
 #include "knowledge/libraries.h"
 #include "knowledge/releases.h"
@@ -50,7 +51,7 @@ std::string spelled(const Requirement& requirement) {
 
 void offer_rebuild(AdviceCase& advice, const std::string& against) {
     Fix* fix = advice.offer(fmt::format("Build {} again, for {}", advice.user->id().name, against),
-                            advice.commands(*advice.user).rebuild());
+                            advice.commands(*advice.user)->rebuild());
     if (fix != nullptr && advice.user->id().manager == "pip")
         fix->details.emplace_back("That takes a compiler, and a source release of the package.");
 }
@@ -62,7 +63,7 @@ void offer_upgrade(AdviceCase& advice, const InstalledPackage& user, const Insta
         summary = user.is_of_system() ? "Bring both up to date"
                                       : fmt::format("Keep this {}, and take the {} that was built for it",
                                                     provider->id().name, user.id().name);
-    if (user.id().manager != "r") advice.offer(std::move(summary), advice.commands(user).upgrade(provider));
+    if (user.id().manager != "r") advice.offer(std::move(summary), advice.commands(user)->upgrade(provider));
 }
 
 void offer_conda_runtime(AdviceCase& advice, const std::string& prefix) {
@@ -71,10 +72,10 @@ void offer_conda_runtime(AdviceCase& advice, const std::string& prefix) {
     unsigned long least = 0;
     for (const VersionMiss& miss : advice.context.process.version_misses)
         least = std::max(least, first_gcc_with(miss.version));
-    advice.offer(
-        "Have conda put a newer one into the environment. That takes no root",
-        fmt::format("{} --channel conda-forge '{}{}'", conda_command(advice.context.files(), prefix, "install"),
-                    package, least == 0 ? "" : fmt::format(">={}", least)));
+    advice.offer("Have conda put a newer one into the environment. That takes no root",
+                 {conda_command(advice.context.files(), prefix, {"install"})
+                      .with({"--channel", "conda-forge",
+                             std::string(package) + (least == 0 ? "" : fmt::format(">={}", least))})});
 }
 
 /// Blames the first requirement that is installed in another version, and that bears on the error.
@@ -88,7 +89,7 @@ void blame_wrong_version(AdviceCase& advice, const InstalledPackage& user, bool 
             fmt::format("{} requires {}, and {} is installed", user.title(), spelled(*requirement), other->title()));
         advice.draft.finding.shared_cause = user.title();
         advice.offer(user.is_of_system() ? "Finish the upgrade" : "Install a matching pair",
-                     advice.commands(user).satisfy(unmet));
+                     advice.commands(user)->satisfy(unmet));
         return offer_upgrade(advice, user, other);
     }
 }
@@ -120,7 +121,7 @@ void blame_unmet_requirement(AdviceCase& advice) {
         advice.lead(requirement->names[0] + " is not installed",
                     fmt::format("{} requires {}, which is not installed", user.title(), spelled(*requirement)));
         advice.draft.finding.shared_cause = user.title();
-        advice.offer("Install what it requires", advice.commands(user).satisfy(unmet));
+        advice.offer("Install what it requires", advice.commands(user)->satisfy(unmet));
         return;
     }
 }
@@ -163,7 +164,7 @@ void blame_other_release(AdviceCase& advice) {
 
     if (provider == &user) {
         advice.lead(user.title() + " is damaged", fmt::format("The files of {} do not belong together", user.title()));
-        advice.offer(fmt::format("Install {} again", user.title()), advice.commands(user).reinstall());
+        advice.offer(fmt::format("Install {} again", user.title()), advice.commands(user)->reinstall());
         return;
     }
     const HostKind* host = finding.related[0].role == Role::host ? advice.context.plugin_of : nullptr;
@@ -174,7 +175,8 @@ void blame_other_release(AdviceCase& advice) {
         fmt::format("{} was built for another {} than {}", user.title(), other,
                     provider != nullptr && host == nullptr ? "the installed " + provider->id().version : "this one"));
     if (host != nullptr && user.id().manager == "pip" && !is_built_here)
-        advice.offer(fmt::format("Install {} again, for this Python", user.title()), advice.commands(user).reinstall());
+        advice.offer(fmt::format("Install {} again, for this Python", user.title()),
+                     advice.commands(user)->reinstall());
     // A published wheel is meant to fit every system and every NumPy, so its maker has probably mended that.
     const bool is_makers_fault =
         !is_built_here && provider != nullptr && (provider->is_of_system() || finding.code == Code::not_loadable);
@@ -194,15 +196,13 @@ void blame_packager(AdviceCase& advice) {
     if (contains(for_other_system, finding.cause) && finding.code != Code::library_not_found) {
         advice.lead("it was installed for another system",
                     fmt::format("The files of {} are not for this system", user.title()));
-        const PackageCommands commands = advice.commands(user);
-        advice.offer(fmt::format("Install {} again, here", user.title()),
-                     user.id().manager == "npm" ? commands.rebuild() : commands.reinstall());
+        advice.offer(fmt::format("Install {} again, here", user.title()), advice.commands(user)->reinstall());
     } else if (user.id().manager == "r") {
         offer_rebuild(advice, "the libraries that are here");
     } else if (contains(faults_of_build, finding.cause) || (is_absence(finding) && is_bundled_name(finding.library))) {
         advice.offer(
             fmt::format("The fault is in how {} was built, so see whether a newer release mends it", user.title()),
-            advice.commands(user).upgrade());
+            advice.commands(user)->upgrade(nullptr));
     }
 }
 

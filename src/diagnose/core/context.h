@@ -3,7 +3,8 @@
 #include <string>
 
 #include "diagnose/core/archive_paths.h"
-#include "environment/packages.h"
+#include "environment/packages/commands.h"
+#include "environment/packages/installed_packages.h"
 #include "loader/loader.h"
 
 namespace libdoctor {
@@ -71,6 +72,7 @@ struct Context {
 
     /// "sudo " unless the user needs none.
     std::string_view as_root() const { return loader.machine().user == 0 || launch.in_root ? "" : "sudo "; }
+    CommandSite command_site() const { return {files(), *launch.environment, !as_root().empty()}; }
 };
 
 }  // namespace libdoctor

@@ -64,7 +64,7 @@ const NearbyFiles::Listing& NearbyFiles::listing(const FileTree& files, const Ar
 }
 
 const ArchiveHashes& NearbyFiles::archive_hashes(const FileTree& files, const std::string& path) const {
-    return archives_.get(files.status(path)->id, [&] {
+    return archives_.get(files.status(path).or_empty().id, [&] {
         // The end of each mapping interrupts all threads.
         constexpr uint64_t worth_mapping = 1U << 20U;
         const uint64_t end = archive_index_end(files.read_start(path, archive_header_size).or_empty());

@@ -20,7 +20,7 @@ constexpr std::string_view crowded_directories =
 
 /// Whether the things in a directory have nothing to do with each other.
 bool is_crowded(const FileTree& files, const std::string& directory) {
-    return matches_any(directory, crowded_directories) || (files.status(directory)->mode & S_ISVTX) != 0;
+    return matches_any(directory, crowded_directories) || (files.status(directory).or_empty().mode & S_ISVTX) != 0;
 }
 
 std::vector<Area> neighbourhood(const FileTree& files, const std::string& directory) {

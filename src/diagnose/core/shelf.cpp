@@ -69,7 +69,7 @@ const std::vector<uint32_t>& Shelf::libraries(const Context& context) const {
         std::vector<uint32_t> distinct;
         std::set<FileId> seen;
         for (uint32_t i = 0; i < paths_.size() && distinct.size() <= most_libraries_read; ++i)
-            if (!paths_[i].ends_with(".a") && seen.insert(context.files().status(paths_[i])->id).second)
+            if (!paths_[i].ends_with(".a") && seen.insert(context.files().status(paths_[i]).or_empty().id).second)
                 distinct.push_back(i);
         return distinct;
     });
@@ -120,9 +120,9 @@ const std::vector<uint32_t>& Shelf::archives(const Context& context) const {
         std::set<FileId> seen;
         for (uint32_t i = 0; i < paths_.size(); ++i)
             // The runtimes' private names are no API.
-            if (const std::string& path = paths_[i]; path.ends_with(".a") &&
-                                                     !is_system_runtime(path.substr(0, path.size() - 2)) &&
-                                                     files.is_file(path) && seen.insert(files.status(path)->id).second)
+            if (const std::string& path = paths_[i];
+                path.ends_with(".a") && !is_system_runtime(path.substr(0, path.size() - 2)) && files.is_file(path) &&
+                seen.insert(files.status(path).or_empty().id).second)
                 distinct.push_back(i);
         return distinct;
     });

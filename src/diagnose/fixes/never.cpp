@@ -14,7 +14,7 @@ bool is_systems_own(const Context& context, const std::string& path) {
     const InstalledPackage* owner = context.packages.owner_of(path);
     if (owner != nullptr) return owner->is_of_system();
     // The records may be of a kind that is not read.
-    return context.files().is_file(path) &&
+    return context.files().status(path) &&
            matches_any(context.files().resolved(path), "/lib/* /lib64/* /usr/lib/* /usr/lib64/*");
 }
 

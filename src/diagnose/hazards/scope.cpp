@@ -5,6 +5,7 @@
 
 #include "diagnose/core/unresolved.h"
 #include "knowledge/libraries.h"
+#include "libdoctor/error.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -39,9 +40,11 @@ Scope::Scope(const Context& the_context, Hazards the_wanted)
 }
 
 bool Scope::claim(ObjectId one, ObjectId other) {
-    constexpr size_t most_conflicts = 200;
-    return drafts.size() < most_conflicts && claimed_.insert(std::minmax(one, other)).second &&
-           (concerns_target(one) || concerns_target(other));
+    // Their number can grow with the square of that of the libraries. Leaving some out could let a gate pass.
+    constexpr size_t most_conflicts = 10'000;
+    if (drafts.size() >= most_conflicts)
+        throw Error(fmt::format("{} has more than the limit of {} conflicts", context.name(target), most_conflicts));
+    return claimed_.insert(std::minmax(one, other)).second && (concerns_target(one) || concerns_target(other));
 }
 
 bool Scope::is_claimed(ObjectId one, ObjectId other) const { return claimed_.contains(std::minmax(one, other)); }

@@ -41,7 +41,7 @@ void report_if_stub(Scope& scope, const Context& loaded, ObjectId stub, const st
 bool is_stub_in_reach(const Context& context, std::string_view soname, const std::vector<std::string>& directories) {
     const auto is_stub_at = [&](const std::string& path) {
         const BinaryPointer library = context.usable_library(path);
-        return library && is_stub(context, context.files().status(path)->id, *library);
+        return library && is_stub(context, context.files().status(path).or_empty().id, *library);
     };
     return std::ranges::any_of(
                directories, [&](const std::string& directory) { return is_stub_at(join_path(directory, soname)); }) ||

@@ -3,7 +3,7 @@
 #include <array>
 #include <climits>
 
-#include "environment/python_path.h"
+#include "environment/python/search_path.h"
 
 namespace libdoctor {
 namespace {
@@ -163,7 +163,7 @@ std::optional<Open> EarlierOpens::linked_sibling(const Lacks& lacks) const {
 // serve others, or be what brings a known host's API into another program, as mod_perl does.
 std::optional<Open> EarlierOpens::sibling_with_libraries(const Placement& placement, const Lacks& lacks) {
     constexpr size_t most_searched = 1U << 22U;
-    const bool is_small = relatives_.files.status(stray_.path)->size < most_searched;
+    const bool is_small = relatives_.files.status(stray_.path).or_empty().size < most_searched;
     const auto is_api = [&](const SymbolName& name) { return matches_any(name.text(), placement.kind->api); };
     const bool is_embedded = placement.kind != nullptr && !placement.host.empty() && stray_.package != nullptr &&
                              std::ranges::all_of(lacks.symbols, is_api);

@@ -5,8 +5,8 @@
 #include "diagnose/hosts/abi_numbers.h"
 #include "diagnose/hosts/host_versions.h"
 #include "diagnose/hosts/rules.h"
-#include "environment/installers.h"
-#include "environment/python_path.h"
+#include "environment/packages/commands.h"
+#include "environment/python/search_path.h"
 #include "knowledge/libraries.h"
 
 namespace libdoctor {
@@ -97,7 +97,7 @@ void blame_numpy_release(HostCase& hosted) {
     draft.advise(FixKind::command, "Go back to NumPy 1",
                  numpy == nullptr || numpy->is_of_system()
                      ? ""
-                     : PackageCommands(context.files(), *numpy, "").install({"numpy<2"}));
+                     : for_posix_shell(commands_for(*numpy, context.command_site())->install({"numpy<2"}).line));
 }
 
 // A plugin for a later minor release already fails in the loader, on its version of qt_version_tag.

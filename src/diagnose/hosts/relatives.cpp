@@ -58,7 +58,7 @@ const Relatives::Files& Relatives::of(const InstalledPackage& package) const {
     return by_package_.get(&package, [&] {
         return open_all(package.contents().files, [&](const std::string& path) {
             return is_library_name(path) ||
-                   (!path.ends_with(".py") && files.is_file(path) && files.status(path)->is_executable());
+                   (!path.ends_with(".py") && files.is_file(path) && files.status(path).or_empty().is_executable());
         });
     });
 }
@@ -66,25 +66,24 @@ const Relatives::Files& Relatives::of(const InstalledPackage& package) const {
 const PossibleHost* Relatives::as_host(const File& file, const Launch& like) const {
     const Binary* binary = file.file->binary_for(like.architecture);
     if (binary == nullptr) return nullptr;
-    const auto& host =
-        hosts_.get(like.architecture.name() + like.program + " " + file.path, [&]() -> std::optional<PossibleHost> {
-            Launch launch = like;
-            launch.opens.pop_back();
-            if (is_for_starting(*binary, file.path)) {
-                launch.program = file.path;
-                launch.opens.clear();
-            } else {
-                launch.opens.push_back({file.path});
-            }
-            const Process process = loader.load(launch, {.only_finds_files = true});
-            if (process.start != Start::dynamic || target_of(launch, process) == no_object) return std::nullopt;
-            return PossibleHost(std::move(launch), process);
-        });
+    Launch launch = like;
+    launch.opens.back() = {file.path};
+    if (is_for_starting(*binary, file.path)) {
+        launch.program = file.path;
+        launch.opens.clear();
+    }
+    const auto& host = hosts_.get({launch}, [&]() -> std::optional<PossibleHost> {
+        const Process process = loader.load(launch, {.only_finds_files = true});
+        if (process.start != Start::dynamic || target_of(launch, process) == no_object) return std::nullopt;
+        return PossibleHost(launch, process);
+    });
     return host ? &*host : nullptr;
 }
 
 const CheckedTree::Hosts& Relatives::suppliers_in(const InstalledPackage& package, const Launch& like) const {
-    return suppliers_.get(fmt::format("{} {} {}", fmt::ptr(&package), like.architecture.name(), like.program), [&] {
+    LaunchKey surroundings{like};
+    surroundings.launch.opens.back() = {};
+    return suppliers_[&package].get(surroundings, [&] {
         CheckedTree::Hosts suppliers;
         for (const File& file : of(package)) {
             // Most have nothing to offer, which shows without loading them.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "diagnose/hosts/checked_tree.h"
-#include "environment/packages.h"
-#include "environment/python_imports.h"
+#include "environment/packages/installed_packages.h"
+#include "environment/python/imports.h"
 
 namespace libdoctor {
 
@@ -43,8 +43,8 @@ private:
     unsigned jobs_;
     Memo<std::string, Files> by_directory_;
     Memo<const InstalledPackage*, Files> by_package_;
-    Memo<std::string, std::optional<PossibleHost>> hosts_;
-    Memo<std::string, CheckedTree::Hosts> suppliers_;
+    Memo<LaunchKey, std::optional<PossibleHost>, LaunchKey::Hash> hosts_;
+    ConcurrentMap<const InstalledPackage*, Memo<LaunchKey, CheckedTree::Hosts, LaunchKey::Hash>> suppliers_;
     Memo<std::string, bool> words_;
 };
 

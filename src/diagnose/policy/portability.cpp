@@ -78,6 +78,10 @@ void check_versions(ShippedFile& shipped) {
         add_once(versions, version.name);
         if (library.empty()) library = version.library;
     }
+    if (file.needs_glibc_relr() && shipped.policy.libc != Libc::musl && !shipped.policy.allows(relr_version)) {
+        add_once(versions, relr_version);
+        if (library.empty()) library = "libc.so.6";
+    }
     std::vector<SymbolNeed> symbols;
     for (size_t i = 0; i < file.references().size(); ++i) {
         const Reference& reference = file.references()[i];

@@ -5,7 +5,7 @@
 #include "diagnose/core/driver_stub.h"
 #include "diagnose/core/nearby_files.h"
 #include "diagnose/fixes/proposals.h"
-#include "environment/distribution.h"
+#include "environment/packages/distribution.h"
 #include "support/paths.h"
 #include "support/text.h"
 

@@ -4,6 +4,7 @@
 
 #include "diagnose/search/failed_search.h"
 #include "knowledge/gpus.h"
+#include "libdoctor/error.h"
 
 namespace libdoctor {
 namespace {
@@ -44,14 +45,16 @@ std::vector<DeclaredOpen> known_opens_of(const Context& context, const Object& o
 }  // namespace
 
 std::vector<OpenedByName> libraries_opened_by_name(const Context& context) {
-    constexpr size_t most_names = 200;
+    constexpr size_t most_names = 2000;
     std::vector<OpenedByName> opened;
     std::vector<size_t> of_call;  // A position in `opened`.
     std::vector<Open> calls;
     for (const ObjectId id : context.process.stages.back().members) {
         const Object& object = context.process[id];
         const auto add = [&](const DeclaredOpen& open, bool is_declared) {
-            if (calls.size() + open.names.size() > most_names) return;
+            if (calls.size() + open.names.size() > most_names)
+                throw Error(
+                    fmt::format("{} opens more than the limit of {} libraries by name", object.path, most_names));
             for (const std::string& name : open.names) {
                 calls.push_back({.library = name, .caller = id == main_program ? "" : object.path});
                 of_call.push_back(opened.size());

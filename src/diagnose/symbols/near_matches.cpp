@@ -181,9 +181,9 @@ std::vector<Suspect> dropped_suspects(const SymbolCase& symbols) {
     for (const std::string* listed_path : paths) {
         const std::string& path = *listed_path;
         if (suspects.size() == most_read) break;
-        if (context.files().link_status(path)->type != FileType::regular) continue;
+        if (context.files().link_status(path).or_empty().type != FileType::regular) continue;
         const auto is_it = [&](const Object& object) {
-            return object.file->status.id == context.files().status(path)->id;
+            return object.file->status.id == context.files().status(path).or_empty().id;
         };
         const BinaryPointer binary =
             std::ranges::any_of(context.process.objects, is_it) ? nullptr : context.usable_library(path);

@@ -194,7 +194,7 @@ void blame_static_archive(SymbolCase& symbols) {
     std::set<FileId> seen;
     std::vector<std::pair<std::string, std::unordered_set<std::string_view>>> archives;
     for (const Survey::File& file : symbols.survey.archives_with(symbols.context, names)) {
-        if (!seen.insert(files.status(file.path)->id).second) continue;
+        if (!seen.insert(files.status(file.path).or_empty().id).second) continue;
         const MappedFile archive = files.map(file.path).or_empty();
         std::unordered_set<std::string_view> has;
         for (const std::string_view name : archive_symbols(archive.bytes()))

@@ -183,7 +183,9 @@ Definition ElfFile::definition(uint32_t index) const {
             .is_default_version = (version & ElfVersions::hidden_bit) == 0,
             .is_function = symbol.is_function(),
             .weak = symbol.scope != SymbolScope::global,
-            .address = symbol.type == SymbolType::tls ? 0 : symbol.value};
+            .address = symbol.type == SymbolType::tls ? 0 : symbol.value,
+            .is_thread_local = symbol.type == SymbolType::tls,
+            .has_type = symbol.type != SymbolType::none};
 }
 
 std::string_view ElfFile::bytes_at(uint64_t address) const {

@@ -81,6 +81,9 @@ public:
     std::string minimum_os() const override;
     unsigned x86_level() const override { return static_cast<unsigned>(std::bit_width(notes_.x86_levels_needed)); }
     bool has_runpath() const override { return runpath_.has_value(); }
+    bool needs_glibc_relr() const override {
+        return has_packed_relocations() && libc() != Libc::musl && (!is_program() || !interpreter_.empty());
+    }
     std::vector<std::string_view> defined_versions() const override;
     std::vector<NeededVersion> needed_versions() const override;
     std::vector<std::string_view> code_and_data() const override { return layout_.code_and_data(); }

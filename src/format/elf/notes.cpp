@@ -35,7 +35,7 @@ void read_gnu_note(uint32_t type, const Bytes& content, const ElfLayout& layout,
 
 ElfNotes read_notes(const ElfLayout& layout) {
     constexpr uint64_t largest_read = 1U << 16U;  // Real notes are tiny.
-    constexpr size_t most_dlopen_notes = 200;
+
     ElfNotes notes;
     for (const Segment& segment : layout.segments()) {
         if (segment.type != SegmentType::note || !layout.file().holds(segment.offset, segment.file_size)) continue;
@@ -47,8 +47,7 @@ ElfNotes read_notes(const ElfLayout& layout) {
             if (!list.holds(content, size)) break;
             if (list.has_string(offset + 12, "GNU"))
                 read_gnu_note(list.read<uint32_t>(offset + 8), list.slice(content, size, "a note"), layout, notes);
-            if (list.has_string(offset + 12, "FDO") && list.read<uint32_t>(offset + 8) == dlopen_note &&
-                notes.dlopen_notes.size() < most_dlopen_notes)
+            if (list.has_string(offset + 12, "FDO") && list.read<uint32_t>(offset + 8) == dlopen_note)
                 notes.dlopen_notes.push_back(list.slice(content, size, "a note").text());
             if (list.has_string(offset + 12, "Android")) notes.for_android = true;
             offset = content + round_up(size, alignment);

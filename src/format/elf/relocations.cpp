@@ -126,11 +126,13 @@ private:
         const ElfSymbol symbol = symbols_.at(index);
         if (symbol.scope == SymbolScope::local || symbol.is_hidden()) return note_own(uses);
 
-        Reference reference{.name = hash_table_.hashed_name(index, symbol),
+        const SymbolName name = symbols_.name_of(symbol);
+        Reference reference{.name = name,
                             .index = index,
                             .version = versions.of_symbol(index),
                             .weak = symbol.scope == SymbolScope::weak,
                             .defined_here = symbol.is_defined(),
+                            .is_in_own_table = symbol.is_defined() && hash_table_.lists(index, name),
                             .is_protected = symbol.visibility == Visibility::protected_,
                             .seen_at_link_time = symbol.type != SymbolType::none && symbol.type != SymbolType::tls,
                             .static_tls = (uses & by_static_tls) != 0,

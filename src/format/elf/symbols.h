@@ -152,6 +152,11 @@ public:
     /// one.
     SymbolName hashed_name(uint32_t index, const ElfSymbol& symbol) const;
 
+    /// Whether a GNU table has this name's hash for the symbol.
+    bool lists(uint32_t index, const SymbolName& name) const {
+        return is_gnu_ && covers(index) && filter_.may_hold(name.hash()) &&
+               (chain_link(index) | 1U) == (name.hash() | 1U);
+    }
     /// Whether a lookup can come across this symbol at all.
     bool covers(uint32_t index) const { return bucket_count_ != 0 && index >= first_ && index < end_; }
 

@@ -119,7 +119,9 @@ Image unpack_image(const FileTree& files, const std::string& directory, std::str
         const auto tree = std::make_shared<PackedTree>(scratch);
         for (const std::string& layer : choice.layers) {
             if (!files.is_file(list.path_of(layer))) throw Malformed(fmt::format("its layer {} is missing", layer));
-            tree->unpack(entries_of(files.map(list.path_of(layer))->bytes()), "/", PackedTree::Mode::layer);
+            const Result<MappedFile> file = files.map(list.path_of(layer));
+            if (!file) throw Malformed(fmt::format("its layer {} cannot be read: {}", layer, error_text(file.error())));
+            tree->unpack(entries_of(file->bytes()), "/", PackedTree::Mode::layer);
         }
         return {tree, environment_of(choice.config), entry_point_of(choice.config)};
     } catch (const ImageJson::exception&) {

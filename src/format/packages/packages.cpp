@@ -70,7 +70,7 @@ std::string control_file_in(std::string_view archive) {
 std::string unpack_wrapped(PackedTree& tree, std::string_view bytes, const std::string& top,
                            const std::string& scratch) {
     PackedTree wrapper(scratch);
-    wrapper.unpack(entries_of(bytes), "/", PackedTree::Mode::wrapper);
+    wrapper.unpack(entries_of(bytes), "/", PackedTree::Mode::files);
     bool has_files = false;
     std::string control;
     for (const std::string& part : wrapper.paths()) {

@@ -15,10 +15,12 @@
 namespace libdoctor {
 namespace {
 
-constexpr std::string_view records =
-    "/etc/* */ld.so.cache */dpkg/status */dpkg/info/*.list */apk/db/installed */rpmdb.sqlite */conda-meta/*.json "
-    "*/info/paths.json */manifest.json */AppRun "
-    "*/info/has_prefix *.dist-info/RECORD *.jar *.whl *.zip *.war";
+/// Model weights and the like, which nothing here reads and which could fill the scratch space.
+bool is_bulk_data(const ArchiveEntry& entry, std::string_view start) {
+    constexpr uint64_t largest_always_kept = 64U << 20U;
+    return entry.stated_size > largest_always_kept && contains(start, '\0') && !has_elf_magic(start) &&
+           !has_macho_magic(start) && !looks_like_archive(start) && !start.starts_with("SQLite format");
+}
 
 std::string prefix_below(const std::string& directory) { return directory == "/" ? directory : directory + "/"; }
 
@@ -27,21 +29,12 @@ std::string prefix_below(const std::string& directory) { return directory == "/"
 void PackedTree::unpack(const Entries& entries, const std::string& top, Mode mode) {
     ++archive_;
     packed_bytes_ += entries.packed_size;
-    entry_number_ = 0;
-    entries.for_each([&](const ArchiveEntry& entry) {
-        ++entry_number_;
-        add(entry, top, mode);
-    });
-    if (cut_too_soon_.empty()) return;
-    entry_number_ = 0;
-    entries.for_each([&](const ArchiveEntry& entry) {
-        if (const auto inode = cut_too_soon_.extract(++entry_number_)) store_contents(entry, inode.mapped(), true);
-    });
+    entries.for_each([&](const ArchiveEntry& entry) { add(entry, top, mode); });
 }
 
 void PackedTree::replace_contents(const std::string& path, std::string_view bytes) {
     count_bytes(bytes.size());
-    contents_[link_status(path)->id.inode] = {scratch_.begin(), bytes.size()};
+    contents_[link_status(path)->id.inode] = {scratch_.begin(), bytes.size(), bytes.size()};
     scratch_.append(bytes);
 }
 
@@ -81,8 +74,7 @@ std::string PackedTree::place_of(const std::string& top, std::string_view path) 
         if (nodes_.contains(directory) && nodes_[directory].status.type == FileType::link &&
             view.is_directory(directory))
             directory = view.resolved(directory);
-        if (link_status(directory)->type != FileType::directory)
-            nodes_[directory] = new_node(FileType::directory, 0755);
+        if (!is_directory(directory)) nodes_[directory] = new_node(FileType::directory, 0755);
         if (directory != "/") nodes_[directory].archive = archive_;
     }
     return join_path(directory, base_name(wanted));
@@ -117,17 +109,14 @@ void PackedTree::add(const ArchiveEntry& entry, const std::string& top, Mode mod
     if (entry.kind == Kind::directory) node.status.type = FileType::directory;
     if (entry.kind == Kind::other) node.status.type = FileType::device;
     if (entry.kind == Kind::symlink) std::tie(node.status.type, node.link) = std::pair(FileType::link, entry.link);
-    const bool is_wanted = mode == Mode::wrapper || matches_any(path, records);
-    if (entry.kind == Kind::file) store_contents(entry, node.status.id.inode, is_wanted);
+
+    if (entry.kind == Kind::file) store_contents(entry, node.status.id.inode);
     if (entry.kind == Kind::hard_link) {
         const auto first = nodes_.find(place_of(top, entry.link));
         if (first == nodes_.end() || first->second.status.type == FileType::directory) return;
         const uint64_t inode = first->second.status.id.inode;
-        // cpio sends the contents with the last name, and tar with the first, which in ostree's images is a hash.
-        if (entry.stated_size > 0)
-            store_contents(entry, inode, is_wanted);
-        else if (is_wanted && contents_[inode].cut_in_archive == archive_)
-            cut_too_soon_[contents_[inode].entry_number] = inode;
+        // cpio sends the contents with the last name, and tar with the first.
+        if (entry.stated_size > 0) store_contents(entry, inode);
         node = first->second;
         node.archive = archive_;
     }
@@ -135,22 +124,21 @@ void PackedTree::add(const ArchiveEntry& entry, const std::string& top, Mode mod
     nodes_[path] = std::move(node);
 }
 
-void PackedTree::store_contents(const ArchiveEntry& entry, uint64_t inode, bool is_kept) {
-    constexpr size_t start_kept = 512;
+void PackedTree::store_contents(const ArchiveEntry& entry, uint64_t inode) {
     Contents& contents = contents_[inode];
     contents = {scratch_.begin()};
-    uint64_t size = 0;
+    bool is_kept = true;
+    // What is not kept is read all the same, as an entry may understate its size.
     for (std::string_view piece = entry.read(); !piece.empty(); piece = entry.read()) {
-        if (size == 0) is_kept = is_kept || has_elf_magic(piece) || has_macho_magic(piece);
-        // What is not kept is read all the same, as an entry may understate its size.
-        const std::string_view kept = is_kept ? piece : piece.substr(0, size == 0 ? start_kept : 0);
-        scratch_.append(kept);
-        contents.size += kept.size();
-        size += piece.size();
-        if (size > entry.stated_size) count_bytes(std::min<uint64_t>(piece.size(), size - entry.stated_size));
+        if (is_kept) {
+            scratch_.append(piece);
+            contents.size_kept += piece.size();
+        }
+        if (contents.size == 0) is_kept = !is_bulk_data(entry, piece);
+        contents.size += piece.size();
+        if (contents.size > entry.stated_size)
+            count_bytes(std::min<uint64_t>(piece.size(), contents.size - entry.stated_size));
     }
-    if (contents.size < size)
-        std::tie(contents.cut_in_archive, contents.entry_number) = std::pair(archive_, entry_number_);
 }
 
 std::vector<std::string> PackedTree::paths() const {
@@ -171,14 +159,23 @@ Result<FileStatus> PackedTree::link_status(const std::string& path) const {
 }
 
 Result<std::string> PackedTree::read_link(const std::string& path) const {
-    if (link_status(path)->type != FileType::link) return Failure{EINVAL};
+    if (link_status(path).or_empty().type != FileType::link) return Failure{EINVAL};
     return nodes_.find(path)->second.link;
 }
 
 Result<MappedFile> PackedTree::map(const std::string& path) const {
     if (!is_file(path)) return Failure{ENOENT};
     const Contents& contents = contents_[link_status(path)->id.inode];
+    if (contents.size_kept < contents.size) return Failure{EFBIG};
     return scratch_.map(contents.offset, contents.size);
+}
+
+Result<std::string> PackedTree::read_start(const std::string& path, size_t size) const {
+    if (!is_file(path)) return Failure{ENOENT};
+    const Contents& contents = contents_[link_status(path)->id.inode];
+    const uint64_t length = std::min<uint64_t>(size, contents.size);
+    if (contents.size_kept < length) return Failure{EFBIG};
+    return std::string(scratch_.map(contents.offset, length)->bytes());
 }
 
 Result<std::vector<DirectoryEntry>> PackedTree::list(const std::string& directory) const {

@@ -18,9 +18,8 @@ public:
     static constexpr uint64_t most_entries = 2'000'000;
 
     enum class Mode : uint8_t {
-        wrapper,  ///< Keep every file whole: they are archives themselves.
-        files,    ///< Keep only the start of what no loader or package manager would read.
-        layer,    ///< As files, and obey a container image's whiteouts.
+        files,
+        layer,  ///< Obey a container image's whiteouts.
     };
 
     explicit PackedTree(const std::string& scratch_directory) : scratch_(scratch_directory) {}
@@ -43,6 +42,7 @@ public:
     Result<std::string> read_link(const std::string& path) const override;
     Result<std::string> real_path(const std::string& path) const override { return path; }
     Result<MappedFile> map(const std::string& path) const override;
+    Result<std::string> read_start(const std::string& path, size_t size) const override;
     Result<std::vector<DirectoryEntry>> list(const std::string& directory) const override;
     MountFlags mount_flags(const std::string&) const override { return {}; }
     bool has_capabilities(const std::string&) const override { return false; }
@@ -59,24 +59,20 @@ private:
     struct Contents {
         uint64_t offset = 0;
         uint64_t size = 0;
-        // Where the rest is, if only the start was kept.
-        unsigned cut_in_archive = 0;
-        uint64_t entry_number = 0;
+        uint64_t size_kept = 0;  ///< Less for bulk data, of which only the start can be read.
     };
 
     void add(const ArchiveEntry& entry, const std::string& top, Mode mode);
     std::string place_of(const std::string& top, std::string_view path);
-    void store_contents(const ArchiveEntry& entry, uint64_t inode, bool is_kept);
+    void store_contents(const ArchiveEntry& entry, uint64_t inode);
     void remove_below(const std::string& directory);
     void count_bytes(uint64_t more);
     Node new_node(FileType type, uint32_t mode);
 
     Scratch scratch_;
     std::map<std::string, Node, std::less<>> nodes_;
-    std::vector<Contents> contents_{1};          ///< By inode number, so that hard links share them. 0 is the top.
-    std::map<uint64_t, uint64_t> cut_too_soon_;  ///< Inodes that a later name shows to be records, by entry.
+    std::vector<Contents> contents_{1};  ///< By inode number, so that hard links share them. 0 is the top.
     unsigned archive_ = 0;
-    uint64_t entry_number_ = 0;
     uint64_t packed_bytes_ = 0;
     uint64_t unpacked_bytes_ = 0;
 };

@@ -71,7 +71,7 @@ std::string plain_text(std::string_view log) {
     for (size_t at = 0; at < log.size(); ++at) {
         if (log.substr(at).starts_with("\x1b[")) {
             for (at += 2; at < log.size() && !is_letter(log[at]) && log[at] != '\n';) ++at;
-        } else if (log[at] != '\0') {  // PowerShell saves logs as UTF-16.
+        } else if (log[at] != '\0') {
             text += log[at];
         }
     }

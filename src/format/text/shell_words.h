@@ -2,30 +2,23 @@
 
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
-#include <vector>
-
-#include "libdoctor/settings.h"
+#include <string_view>
 
 namespace libdoctor {
 
-struct ShellCommand {
-    std::vector<std::string_view> words;  ///< As written, with their quotes.
-    bool is_condition = false;            ///< && or || follows.
+/// Nothing where the text of a script does not show the value.
+using ShellValue = std::optional<std::string>;
+
+struct ShellSources {
+    std::function<ShellValue(std::string_view name)> variable;
+    std::function<ShellValue(std::string_view commands)> output;
 };
 
-/// The commands of one line, without its comment.
-std::vector<ShellCommand> split_commands(std::string_view line);
+/// What a shell makes of a word, before it splits it. In a `pattern`, wildcards stay as they are.
+ShellValue expand_word(std::string_view word, const ShellSources& sources, bool is_pattern = false);
 
-struct ShellVariables {
-    Environment values;
-    std::set<std::string, std::less<>> unknown;
-    std::function<std::string(const std::string&)> resolve;  ///< Follows symlinks. May be empty.
-};
-
-/// What a shell makes of a word. It knows quotes, variables, and the usual ways in which a script finds its own folder.
-/// Nothing for anything else.
-std::optional<std::string> expand_word(std::string_view word, const ShellVariables& variables);
+/// Nothing for a pattern with [...], which is not understood.
+std::optional<bool> matches_shell_pattern(const ShellValue& text, const ShellValue& pattern);
 
 }  // namespace libdoctor

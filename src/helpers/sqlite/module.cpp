@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "environment/sqlite_module.h"
+#include "environment/packages/sqlite_module.h"
 
 namespace {
 

@@ -45,6 +45,7 @@ void rename_paths(TargetReport& report, const NewPackage& package) {
 Settings settings_for(const NewPackage& package, Settings settings) {
     if (settings.policy.empty()) settings.policy = policy_of_wheel(base_name(package.word));
     if (package.is_for_prefix) settings.root.clear();
+    if (package.is_appimage) settings.environment["APPDIR"] = package.home;
     for (const std::string& directory : std::views::reverse(package.library_path))
         put_first(settings.environment, "LD_LIBRARY_PATH", directory);
     return settings;

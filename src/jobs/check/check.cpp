@@ -53,7 +53,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
             check_import(session, word, counting);
         } else if (must_be_installed(session, word)) {
             packages.push_back(word);
-            archives.insert(open_disk()->status(word)->id);
+            archives.insert(open_disk()->status(word).or_empty().id);
             if (names_an_appimage(word)) others.push_back(word);  // For its runtime.
         } else {
             others.push_back(word);
@@ -65,7 +65,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
                                          [&](const std::string& path) { session.packages.read_ahead(path); });
     std::erase_if(inventory.not_checked, [&](const NotChecked& file) {
         return file.kind == NotCheckedKind::archive &&
-               archives.contains(session.sysroot.files()->status(file.path)->id);
+               archives.contains(session.sysroot.files()->status(file.path).or_empty().id);
     });
     session.last_sweep = sweep(session, std::move(inventory), counting);
     for (const std::string& word : others)

@@ -23,6 +23,7 @@
 #include "jobs/check/remarks.h"
 #include "jobs/check/slices.h"
 #include "libdoctor/error.h"
+#include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -180,6 +181,12 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
             fmt::format("{} does not load, which is reported as that program's fault.", context.shown(report.host)));
     report.verdict = verdict_of(process, diagnosis);
     if (has_broken_host && report.verdict == Verdict::loads) report.verdict = Verdict::needs_host;
+    if (!target.unseen.empty() && report.verdict != Verdict::fails) {
+        report.verdict = Verdict::unknown;
+        report.remarks.push_back(
+            fmt::format("It could not be followed to its end: {}. To find out, run: libdoctor run -- {}", target.unseen,
+                        shell_path(context.shown(target.path))));
+    }
     append(diagnosis.drafts, policy_violations(context, settings_));
     if (!limits_libraries(settings_)) append(diagnosis.drafts, undeclared_dependencies(context));
     if (!settings_.max_versions.empty()) families_.add(process);
@@ -190,7 +197,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     append(report.objects, list_objects(context, diagnosis.opened_by_name, !is_brief));
     if (target.kind == TargetKind::script && report.objects.size() > 1) {
         report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
-        if (target.launch.set_by.empty()) report.objects[1].via = name_of(Via::interpreter);
+        if (!target.is_wrapper) report.objects[1].via = name_of(Via::interpreter);
         report.objects[1].needed_by = target.path;
     }
     if (settings_.bindings) report.bindings = list_bindings(context);

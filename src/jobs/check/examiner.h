@@ -8,7 +8,7 @@
 #include "diagnose/core/shipment.h"
 #include "diagnose/hazards/hazard_memo.h"
 #include "diagnose/policy/version_limits.h"
-#include "environment/packages.h"
+#include "environment/packages/installed_packages.h"
 #include "findings/identity.h"
 #include "jobs/check/target.h"
 

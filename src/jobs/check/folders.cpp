@@ -19,7 +19,7 @@ void walk_folders(const FileTree& files, std::string top, TaskGroup& group, cons
     group.add([&files, &group, &visit, path = std::move(top)] {
         auto entries = files.list(path);
         Folder folder{path, static_cast<bool>(entries)};
-        for (auto& [name, type] : *entries) {
+        for (auto& [name, type] : std::move(entries).or_empty()) {
             if (type == FileType::regular)
                 folder.files.push_back(std::move(name));
             else if (type == FileType::link)

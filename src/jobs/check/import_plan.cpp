@@ -72,8 +72,7 @@ void ImportPlan::add_folder(const std::string& folder) {
 }
 
 void ImportPlan::add_certain(const std::string& name, const std::string& own_top) {
-    constexpr size_t most_modules = 20'000;
-    for (std::vector<std::string> pending{name}; !pending.empty() && followed_.size() < most_modules;) {
+    for (std::vector<std::string> pending{name}; !pending.empty();) {
         const std::string module = std::move(pending.back());
         pending.pop_back();
         if (!followed_.insert(module).second) continue;

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "environment/packages.h"
-#include "environment/python_imports.h"
-#include "environment/python_path.h"
+#include "environment/packages/installed_packages.h"
+#include "environment/python/imports.h"
+#include "environment/python/search_path.h"
 
 namespace libdoctor {
 

@@ -80,11 +80,10 @@ void check_import(Session& session, const std::string& name, const Listener& lis
     const ImportPlan plan(files, session.packages, search, name);
 
     Inventory inventory;
-    std::set<FileId> seen;
+    DistinctFiles seen(files);
     for (const auto& [path, part] : plan.parts) {
         const bool is_certain = part == Part::certain_module || part == Part::module_of_dependency;
-        if ((is_certain || look_at(files, session.loader.store(), path).is_to_be_judged) &&
-            seen.insert(files.status(path)->id).second)
+        if ((is_certain || look_at(files, session.loader.store(), path).is_to_be_judged) && seen.add(path))
             inventory.items.push_back({path, true, 0, python, is_certain});
     }
     std::vector<TargetReport> reports;

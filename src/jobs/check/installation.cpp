@@ -118,6 +118,7 @@ Installation install(const std::vector<NewPackage>& packages, const PackageSet& 
             tree->graft(path, package.files, source);
             records->owners[tree->resolved(path)] = i;
         }
+        for (const std::string& source : package.other_files) tree->graft(place_of(source), package.files, source);
     }
     for (const std::string& path : new_libraries) installation.changed_libraries.emplace(base_name(path));
     if (home == "/") run_ldconfig(*tree, new_libraries);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/core/context.h"
-#include "environment/packages.h"
+#include "environment/packages/installed_packages.h"
 
 // A file that a package manager installed is judged for its user, who did not build it.
 namespace libdoctor {

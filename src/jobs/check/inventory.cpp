@@ -186,6 +186,16 @@ Sighting look_at(const FileTree& files, FileStore& store, const std::string& pat
     return look_at(files, store, path, files.read_start(path, telling_bytes));
 }
 
+bool DistinctFiles::add(const std::string& path) {
+    const auto status = files_.status(path);
+    if (!status) return true;
+    const auto folder_of = [&](const std::string& file) { return directory_of(files_.resolved(file)); };
+    for (auto [known, end] = paths_.equal_range(status->id); known != end; ++known)
+        if (folder_of(known->second) == folder_of(path)) return false;
+    paths_.emplace(status->id, path);
+    return true;
+}
+
 TargetReport unreadable_item(const Item& item, const FileTree& files) {
     const std::string path = files.absolute(item.word);
     const bool is_forbidden = item.error == EACCES;
@@ -210,7 +220,8 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
     const FileTree& files = *sysroot.files();
     std::vector<std::optional<DirectoryScan>> scans = scan_directories(words, sysroot, store, settings, read_ahead);
     Inventory inventory;
-    std::set<std::pair<FileId, bool>> seen;
+    DistinctFiles judged(files);
+    DistinctFiles skipped(files);
     for (size_t i = 0; i < words.size(); ++i) {
         const std::string& word = words[i];
         std::optional<DirectoryScan>& scan = scans[i];
@@ -226,12 +237,12 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
         const std::vector<Find> finds = scan->take_finds();
         for (const auto& [is_link, path, sighting, status] : finds) {
             // A file that is passed over under one name is still judged under another.
-            if (status && !seen.emplace(status->id, sighting.is_to_be_judged).second) continue;
+            if (!(sighting.is_to_be_judged ? judged : skipped).add(path)) continue;
             if (sighting.passed_over)
                 inventory.not_checked.push_back({path, *sighting.passed_over});
             else
                 inventory.items.push_back(
-                    {.word = path, .from_directory = true, .error = sighting.error, .size = status->size});
+                    {.word = path, .from_directory = true, .error = sighting.error, .size = status ? status->size : 0});
         }
         if (std::ranges::none_of(finds, [](const Find& find) { return find.sighting.is_to_be_judged; }))
             throw Error(nothing_to_check(word, inventory.not_checked));

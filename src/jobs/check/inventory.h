@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,18 @@ struct Sighting {
 };
 
 Sighting look_at(const FileTree& files, FileStore& store, const std::string& path);
+
+/// Tells the files of a tree apart as a loader does. Hard links in two folders are two, as $ORIGIN differs.
+class DistinctFiles {
+public:
+    explicit DistinctFiles(const FileTree& files) : files_(files) {}
+    /// False if it was added before, under any name.
+    bool add(const std::string& path);
+
+private:
+    const FileTree& files_;
+    std::multimap<FileId, std::string> paths_;
+};
 
 /// Is given a few of the files of a large directory while the search goes on, on any of its threads.
 using ReadAhead = std::function<void(const std::string& path)>;

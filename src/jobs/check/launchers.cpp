@@ -45,7 +45,7 @@ std::vector<Launchers::Launcher> Launchers::find_in(const InstalledPackage& pack
             continue;
         const std::string text = files_.read_text(path);
         Launcher launcher{path, files_named_in(text)};
-        for (const Assignment& assignment : assignments_when_run(text, path, library_path, resolve))
+        for (const Assignment& assignment : assignments_to(files_, path, library_path, {}))
             for (const std::string_view entry : split_words(assignment.value, ":"))
                 if (is_absolute(entry)) {
                     add_once(launcher.directories, resolve(std::string(entry)));

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "environment/packages.h"
+#include "environment/packages/installed_packages.h"
 #include "jobs/check/target.h"
 #include "support/memo.h"
 

@@ -7,6 +7,7 @@
 #include "environment/prefixes.h"
 #include "format/packages/images.h"
 #include "format/packages/packages.h"
+#include "format/text/shell_script.h"
 #include "jobs/check/exclusions.h"
 #include "jobs/check/folders.h"
 #include "knowledge/libraries.h"
@@ -68,7 +69,7 @@ void sort_files(NewPackage& package, const std::vector<std::string>& paths, cons
                 const std::vector<std::string>& excluded) {
     const FileTree& files = *package.files;
     Inventory& inventory = package.inventory;
-    std::set<FileId> seen;
+    DistinctFiles seen(files);
     FileStore store;
     for (const std::string& path : paths) {
         if (const auto link = files.read_link(path)) {
@@ -76,15 +77,13 @@ void sort_files(NewPackage& package, const std::vector<std::string>& paths, cons
             continue;
         }
         const Sighting sighting = look_at(files, store, path);
-        if (sighting.is_to_be_judged || is_library_name(path) ||
-            matches_any(path, "*/AndroidManifest.xml /etc/ld.so.conf*"))
-            package.loadable.push_back(path);
+        (sighting.is_to_be_judged || is_library_name(path) ? package.loadable : package.other_files).push_back(path);
         if ((sighting.is_to_be_judged || sighting.passed_over) &&
             fits_any_pattern(excluded, join_path("/", package.paths.shown(path)), "/")) {
             inventory.not_checked.push_back({path, NotCheckedKind::excluded});
             continue;
         }
-        if (!seen.insert(files.status(path)->id).second) continue;
+        if ((!sighting.is_to_be_judged && !sighting.passed_over) || !seen.add(path)) continue;
         if (sighting.is_to_be_judged) {
             inventory.items.push_back({path, true, sighting.error});
             if (const FilePointer file = store.peek(files, path).or_empty())
@@ -95,23 +94,42 @@ void sort_files(NewPackage& package, const std::vector<std::string>& paths, cons
     }
 }
 
-/// The folders of libraries that AppRun names, if it sets the variable. It may be a script or a program.
-std::vector<std::string> library_path_of_appimage(const NewPackage& package) {
-    const std::string launcher = package.files->read_text(package.home + "/AppRun");
-    std::set<std::string> directories;
+/// The folders of libraries that AppRun gives its program. Of a script that cannot be followed, and of a program, those
+/// count that it names along with the variable.
+std::vector<std::string> library_path_of_appimage(const NewPackage& package, const std::string& launcher) {
+    const LayeredTree files(package.files, "/", "/");
+    const std::string text = files.read_text(launcher);
+    std::vector<std::string> directories;
+    if (text.starts_with("#!")) {
+        const ScriptRun run = follow_shell_script(files, launcher, {{"APPDIR", package.home}}, {"LD_LIBRARY_PATH"});
+        for (const ScriptStart& start : run.starts)
+            for (const auto& [variable, assignment] : start.changed)
+                for (const std::string_view entry : split_words(assignment.value, ":"))
+                    add_once(directories, normalize(join_path(start.directory, entry)));
+        if (run.gap.empty()) return directories;
+    }
     for (const std::string& path : package.loadable)
-        if (is_library_name(path)) directories.insert(directory_of(path));
-    std::erase_if(directories, [&](const std::string& directory) {
-        return !has_part(launcher, "LD_LIBRARY_PATH") || !has_part(launcher, directory.substr(package.home.size()));
-    });
-    return {directories.begin(), directories.end()};
+        if (is_library_name(path) && has_part(text, "LD_LIBRARY_PATH") &&
+            has_part(text, directory_of(path).substr(package.home.size())))
+            add_once(directories, directory_of(path));
+    return directories;
+}
+
+/// The runtime starts AppRun, so that must be there and must get as far as its program.
+void add_launcher_of_appimage(NewPackage& package) {
+    const std::string launcher = package.home + "/AppRun";
+    package.is_appimage = true;
+    package.library_path = library_path_of_appimage(package, launcher);
+    if (std::ranges::count(package.inventory.items, launcher, &Item::word) == 0 &&
+        !LayeredTree(package.files, "/", "/").read_start(launcher, 4).or_empty().starts_with("\177ELF"))
+        package.inventory.items.insert(package.inventory.items.begin(), {launcher});
 }
 
 }  // namespace
 
 void PackageReader::unpack(NewPackage& package) {
     const auto disk = open_disk();
-    const MappedFile file = disk->map(package.word).or_empty();
+    const MappedFile file = *disk->map(package.word);
     const PackageKind kind = kind_of_package(file.bytes(), package.word);
 
     // A relocatable package gets a directory of its own, so that it finds nothing by luck.
@@ -131,7 +149,7 @@ void PackageReader::unpack(NewPackage& package) {
     package.home = unpacked.layout.home;
     package.paths = ArchivePaths(top, package.home, std::move(unpacked.layout.moved));
     sort_files(package, unpacked.files->paths(), unpacked.files->unpacked_archives, settings_.excluded);
-    if (kind == PackageKind::appimage) package.library_path = library_path_of_appimage(package);
+    if (kind == PackageKind::appimage) add_launcher_of_appimage(package);
 }
 
 NewPackage PackageReader::read(const std::string& word) {

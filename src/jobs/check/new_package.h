@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "environment/records.h"
+#include "environment/packages/records.h"
 #include "jobs/check/inventory.h"
 
 namespace libdoctor {
@@ -13,6 +13,7 @@ struct NewPackage {
     std::optional<TargetReport> failure;  ///< Set if it cannot be unpacked.
     bool is_image = false;
     bool is_destdir = false;
+    bool is_appimage = false;
     bool is_for_prefix = false;  ///< It goes into the root, which is a conda prefix.
 
     /// Only packages of one installer go together. Empty for what stands alone.
@@ -24,6 +25,7 @@ struct NewPackage {
     std::shared_ptr<const FileTree> files;
     std::string home;                          ///< Where its own top comes to lie.
     std::vector<std::string> loadable;         ///< The files that a loader may look at.
+    std::vector<std::string> other_files;      ///< Scripts, records and settings among them bear on a verdict too.
     std::map<std::string, std::string> links;  ///< With their texts.
     std::vector<std::string> library_path;     ///< What an AppImage's AppRun puts on LD_LIBRARY_PATH.
     ArchivePaths paths;

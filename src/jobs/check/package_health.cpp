@@ -1,7 +1,7 @@
 #include "jobs/check/package_health.h"
 
 #include "diagnose/advice/advice.h"
-#include "environment/python_imports.h"
+#include "environment/python/imports.h"
 #include "jobs/check/exclusions.h"
 
 namespace libdoctor {
@@ -23,6 +23,8 @@ TargetReport report_of(Session& session, Finding finding) {
 std::vector<TargetReport> damaged_packages(Session& session, const std::vector<const InstalledPackage*>& packages) {
     const FileTree& files = *session.sysroot.files();
     const PythonImports imports(files);
+    const CommandSite site{files, session.settings.environment,
+                           session.loader.machine().user != 0 && !session.sysroot.is_root()};
     const auto is_imported = [&](const std::string& path) {
         const auto place = python_place_of(path);
         if (!place || !imports.of(place->site, place->package).certain.contains(place->module)) return false;
@@ -33,7 +35,7 @@ std::vector<TargetReport> damaged_packages(Session& session, const std::vector<c
     for (const InstalledPackage* package : packages) {
         if (package->contents().installer != Installer::this_manager) continue;
         if (const auto [pips, path] = pip_package_over(session.packages, *package); pips != nullptr) {
-            reports.push_back(report_of(session, installed_twice(files, *package, *pips, path)));
+            reports.push_back(report_of(session, installed_twice(site, *package, *pips, path)));
             continue;
         }
         std::vector<std::string> lost;
@@ -43,8 +45,7 @@ std::vector<TargetReport> damaged_packages(Session& session, const std::vector<c
                 lost.push_back(path);
         if (lost.empty()) continue;
         std::ranges::stable_partition(lost, is_imported);
-        Finding finding = lost_files(files, *package, lost,
-                                     session.loader.machine().user == 0 || session.sysroot.is_root() ? "" : "sudo ");
+        Finding finding = lost_files(site, *package, lost);
         if (is_imported(lost[0])) finding.severity = Severity::error;
         reports.push_back(report_of(session, std::move(finding)));
     }
@@ -57,7 +58,7 @@ std::vector<TargetReport> health_of_environment(Session& session, const std::str
     if (!is_environment(files, prefix)) return {};
     std::vector<TargetReport> reports = damaged_packages(session, session.packages.of_environment(prefix));
     if (const std::optional<Move>& move = session.packages.move_of_environment(prefix)) {
-        Finding finding = moved_environment(files, *move);
+        Finding finding = moved_environment(session.packages, *move);
         // The scripts of a copy still start, with the original's interpreter.
         if (files.is_file(move->former_prefix + "/bin/" + std::string(base_name(move->interpreter))))
             finding.severity = Severity::note;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "format/text/script.h"
-#include "format/text/shell_script.h"
 #include "jobs/check/sysroot.h"
 #include "support/escape.h"
 #include "support/paths.h"
@@ -97,29 +96,6 @@ ScriptEnd follow_script(Loader& loader, const Launch& launch, const std::string&
     return {path, script_failure(files.absolute(script), path,
                                  fmt::format("The #! line of {} leads from script to script, and never to a program",
                                              base_name(script)))};
-}
-
-bool follow_wrapper(Loader& loader, Launch& launch, const std::string& script) {
-    const FileTree& files = *launch.files;
-    const FilePointer file = loader.store().open(files, script).or_empty();
-    if (!file || !matches_any(base_name(launch.program), "sh bash dash ash ksh zsh")) return false;
-    const Platform& platform = launch.platform();
-    const std::optional<Wrapper> wrapper = read_wrapper(
-        file->bytes(), script, *launch.environment, {platform.library_path_variable, platform.preload_variable, "PATH"},
-        [&](const std::string& path) { return files.resolved(path); });
-    if (!wrapper || wrapper->exported.size() == wrapper->exported.count("PATH")) return false;
-
-    Launch inner = launch;
-    for (const auto& [variable, assignment] : wrapper->exported) {
-        inner.environment.edit()[variable] = assignment.value;
-        inner.set_by[variable] = fmt::format("line {} of {}", assignment.line, script);
-    }
-    inner.program =
-        has_slash(wrapper->program) ? wrapper->program : find_on_path(files, *inner.environment, wrapper->program);
-    const FilePointer program = loader.store().open(files, inner.program).or_empty();
-    if (!program || !program->elf) return false;
-    launch = std::move(inner);
-    return true;
 }
 
 }  // namespace libdoctor

@@ -15,8 +15,4 @@ struct ScriptEnd {
 
 ScriptEnd follow_script(Loader& loader, const Launch& launch, const std::string& script);
 
-/// If a shell script sets the loader's variables and then starts a program, makes the launch that program's. Returns
-/// whether it did.
-bool follow_wrapper(Loader& loader, Launch& launch, const std::string& script);
-
 }  // namespace libdoctor

@@ -14,7 +14,7 @@
 #include "jobs/check/other_systems.h"
 #include "jobs/check/placing.h"
 #include "jobs/check/report_queue.h"
-#include "jobs/check/shebang.h"
+#include "jobs/check/wrapper.h"
 #include "libdoctor/check.h"
 #include "support/parallel.h"
 #include "system/module.h"
@@ -137,11 +137,7 @@ private:
         Target target = session_.resolve(item.word, item.host);
         target.is_in_tree = is_in_tree(i);
         if (items_.size() == 1) target.launch.jobs = session_.settings.jobs;
-        if (target.kind == TargetKind::script && !target.failure &&
-            follow_wrapper(session_.loader, target.launch, target.path))
-            target.remarks.push_back(
-                fmt::format("It sets the loader's variables and starts {}, so that program was judged.",
-                            session_.sysroot.files()->tidy(target.launch.program)));
+        if (target.kind == TargetKind::script) follow_wrapper(session_.loader, target);
         if (item.may_be_foreign()) slots_[i].foreign = other_systems_.without_loader(target);
         if (const auto& foreign = slots_[i].foreign) return passed_over(target, *foreign);
 

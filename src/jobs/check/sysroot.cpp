@@ -21,7 +21,7 @@ Image unpack_root(const FileTree& disk, const std::string& root, const std::stri
     const MappedFile file = disk.map(root).or_empty();
     const auto contents = std::make_shared<PackedTree>(scratch);
     if (file.bytes().empty()) throw Malformed("it is empty");
-    contents->unpack(entries_of(file.bytes()), "/", PackedTree::Mode::wrapper);
+    contents->unpack(entries_of(file.bytes()), "/", PackedTree::Mode::files);
     const LayeredTree view(contents, "/", "/");
     return is_image(view, "/") ? unpack_image(view, "/", processor, scratch) : Image{contents};
 }

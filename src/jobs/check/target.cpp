@@ -113,17 +113,34 @@ private:
         if (is_here(name)) {
             take_file("./" + name);
             if (target_.kind == TargetKind::library) remark_on_loaders_choice(name);
-        } else if (const std::string found = path_by_dlopen(name);
-                   !found.empty() && (is_library_name(name) || !files().is_directory(found))) {
+            return;
+        }
+        const std::string found = path_by_dlopen(name);
+        const FilePointer file = open(found);
+        if (!found.empty() && (is_library_name(name) || (file && file->any_binary() != nullptr))) {
             take_library(name);
         } else if (const std::string program = find_on_path(files(), *launch_.environment, name);
                    !program.empty() && !is_library_name(name)) {
             take_file(program);
         } else if (sysroot_.exists_outside(name)) {
             take_file(bring_in("./" + name));
+        } else if (files().is_directory(name)) {
+            take_file(name);
         } else {
-            files().is_directory(name) ? take_file(name) : take_library(name);
+            take_library(name);
+            // Library directories also have folders and data with everyday names, such as ssl.
+            if (!found.empty()) give_up_on(name);
         }
+    }
+
+    void give_up_on(const std::string& name) {
+        target_.kind = TargetKind::missing;
+        target_.failure = Finding{.code = Code::library_not_found,
+                                  .cause = Cause::absent,
+                                  .file = name,
+                                  .library = name,
+                                  .message = fmt::format("No file, library or program called {} was found", name),
+                                  .fixes = {{FixKind::command, "For a Python package, name its Python with --host"}}};
     }
 
     /// The file at which dlopen's search for a name would end. Empty if there is none.

@@ -19,6 +19,8 @@ struct Target {
     bool is_inferred = false;                ///< The launch was made from evidence of who opens it.
     bool is_host_a_target = false;           ///< The faults of launch.program are reported there, and not here.
     bool is_in_tree = false;                 ///< It was come across in a directory, and not in a package file.
+    bool is_wrapper = false;                 ///< launch.program is what the script starts, and not its interpreter.
+    std::string unseen;                      ///< What could not be followed. The verdict is then at best "unknown".
     std::vector<std::string> remarks;
     std::optional<Finding> failure;  ///< Set if it never gets as far as a loader.
 };

@@ -13,7 +13,7 @@ std::vector<Item> installed_users(Session& before, const Installation& installat
     std::vector<std::string> paths = files_under(files, "/", before.settings.jobs);
     const auto is_user = [&](const std::string& path) {
         if (files.read_link(path) || !look_at(files, before.loader.store(), path).is_to_be_judged ||
-            installation.files->status(path)->id != files.status(path)->id ||
+            installation.files->status(path).or_empty().id != files.status(path).or_empty().id ||
             fits_any_pattern(before.settings.excluded, path, "/"))
             return false;
         const FilePointer file = before.loader.store().open(files, path).or_empty();

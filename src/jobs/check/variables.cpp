@@ -10,6 +10,7 @@
 #include "findings/kinds.h"
 #include "format/elf/elf_file.h"
 #include "knowledge/variables.h"
+#include "support/encoding.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -104,10 +105,8 @@ Finding slip_in_file(const NcclSetting& setting, const std::string& what, std::s
 
 /// What an editor or a habit from the shell has added, and NCCL takes for a part of the name or the value.
 std::optional<Finding> clutter_in(const NcclSetting& setting) {
-    if (has_part(setting.name, std::string_view("\0", 1)))
-        return slip_in_file(setting, "is in UTF-16, which NCCL cannot read", "Save the file as UTF-8 without a BOM");
-    if (setting.name.starts_with("\xef\xbb\xbf"))
-        return slip_in_file(setting, "starts with a BOM, so NCCL does not know the name",
+    if (decode_text(setting.name) != setting.name)
+        return slip_in_file(setting, "is in UTF-16 or starts with a BOM, which NCCL cannot read",
                             "Save the file as UTF-8 without a BOM");
     if (setting.value.ends_with('\r'))
         return slip_in_file(setting, "ends in CRLF, and NCCL takes the CR for a part of the value",

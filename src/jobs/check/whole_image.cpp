@@ -38,7 +38,8 @@ void sweep_image(const std::string& word, const Session& outer, const Listener& 
     const std::string& command = session.sysroot.entry_point();
     const std::string path = has_slash(command) ? command : find_on_path(files, session.settings.environment, command);
     if (files.is_file(path)) {
-        std::erase_if(inventory.items, [&](const Item& item) { return files.is_same_file(item.word, path); });
+        std::erase_if(inventory.items,
+                      [&](const Item& item) { return files.resolved(item.word) == files.resolved(path); });
         inventory.items.insert(inventory.items.begin(), {path});
     } else if (!command.empty()) {
         take(missing_entry_point(command));

@@ -1,7 +1,5 @@
 #include "jobs/diff/saved_reports.h"
 
-#include <unistd.h>
-
 #include <map>
 #include <sstream>
 
@@ -120,8 +118,6 @@ public:
     explicit ReportReader(const std::string& source) : source_(source) {}
 
     std::vector<SavedReport> read(std::string_view text) {
-        if (contains(text.substr(0, 4), '\0'))
-            throw Error(where() + " is not UTF-8 text. Save it as that, and not as UTF-16");
         const std::string whole = untangled(text);
         std::istringstream input(whole);
         while (skip_to_object(input)) {
@@ -139,6 +135,7 @@ public:
             }
             SavedReport& report = reports_.emplace_back();
             for (const Json& target : json["targets"]) report.targets.push_back(read_target(target));
+            if (json.contains("run")) report.programs = json["run"].value("programs", report.programs);
         }
         std::erase_if(reports_, [](const SavedReport& report) { return report.targets.empty(); });
         if (reports_.empty()) throw Error(where() + " holds no report. Make one with check --json or --format jsonl");
@@ -189,9 +186,7 @@ std::vector<SavedReport> read_saved_reports(std::string_view text, const std::st
 }
 
 std::vector<SavedReport> load_saved_reports(const std::string& path) {
-    const Result<std::string> text = path == "-" ? read_all(STDIN_FILENO) : read_all(path);
-    if (!text) throw Error(fmt::format("cannot read {}: {}", path, error_text(text.error())));
-    return read_saved_reports(*text, path == "-" ? "" : path);
+    return read_saved_reports(read_user_text(path), path == "-" ? "" : path);
 }
 
 }  // namespace libdoctor

@@ -12,6 +12,7 @@ namespace libdoctor {
 struct SavedReport {
     std::string label;
     std::vector<TargetReport> targets;
+    std::vector<std::string> programs;  ///< Those that a run started.
 };
 
 /// Reads JSON reports and JSON lines, also behind the rank labels of `srun --label` and `mpirun --tag-output`.

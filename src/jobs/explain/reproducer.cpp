@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "environment/python_path.h"
+#include "environment/python/search_path.h"
 #include "findings/kinds.h"
 #include "jobs/check/imports.h"
 #include "jobs/check/sweep.h"

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "environment/packages.h"
+#include "environment/packages/installed_packages.h"
 #include "format/text/loader_messages.h"
 #include "format/text/traceback.h"
 #include "jobs/check/sysroot.h"

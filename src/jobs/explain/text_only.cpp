@@ -4,7 +4,7 @@
 
 #include "diagnose/advice/advice.h"
 #include "diagnose/core/unresolved.h"
-#include "environment/distribution.h"
+#include "environment/packages/distribution.h"
 #include "format/macho/macho_file.h"
 #include "format/text/known_messages.h"
 #include "knowledge/libraries.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "environment/packages.h"
+#include "environment/packages/installed_packages.h"
 #include "format/text/loader_messages.h"
 #include "libdoctor/report.h"
 

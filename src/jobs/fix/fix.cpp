@@ -1,5 +1,7 @@
 #include "jobs/fix/fix.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "environment/ld_conf.h"
@@ -10,6 +12,7 @@
 #include "loader/kernel.h"
 #include "support/escape.h"
 #include "support/paths.h"
+#include "support/text.h"
 #include "system/disk_tree.h"
 #include "system/layered_tree.h"
 #include "system/replace_file.h"
@@ -18,6 +21,28 @@ namespace libdoctor {
 namespace {
 
 constexpr unsigned most_rounds = 6;  // A library that is found at last may have needs of its own.
+
+std::set<std::string_view> own_names_of(const Binary& binary) {
+    std::set<std::string_view> names;
+    for (const Definition& each : binary.exports())
+        if (each.is_function && !each.weak && !matches_any(each.name, "_init _fini")) names.insert(each.name);
+    return names;
+}
+
+bool are_builds_of_one_file(const Binary& one, const Binary& other) {
+    if (one.is_program() != other.is_program() || one.soname() != other.soname() ||
+        one.architecture().format != other.architecture().format)
+        return false;
+    if (!one.soname().empty() || (!one.build_id().empty() && one.build_id() == other.build_id())) return true;
+    // A fixed copy needs all that its original does.
+    if (one.is_program())
+        return std::ranges::all_of(other.needed_names(), [&](std::string_view name) {
+            return has_slash(name) || contains(one.needed_names(), name);
+        });
+    const std::set<std::string_view> names = own_names_of(one);
+    return names.empty() ||
+           std::ranges::any_of(own_names_of(other), [&](std::string_view name) { return names.contains(name); });
+}
 
 class Fixer {
 public:
@@ -66,6 +91,27 @@ private:
 
     const FileTree& files() const { return *target_.launch.files; }
 
+    /// Only an earlier copy may be replaced, as `-o *.so` would otherwise destroy the first library.
+    void require_replaceable(const FileStatus& existing) {
+        const std::string& output = options_.output;
+        if (existing.id == original_->status.id)
+            throw Error(output + " is the target itself. To replace it, use --in-place");
+        if (existing.type != FileType::regular) throw Error(output + " exists, and is not a regular file");
+        std::vector<std::string> inputs{target_.launch.program};
+        for (const Open& open : target_.launch.opens) inputs.push_back(open.library);
+        for (const LoadedObject& object : last_.report.objects) inputs.push_back(object.path);
+        for (const Finding& finding : last_.report.findings)
+            for (const RelatedFile& related : finding.related) inputs.push_back(related.path);
+        for (const std::string& input : inputs)
+            if (files().status(input).or_empty().id == existing.id)
+                throw Error(output + " is a file that the target needs");
+        const FilePointer file = session_.loader.store().open(*open_disk(), destination_).or_empty();
+        const Binary* earlier = file ? file->any_binary() : nullptr;
+        if (existing.size > 0 && (earlier == nullptr || !are_builds_of_one_file(*earlier, *original_->any_binary())))
+            throw Error(fmt::format("{} exists, and is not a copy of {}. Name another file, or remove it first", output,
+                                    word_));
+    }
+
     void choose_destination() {
         const Sysroot& sysroot = session_.sysroot;
         judged_at_ = path_;
@@ -77,15 +123,7 @@ private:
         }
         const auto disk = open_disk();
         destination_ = disk->resolved(options_.output);
-        if (const auto existing = disk->status(destination_)) {
-            if (existing->id == original_->status.id)
-                throw Error(options_.output + " is the target itself. To replace it, use --in-place");
-            if (existing->type != FileType::regular)
-                throw Error(options_.output + " exists, and is not a regular file");
-            for (const LoadedObject& object : last_.report.objects)
-                if (files().status(object.path)->id == existing->id)
-                    throw Error(options_.output + " is a library that the target needs");
-        }
+        if (const auto existing = disk->status(destination_)) require_replaceable(*existing);
         // A copy that is made for a root, and written outside it, is meant to take the original's place.
         judged_at_ = sysroot.is_root() ? sysroot.under_root(destination_).value_or(path_) : disk->tidy(options_.output);
     }

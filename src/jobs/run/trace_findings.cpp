@@ -78,7 +78,7 @@ private:
     std::string setter_of(std::string_view variable) const {
         std::string setter = "what starts the program";
         for (const std::string& script : scripts_)
-            for (const Assignment& each : assignments_to(session_.sysroot.files()->read_text(script), variable, {}))
+            for (const Assignment& each : assignments_to(*session_.sysroot.files(), script, variable, {}))
                 setter = fmt::format("line {} of {}", each.line, script);
         return setter;
     }
@@ -141,8 +141,8 @@ private:
         // Shells try each directory of PATH, and themselves run a script that has no #! line.
         if (!files.is_file(path) || !files.status(path)->is_executable()) return;
         const Result<std::string> start = files.read_start(path, 256);
-        const std::optional<ScriptLine> line = read_script_line(*start);
         if (!start) return unwatched_.note_starts(files.resolved(path), count, own_environment);
+        const std::optional<ScriptLine> line = read_script_line(*start);
         if (!has_elf_magic(*start) && !line) return;
 
         const ScriptEnd end = follow_script(session_.loader, launch, path);

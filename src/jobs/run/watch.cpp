@@ -1,5 +1,7 @@
 #include "jobs/run/watch.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "format/text/trace_records.h"
@@ -9,6 +11,7 @@
 #include "jobs/run/trace_findings.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
+#include "support/secrets.h"
 #include "support/text.h"
 #include "system/command.h"
 #include "system/disk_tree.h"
@@ -63,12 +66,46 @@ Traced run_with_shim(const std::string& path, const std::vector<std::string>& co
     return {ending, shim, disk->map(log).or_empty(), programs_started_with(fmt::format("{}={}", trace_variable, log))};
 }
 
+/// In the order of their first starts. A static program and a script leave no record of their own.
+std::vector<std::string> programs_started(const std::string& first, const TraceLog& log) {
+    const auto disk = open_disk();
+    std::vector<std::string> programs;
+    std::set<std::string> seen;
+    const auto add = [&](const std::string& path) {
+        if (disk->is_file(path) && !matches_any(path, "/proc/* /dev/*") && seen.insert(disk->tidy(path)).second)
+            programs.push_back(disk->tidy(path));
+    };
+    add(first);
+    for (const auto& [exec, count] : log.execs)
+        if (exec.searches_path && !has_slash(exec.name))
+            add(find_on_path(*disk, exec.environment, exec.name));
+        else if (exec.existed)
+            add(join_path(exec.directory, exec.name));
+    std::set<std::string> real;
+    for (const std::string& path : programs) real.insert(disk->resolved(path));
+    for (const TracedImage& image : log.images)
+        if (!real.contains(image.program)) add(image.program);
+    return programs;
+}
+
+std::vector<std::string> command_to_show(const std::vector<std::string>& command, const TraceLog& log) {
+    const auto disk = open_disk();
+    return with_values_masked(command, [&](const std::string& word) {
+        const auto is_started = [&](const auto& exec) { return base_name(exec.first.name) == word; };
+        return (&word == command.data() && !has_part(word, "=")) || disk->status(word) ||
+               std::ranges::any_of(log.execs, is_started);
+    });
+}
+
 Report unknown_command(const std::vector<std::string>& command) {
-    const Finding finding{.code = Code::library_not_found,
-                          .cause = Cause::absent,
-                          .file = command[0],
-                          .message = fmt::format("There is no command {} on PATH", command[0]),
-                          .fixes = {{FixKind::command, "For a program in this directory, put ./ before its name"}}};
+    const Finding finding{
+        .code = Code::library_not_found,
+        .cause = Cause::absent,
+        .file = command[0],
+        .message = fmt::format("There is no command {} on PATH", command[0]),
+        .fixes = {{FixKind::command, has_part(command[0], "=")
+                                         ? "To set a variable, put env before it"
+                                         : "For a program in this directory, put ./ before its name"}}};
     return {.targets =
                 {{.target = command[0], .kind = TargetKind::missing, .verdict = Verdict::fails, .findings = {finding}}},
             .run = RunReport{command, 127}};
@@ -79,7 +116,8 @@ Report unknown_command(const std::vector<std::string>& command) {
 Report watch(const std::vector<std::string>& command, const Settings& settings) {
     const std::string path =
         has_slash(command.at(0)) ? command[0] : find_on_path(*open_disk(), settings.environment, command[0]);
-    if (path.empty()) return unknown_command(command);
+    if (path.empty() || (has_part(path, "=") && !open_disk()->status(path)))
+        return unknown_command(command_to_show(command, {}));
 
     Session session(settings);
     Loaded program;
@@ -111,9 +149,10 @@ Report watch(const std::vector<std::string>& command, const Settings& settings) 
     Session afterwards(settings, session.sysroot.with_files(kept.restore()));
     add_trace_findings(report, log, afterwards, shim, ending.status != 0, unwatched);
     kept.mark_findings(report, ending.status != 0);
-    RunReport run{command, ending.status, ending.signal, ending.signal == 0 ? "" : signal_name(ending.signal),
-                  log.processes};
+    RunReport run{command_to_show(command, log), ending.status, ending.signal,
+                  ending.signal == 0 ? "" : signal_name(ending.signal), log.processes};
     for (const TracedImage& image : log.images) run.calls += image.opens.size();
+    run.programs = programs_started(path, log);
     unwatched.write_into(report, run);
     report.run = std::move(run);
     weigh_by_outcome(report, log, ending.status);

@@ -31,18 +31,31 @@ void put_at(Arrangement& arrangement, const std::string& key, const std::string&
 std::string place_of_entry(const Cargo& cargo, const CargoEntry& entry, std::vector<std::string>& remarks) {
     const Binary& binary = cargo.files.at(entry.key).binary();
     const std::string name(base_name(entry.path));
-    if (entry.is_program) return "/bin/" + name;
+    if (entry.is_program && entry.host.empty()) return "/bin/" + name;
     if (binary.has_any_export("qt_plugin_instance"))
         return fmt::format("/bin/{}/{}", base_name(directory_of(entry.key)), name);
     if (!entry.opened_as.empty() && !has_slash(entry.opened_as)) return "/lib/" + entry.opened_as;
-    if (!cargo.files.contains(entry.host)) return "/lib/" + std::string(binary.true_name(entry.path));
+    if (!cargo.files.contains(entry.host)) return "/lib/" + name;
 
     add_once(remarks,
-             "Plugins keep their places relative to their program. One that is opened by an absolute path is still "
-             "taken from there.");
+             "Plugins and helper programs keep their places relative to their program. One that is named by an "
+             "absolute path, or sought on PATH, is still taken from there.");
     const std::string way =
         relative_path(directory_of(entry.host), cargo.files.at(entry.key).tree->resolved(directory_of(entry.path)));
-    return way.starts_with("../..") ? "/lib/" + name : normalize(fmt::format("/bin/{}/{}", way, name));
+    return way.starts_with("../..") ? (entry.is_program ? "/bin/" : "/lib/") + name
+                                    : normalize(fmt::format("/bin/{}/{}", way, name));
+}
+
+/// A program may open a library by any name that its folder has for it.
+std::vector<std::string> other_names_of(const Cargo& cargo, const CargoEntry& entry) {
+    const CargoFile& file = cargo.files.at(entry.key);
+    if (entry.is_program || !entry.opened_as.empty()) return {};
+    std::vector<std::string> names{std::string(file.binary().true_name(entry.path))};
+    const std::string folder = directory_of(entry.path);
+    for (const DirectoryEntry& other : file.tree->list(folder).or_empty())
+        if (other.type == FileType::link && file.tree->is_same_file(join_path(folder, other.name), entry.key))
+            add_once(names, other.name);
+    return names;
 }
 
 Edits edits_to_move(const CargoFile& file, const std::string& place) {
@@ -105,16 +118,29 @@ void configure_loaders(Arrangement& arrangement, const Cargo& cargo) {
 
 Arrangement arrange_to_move(const Cargo& cargo) {
     Arrangement arrangement;
-    for (const CargoEntry& entry : cargo.entries)
-        put_at(arrangement, entry.key, place_of_entry(cargo, entry, arrangement.remarks));
+    for (const CargoEntry& entry : cargo.entries) {
+        const std::string place = place_of_entry(cargo, entry, arrangement.remarks);
+        put_at(arrangement, entry.key, place);
+        for (const std::string& name : other_names_of(cargo, entry))
+            put_at(arrangement, entry.key, join_path(directory_of(place), name));
+    }
     for (const auto& [user, file] : cargo.files)
         for (const auto& [name, key] : file.needs) put_at(arrangement, key, "/lib/" + std::string(base_name(name)));
     for (auto& [place, copy] : arrangement.copies) copy.edits = edits_to_move(cargo.files.at(copy.key), place);
     return arrangement;
 }
 
-Arrangement arrange_as_root(const Cargo& cargo) {
+Arrangement arrange_as_root(const Cargo& cargo, const FileTree& system) {
     Arrangement arrangement;
+    for (const std::string& path : cargo.data) {
+        if (!cargo.files.contains(system.resolved(path))) arrangement.data.insert(system.resolved(path));
+        follow_links(arrangement, system, path);
+    }
+    for (const CargoEntry& entry : cargo.entries)
+        for (const std::string& name : other_names_of(cargo, entry))
+            if (const std::string path = join_path(directory_of(entry.path), name);
+                system.is_same_file(path, entry.key))
+                follow_links(arrangement, system, path);
     for (const auto& [key, file] : cargo.files) {
         arrangement.places[key] = key;
         arrangement.copies[key] = {key, edits_for_root(file, key)};

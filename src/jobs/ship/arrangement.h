@@ -15,6 +15,7 @@ struct Arrangement {
     std::map<std::string, Copy> copies;
     std::map<std::string, std::string> links;          ///< With their texts.
     std::map<std::string, std::string> configuration;  ///< The loader's own files, with their contents.
+    std::set<std::string> data;                        ///< Copied as they are, each to its own path.
     std::set<std::string> directories;                 ///< Those that a path only passes through.
     std::map<std::string, std::string> places;         ///< By key, the first place of each file.
     std::vector<std::string> remarks;
@@ -25,6 +26,6 @@ struct Arrangement {
 Arrangement arrange_to_move(const Cargo& cargo);
 
 /// Each file at its own path, with the links that lead to it.
-Arrangement arrange_as_root(const Cargo& cargo);
+Arrangement arrange_as_root(const Cargo& cargo, const FileTree& system);
 
 }  // namespace libdoctor

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "jobs/check/archives.h"
-#include "jobs/check/check.h"
+#include "diagnose/policy/policy.h"
 #include "jobs/check/sweep.h"
-#include "jobs/diff/saved_reports.h"
 #include "jobs/fix/rewrite.h"
 #include "jobs/ship/arrangement.h"
 #include "jobs/ship/bundle_list.h"
+#include "jobs/ship/requirements.h"
 #include "knowledge/libraries.h"
 #include "libdoctor/error.h"
 #include "loader/abi.h"
@@ -18,89 +17,59 @@
 namespace libdoctor {
 namespace {
 
-bool names_a_report(const std::string& word) {
-    return open_disk()->is_file(word) && (word.ends_with(".json") || *open_disk()->read_start(word, 1) == "{");
-}
-
-std::vector<TargetReport> read_run_report(const std::string& path) {
-    std::vector<TargetReport> targets;
-    for (SavedReport& report : load_saved_reports(path)) append(targets, std::move(report.targets));
-    return targets;
-}
-
-/// The command of a run, and the programs in it that opened something.
-std::vector<std::string> programs_of(const std::vector<TargetReport>& run) {
-    std::vector<std::string> programs;
-    if (run.at(0).kind != TargetKind::script) programs.push_back(run[0].path);
-    for (const TargetReport& target : run)
-        if (target.call && !target.call->failed) add_once(programs, target.host);
-    return programs;
-}
-
 class Bundler {
 public:
-    Bundler(const Settings& settings, const BundleOptions& options)
-        : session_(settings), options_(options), destination_(open_disk()->resolved(options.output)) {}
+    Bundler(const Settings& settings, const BundleOptions& options, std::string policy)
+        : session_(settings),
+          options_(options),
+          policy_(std::move(policy)),
+          destination_(open_disk()->resolved(options.output)) {}
 
     std::pair<Report, Bundle> run(const std::vector<std::string>& words) {
         require_replaceable(destination_);
-        const Report originals = judge_originals(words);
-        if (count_findings(originals, Severity::error) > 0)
-            return {originals, {.directory = options_.output, .obstacle = "what is to be bundled does not load here"}};
-        cargo_ = gather_cargo(originals.targets, session_, options_.standalone);
+        const Originals originals = find_originals(words, session_, options_);
+        if (count_findings(originals.report, Severity::error) > 0)
+            return {originals.report,
+                    {.directory = options_.output, .obstacle = "what is to be bundled does not load here"}};
+        cargo_ = gather_cargo(originals, session_, options_.standalone);
         if (cargo_.entries.empty()) throw Error("there is nothing to bundle");
-        arrangement_ = options_.standalone ? arrange_as_root(cargo_) : arrange_to_move(cargo_);
-
+        for (const auto& [key, file] : cargo_.files)
+            if (is_within(session_.sysroot.on_disk(key), destination_))
+                throw Error(
+                    fmt::format("{} is to be bundled, so --output cannot replace the folder that it is in", key));
+        arrangement_ =
+            options_.standalone ? arrange_as_root(cargo_, *session_.sysroot.files()) : arrange_to_move(cargo_);
         Bundle bundle{.directory = options_.output,
                       .left_to_system = {cargo_.left_names.begin(), cargo_.left_names.end()},
                       .remarks = arrangement_.remarks};
+        if (!options_.standalone && !originals.scripts.empty())
+            bundle.remarks.push_back(fmt::format("The run also started {}. Scripts are not copied into a folder.",
+                                                 listed(originals.scripts)));
         const StagedDirectory stage(destination_);
         write(stage, bundle);
         if (!bundle.obstacle.empty()) return {{}, bundle};
         Report copies = judge_copies(stage.path());
         if (count_findings(copies, Severity::error) > 0) {
-            bundle.obstacle = "the copy would fail without this system's other libraries";
+            const auto breaks_policy = [](const TargetReport& target) { return target.verdict != Verdict::fails; };
+            bundle.obstacle = std::ranges::all_of(copies.targets, breaks_policy)
+                                  ? "the copy breaks the policy " + policy_
+                                  : "the copy would fail without this system's other libraries";
         } else {
+            if (!options_.standalone) bundle.requirements = requirements_of_copy(stage.path());
             add_bundle_list(stage);
-            require_replaceable(destination_);
+            require_replaceable(destination_, stage.workspace());
             stage.commit();
         }
         return {std::move(copies), std::move(bundle)};
     }
 
 private:
-    /// The targets, and after them what a run saw them open.
-    Report judge_originals(const std::vector<std::string>& words) {
-        std::vector<std::string> targets;
-        std::vector<TargetReport> run;
-        for (const std::string& path : options_.run_reports) append(run, read_run_report(path));
-        for (const std::string& word : words) {
-            if (is_not_installed(word, session_.sysroot))
-                throw Error(word + " is not installed. Unpack or install it, and bundle its programs");
-            names_a_report(word) ? append(run, read_run_report(word)) : targets.push_back(word);
-        }
-        if (targets.empty()) targets = programs_of(run);
-
-        Report report;
-        const Listener listener{[&](TargetReport target) { report.targets.push_back(std::move(target)); }};
-        if (const std::string& host = session_.settings.host; !host.empty()) {
-            Settings alone = session_.settings;
-            alone.host.clear();
-            alone.after.clear();
-            Session of_host(alone, session_.sysroot);
-            check({host}, of_host, listener);
-        }
-        check(targets, session_, listener);
-        std::set<std::string> programs;
-        for (const TargetReport& target : report.targets)
-            programs.insert(session_.sysroot.files()->resolved(target.path));
-        for (TargetReport& opened : run) {
-            opened.findings.clear();
-            if (opened.call && !opened.call->failed &&
-                programs.contains(session_.sysroot.files()->resolved(opened.host)))
-                report.targets.push_back(std::move(opened));
-        }
-        return report;
+    /// A library that was copied along may need a newer glibc than the program does.
+    Requirements requirements_of_copy(const std::string& stage) const {
+        Requirements requirements = requirements_of(survey({stage}, {.jobs = session_.settings.jobs}));
+        for (Floor& floor : requirements.floors)
+            if (is_within(floor.file, stage)) floor.file = destination_ + floor.file.substr(stage.size());
+        return requirements;
     }
 
     void write(const StagedDirectory& stage, Bundle& bundle) const {
@@ -118,6 +87,10 @@ private:
             if (file.status.has_set_id_bit())
                 bundle.remarks.push_back(fmt::format("The setuid or setgid bit of {} was not kept.", place.substr(1)));
             bundle.files.push_back({place.substr(1), copy.key, session_.packages.name_of_owner(copy.key)});
+        }
+        for (const std::string& path : arrangement_.data) {
+            const FileTree& files = *session_.sysroot.files();
+            stage.add_file(path, files.map(path)->bytes(), files.status(path)->is_executable() ? 0755 : 0644);
         }
         for (const auto& [path, contents] : arrangement_.configuration) stage.add_file(path, contents, 0644);
         for (const std::string& directory : arrangement_.directories) stage.add_directory(directory);
@@ -141,10 +114,12 @@ private:
     Report judge_copies(const std::string& stage) const {
         const Settings settings{.root = options_.standalone ? stage : "",
                                 .jobs = session_.settings.jobs,
+                                .policy = policy_,
                                 .provided = session_.settings.provided};
         Session hidden(settings, options_.standalone
                                      ? Sysroot(settings)
                                      : session_.sysroot.with_files(on_bare_system(stage)).without_environment());
+        hidden.examiner.take_as_shipped({{destination_}});
         const auto placed = [&](const std::string& key) {
             const auto place = arrangement_.places.find(key);
             return place == arrangement_.places.end() ? "" : (options_.standalone ? "" : destination_) + place->second;
@@ -153,7 +128,7 @@ private:
         for (const CargoEntry& entry : cargo_.entries)
             inventory.items.push_back({.word = placed(entry.key),
                                        .from_directory = !entry.is_program && cargo_.entries.size() > 1,
-                                       .host = placed(entry.host),
+                                       .host = entry.is_program ? "" : placed(entry.host),
                                        .is_imported = true});
         Report report;
         sweep(hidden, std::move(inventory),
@@ -163,6 +138,7 @@ private:
 
     Session session_;
     const BundleOptions& options_;
+    std::string policy_;  ///< For the copy only: the originals take from the system what it will bring along.
     std::string destination_;
     Cargo cargo_;
     Arrangement arrangement_;
@@ -173,7 +149,12 @@ private:
 std::pair<Report, Bundle> make_bundle(const std::vector<std::string>& targets, Settings settings,
                                       const BundleOptions& options) {
     append(settings.provided, libraries_of_hardware(!options.standalone));
-    return Bundler(settings, options).run(targets);
+    append(settings.provided, settings.excluded);
+    if (options.standalone && !settings.policy.empty())
+        throw Error("--policy is for a folder. A standalone root brings its own libc");
+    validate_policy(settings);
+    std::string policy = std::exchange(settings.policy, {});
+    return Bundler(settings, options, std::move(policy)).run(targets);
 }
 
 }  // namespace libdoctor

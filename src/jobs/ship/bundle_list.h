@@ -9,7 +9,7 @@ namespace libdoctor {
 
 void add_bundle_list(const StagedDirectory& stage);
 
-/// Throws Error unless the path is free, an empty folder or such a bundle.
-void require_replaceable(const std::string& directory);
+/// Throws Error unless the path is free, an empty folder or such a bundle. A `workspace` in it does not count.
+void require_replaceable(const std::string& directory, const std::string& workspace = {});
 
 }  // namespace libdoctor

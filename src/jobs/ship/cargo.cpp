@@ -2,12 +2,28 @@
 
 #include <fmt/format.h>
 
+#include "jobs/check/folders.h"
 #include "knowledge/libraries.h"
 #include "libdoctor/error.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
 namespace {
+
+/// glibc's iconv opens a module for each character set, from a folder beside libc.
+void add_character_sets(Cargo& cargo, const FileTree& files) {
+    const auto converts = [](const auto& each) {
+        return !is_part_of_libc(each.first) &&
+               std::ranges::count(each.second.binary().references(), SymbolName("iconv_open"), &Reference::name) > 0;
+    };
+    if (std::ranges::none_of(cargo.files, converts)) return;
+    for (const auto& [key, file] : cargo.files) {
+        if (file.binary().soname() != "libc.so.6") continue;
+        const std::string folder = directory_of(key) + "/gconv";
+        for (std::string& path : files_under(files, key.starts_with("/usr/") ? folder : "/usr" + folder, 1))
+            if (files.is_file(path)) cargo.data.insert(std::move(path));
+    }
+}
 
 class CargoGatherer {
 public:
@@ -100,10 +116,17 @@ private:
 
 }  // namespace
 
-Cargo gather_cargo(const std::vector<TargetReport>& targets, Session& session, bool standalone) {
+Cargo gather_cargo(const Originals& originals, Session& session, bool standalone) {
     CargoGatherer gatherer(session, standalone);
-    for (const TargetReport& target : targets) gatherer.add(target);
-    return gatherer.finish();
+    for (const TargetReport& target : originals.report.targets) gatherer.add(target);
+    Cargo cargo = gatherer.finish();
+    for (CargoEntry& entry : cargo.entries)
+        if (entry.is_program && contains(originals.children, entry.path)) entry.host = cargo.entries[0].key;
+    if (standalone) {
+        cargo.data.insert(originals.scripts.begin(), originals.scripts.end());
+        add_character_sets(cargo, *session.sysroot.files());
+    }
+    return cargo;
 }
 
 }  // namespace libdoctor

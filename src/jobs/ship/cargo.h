@@ -4,6 +4,7 @@
 #include <set>
 
 #include "jobs/check/session.h"
+#include "jobs/ship/originals.h"
 
 namespace libdoctor {
 
@@ -22,7 +23,7 @@ struct CargoEntry {
     std::string key;
     std::string path;
     std::string opened_as;  ///< What dlopen was given, if a run saw that.
-    std::string host;       ///< The key of the program that opens it. May be empty.
+    std::string host;       ///< The key of the program that opens or starts it. May be empty.
     bool is_program = false;
 };
 
@@ -32,10 +33,11 @@ struct Cargo {
     std::map<std::string, CargoFile> files;  ///< By the path without symlinks.
     std::set<std::string> left_names;        ///< What the bundled files ask of the system.
     std::set<std::string> left_paths;        ///< That, and all that it needs in turn.
+    std::set<std::string> data;              ///< Files that a standalone root gets as they are.
 };
 
 /// libc is left out unless it is to be `standalone`, and so is what the settings call provided. Throws Error for a
 /// file that is gone or cannot be bundled.
-Cargo gather_cargo(const std::vector<TargetReport>& targets, Session& session, bool standalone);
+Cargo gather_cargo(const Originals& originals, Session& session, bool standalone);
 
 }  // namespace libdoctor

@@ -1,5 +1,7 @@
 #include "jobs/ship/exports.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "diagnose/core/unresolved.h"
@@ -34,17 +36,35 @@ std::vector<ReleaseChange> compare_exports(const SurveyedFile& older, const Surv
 
     ReleaseChange dropped{"dropped-exports", true, name};
     ReleaseChange resized{"resized-variables", true, name};
+    ReleaseChange retyped{"changed-symbol-types", true, name};
     ReleaseChange inlined{"dropped-inline-copies", false, name};
+    // A program exports its copies of its libraries' variables, and those come and go with its own use of them.
+    std::set<std::string_view> copies;
+    if (older.binary->is_program())
+        for (const Definition& each : older.binary->exports())
+            if (std::ranges::any_of(older.dependencies,
+                                    [&](const BinaryPointer& library) { return library->has_export(each.name); }))
+                copies.insert(each.name);
     for (const Definition& old : older.binary->exports()) {
-        if (old.name == old.version || matches_any(old.name, "_init _fini _edata _end __bss_start")) continue;
+        if (old.name == old.version || copies.contains(old.name) ||
+            matches_any(
+                old.name,
+                "_init _fini _edata _end __bss_start _start main *data_start _IO_stdin_used _mh_execute_header"))
+            continue;
         const std::optional<Definition> successor = successor_of(old, newer);
         // A program has its own copy of an inline function, and of a variable as large as that was at link time.
         ReleaseChange* change = old.weak && is_mangled(old.name) ? &inlined : &dropped;
         if (successor) change = !old.is_function && !old.weak && successor->size != old.size ? &resized : nullptr;
+        if (successor && old.has_type && successor->has_type &&
+            (old.is_function != successor->is_function || old.is_thread_local != successor->is_thread_local))
+            change = &retyped;
         if (change != nullptr) change->symbols.push_back(describe_symbol(*older.binary, old.name, old.version));
     }
     dropped.message = fmt::format("{} keeps its name, and drops {}", name, counted(dropped.symbols.size(), "export"));
     resized.message = fmt::format("{} changes the size of {}", name, counted(resized.symbols.size(), "variable"));
+    retyped.message =
+        fmt::format("{} turns {} from a function, variable or thread-local variable into another of these", name,
+                    counted(retyped.symbols.size(), "export"));
     inlined.message = fmt::format("{} drops {}, which their users mostly have too", name,
                                   counted(inlined.symbols.size(), "weak C++ symbol"));
 
@@ -52,7 +72,7 @@ std::vector<ReleaseChange> compare_exports(const SurveyedFile& older, const Surv
     if (!versions.empty())
         changes.push_back(
             {"dropped-versions", true, name, fmt::format("{} no longer defines {}", name, listed(versions, 6))});
-    for (ReleaseChange* change : {&dropped, &resized, &inlined}) {
+    for (ReleaseChange* change : {&dropped, &resized, &retyped, &inlined}) {
         std::ranges::sort(change->symbols, {},
                           [](const SymbolNeed& symbol) { return std::tie(symbol.name, symbol.version); });
         if (!change->symbols.empty()) changes.push_back(std::move(*change));

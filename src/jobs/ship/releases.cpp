@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "environment/packages.h"
+#include "environment/packages/installed_packages.h"
 #include "jobs/check/archives.h"
 #include "jobs/check/inventory.h"
 #include "jobs/ship/exports.h"
@@ -32,19 +32,19 @@ std::string identity_in_release(const SurveyedFile& file) {
     return fmt::format("{} for {}", file.binary->true_name(file.path), file.binary->architecture().name());
 }
 
-size_t length_of_common_end(std::string_view one, std::string_view other) {
-    return static_cast<size_t>(std::ranges::mismatch(one | std::views::reverse, other | std::views::reverse).in1 -
-                               one.rbegin());
-}
-
-void compare_pair(const SurveyedFile& older, const SurveyedFile& newer, Changes& changes) {
+void compare_pair(const SurveyedFile& older, const SurveyedFile& newer, bool are_single_files, Changes& changes) {
     const std::string name(older.binary->true_name(older.path));
     if (older.binary->soname() != newer.binary->soname() && !older.binary->soname().empty())
         changes.push_back({"changed-soname", true, name,
                            fmt::format("{} is now {}, so what was linked to it must be linked again",
                                        older.binary->soname(), newer.binary->true_name(newer.path))});
-    else if (!older.binary->is_program())
+    else
         append(changes, compare_exports(older, newer));
+    if (older.has_its_soname && !newer.has_its_soname && older.binary->soname() == newer.binary->soname() &&
+        !are_single_files)
+        changes.push_back(
+            {"dropped-file", true, name,
+             fmt::format("{} is gone. The loader does not find {} without that link", name, base_name(newer.path))});
     if (older.loads && !newer.loads)
         changes.push_back(
             {"stops-loading", true, name, fmt::format("{} no longer loads here. `libdoctor check` says why", name)});
@@ -60,6 +60,34 @@ void compare_pair(const SurveyedFile& older, const SurveyedFile& newer, Changes&
                            fmt::format("{} has nothing in place of its code for {}", name, listed(gpus, gpus.size()))});
 }
 
+using FileList = std::vector<const SurveyedFile*>;
+
+/// Files of one name in several folders. Each new one stands for one old one, and the likest paths are paired first.
+std::vector<std::pair<const SurveyedFile*, const SurveyedFile*>> pair_by_path(const FileList& older, FileList newer) {
+    std::vector<std::pair<const SurveyedFile*, const SurveyedFile*>> pairs;
+    size_t deepest = 0;
+    for (const SurveyedFile* file : older) {
+        pairs.emplace_back(file, nullptr);
+        deepest = std::max(deepest, split(file->path, "/").size());
+    }
+    for (size_t depth = deepest + 1; depth-- > 0;) {
+        const auto last_folders_of = [&](const SurveyedFile* file) {
+            std::vector<std::string_view> parts = split(file->path, "/");
+            parts.pop_back();
+            parts.erase(parts.begin(), parts.end() - static_cast<ptrdiff_t>(std::min(depth, parts.size())));
+            return parts;
+        };
+        std::multimap<std::vector<std::string_view>, const SurveyedFile*> unpaired;
+        for (const SurveyedFile* file : std::exchange(newer, {})) unpaired.emplace(last_folders_of(file), file);
+        for (auto& [file, successor] : pairs)
+            if (const auto match = unpaired.find(last_folders_of(file));
+                successor == nullptr && match != unpaired.end())
+                successor = unpaired.extract(match).mapped();
+        for (const auto& [folders, file] : unpaired) newer.push_back(file);
+    }
+    return pairs;
+}
+
 void compare_files(const ReleaseSurvey& older, const ReleaseSurvey& newer, bool are_single_files, Changes& changes) {
     std::map<std::string, std::vector<const SurveyedFile*>> by_identity;
     const auto identity = [&](const SurveyedFile& file) {
@@ -67,15 +95,18 @@ void compare_files(const ReleaseSurvey& older, const ReleaseSurvey& newer, bool 
     };
     for (const SurveyedFile& file : newer.files)
         if (file.is_target) by_identity[identity(file)].push_back(&file);
-    for (const SurveyedFile& file : older.files) {
-        if (!file.is_target) continue;
-        const std::string name(file.binary->true_name(file.path));
-        const std::vector<const SurveyedFile*>& twins = by_identity[identity(file)];
-        const auto likeness = [&](const SurveyedFile* twin) { return length_of_common_end(file.path, twin->path); };
-        if (!twins.empty())
-            compare_pair(file, **std::ranges::max_element(twins, {}, likeness), changes);
-        else if (!is_bundled_name(name))
-            changes.push_back({"dropped-file", true, name, identity_in_release(file) + " is gone"});
+    std::map<std::string, std::vector<const SurveyedFile*>> old_ones;
+    for (const SurveyedFile& file : older.files)
+        if (file.is_target) old_ones[identity(file)].push_back(&file);
+    for (const auto& [key, namesakes] : old_ones) {
+        for (const auto& [file, successor] : pair_by_path(namesakes, by_identity[key])) {
+            const std::string name(file->binary->true_name(file->path));
+            if (successor != nullptr)
+                compare_pair(*file, *successor, are_single_files, changes);
+            else if (!is_bundled_name(name))
+                changes.push_back({"dropped-file", true, name,
+                                   (namesakes.size() > 1 ? file->path : identity_in_release(*file)) + " is gone"});
+        }
     }
 }
 

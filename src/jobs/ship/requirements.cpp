@@ -9,6 +9,7 @@
 #include "jobs/check/other_systems.h"
 #include "knowledge/distributions.h"
 #include "knowledge/gpus.h"
+#include "knowledge/libraries.h"
 #include "knowledge/policies.h"
 
 namespace libdoctor {
@@ -25,14 +26,17 @@ SystemVersions system_versions(const ReleaseSurvey& survey) {
     SystemVersions versions;
     for (const SurveyedFile& file : survey.files)
         for (const NeededVersion& version : file.binary->needed_versions())
-            if (survey.outside.contains(version.library))
+            if (survey.outside.contains(version.library) && !is_part_of_libc(file.binary->true_name(file.path)))
                 versions.try_emplace(version.name, SystemVersion{&file, version.library});
+    for (const SurveyedFile& file : survey.files)
+        if (file.binary->needs_glibc_relr() && !is_part_of_libc(file.binary->true_name(file.path)))
+            versions.try_emplace(relr_version, SystemVersion{&file, "libc.so.6"});
     return versions;
 }
 
 /// {"GLIBC", "2.34"}. Empty for a version without a number.
 std::pair<std::string_view, std::string_view> family_and_number(std::string_view version) {
-    if (version == "GLIBC_ABI_DT_RELR") return {"GLIBC", "2.36"};
+    if (version == relr_version) return {"GLIBC", "2.36"};
     const size_t last = version.find_last_not_of("0123456789._");
     const size_t gap = version.find('_', last);
     if (gap == std::string_view::npos || !is_digit(version.back())) return {};

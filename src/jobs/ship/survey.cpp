@@ -33,7 +33,8 @@ public:
         for (auto& [key, file] : files_) {
             // A library in the tree counts as shipped, however it is to be found. A C or C++ runtime must be in use.
             if (const std::string name(file.binary->true_name(file.path));
-                !file.binary->is_program() && !is_system_runtime(name))
+                !file.binary->is_program() && !is_system_runtime(name) && file.has_its_soname &&
+                !has_part(file.path, "/stubs/"))
                 outside_.erase(name);
             survey.files.push_back(std::move(file));
         }
@@ -58,7 +59,12 @@ private:
         const Object& object = context.process[id];
         const Key key = key_of(context, id);
         const std::string& path = std::get<0>(key);
-        files_.try_emplace(key, SurveyedFile{path, binary_of(object)});
+        const std::string folder = directory_of(context.files().resolved(object.path));
+        const auto has_it = [&](const std::string& directory) {
+            return context.files().is_same_file(join_path(directory, object.true_name()), object.path);
+        };
+        SurveyedFile& file = files_.try_emplace(key, SurveyedFile{path, binary_of(object)}).first->second;
+        file.has_its_soname = file.has_its_soname || has_it(folder) || has_it(directory_of(object.path));
         std::map<std::string_view, const Request*> requests;
         for (const RequestId need : object.needs)
             requests[context.process.requests[need].name] = &context.process.requests[need];
@@ -68,6 +74,16 @@ private:
             const MaybeObject found = request == nullptr ? no_object : request->object;
             if (!ships_with_target(context, found) && (request == nullptr || !request->is_optional()))
                 add_outside(context, std::string(name), found).needed_by.push_back(path);
+        }
+        for (const DeclaredOpen& open : object.binary->declared_opens()) {
+            if (!open.is_required) continue;
+            Launch launch = context.launch;
+            launch.opens.push_back({.library = open.names[0], .caller = id == main_program ? "" : object.path});
+            const Process process = context.loader.load(launch, {.only_finds_files = true});
+            const MaybeObject found = target_of(launch, process);
+            if (found == no_object || process.attempt_for(found.value()) == nullptr ||
+                !matches_any(process.attempt_for(found.value())->entry, "$ORIGIN* ${ORIGIN}*"))
+                add_outside(context.under(launch, process), open.names[0], found).needed_by.push_back(path);
         }
     }
 

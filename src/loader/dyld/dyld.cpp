@@ -24,7 +24,8 @@ void Dyld::run() {
     finish({.members = load_depth_first(first)});
 
     for (const Open& open : launch_.opens) {
-        const auto caller = open.caller.empty() ? by_file_.end() : by_file_.find(files_.status(open.caller)->id);
+        const auto caller =
+            open.caller.empty() ? by_file_.end() : by_file_.find(files_.status(open.caller).or_empty().id);
         const size_t loaded_before = process_.objects.size();
         Stage stage{.request =
                         ask(open.library, caller == by_file_.end() ? main_program : caller->second, Purpose::open)};

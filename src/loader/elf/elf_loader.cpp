@@ -38,7 +38,8 @@ void ElfLoader::run(const LoadOptions& options) {
     finish({.members = breadth_first(first)}, {.global = true});
 
     for (const Open& open : launch_.opens) {
-        const MaybeObject caller = open.caller.empty() ? no_object : loaded_from(files_.status(open.caller)->id);
+        const MaybeObject caller =
+            open.caller.empty() ? no_object : loaded_from(files_.status(open.caller).or_empty().id);
         Stage stage{.request = ask(open.library, caller.value_or(main_program), Purpose::open)};
         if (const MaybeObject found = process_.requests[stage.request.value()].object; found != no_object)
             stage.members = breadth_first({found.value()});

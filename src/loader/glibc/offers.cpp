@@ -87,7 +87,7 @@ std::optional<Offer> find_offer(const ElfFile& user, uint32_t position, const El
                      symbol.is_hidden() || !symbol.has_shared_scope() ? SymbolScope::local : symbol.scope};
     };
     // Most references of a C++ library are to its own definitions, which need no search.
-    if (&offering == &user && reference.defined_here && user.hash_table().covers(reference.index))
+    if (&offering == &user && reference.is_in_own_table)
         if (const ElfSymbol own = user.symbols().at(reference.index); can_define(own, true))
             return offer_of(reference.index, own);
 

@@ -139,7 +139,7 @@ bool GlibcLoader::try_cache(Request& request, const std::string& name) {
 
 bool GlibcLoader::try_file(Request& request, Attempt attempt) {
     const auto opened = store_.open(files_, attempt.path);
-    const FilePointer& file = *opened;
+    const FilePointer file = opened ? *opened : nullptr;
     const bool needs_setuid_bit = process_.secure && request.purpose == Purpose::preload && attempt.via != Via::path;
     if (!opened || file->status.type == FileType::socket) {
         attempt.error = opened ? ENXIO : opened.error();

@@ -7,7 +7,7 @@
 
 #include "libdoctor/error.h"
 #include "support/text.h"
-#include "system/disk_tree.h"
+#include "system/streams.h"
 
 namespace libdoctor {
 namespace {
@@ -17,14 +17,9 @@ constexpr size_t fields_per_entry = 5;
 
 }  // namespace
 
-BaselineEntries read_baseline(const std::string& path) {
-    const auto file = open_disk()->map(path);
-    if (!file) throw Error(fmt::format("cannot read the baseline {}: {}", path, error_text(file.error())));
-    return parse_baseline(file->bytes(), path);
-}
+BaselineEntries read_baseline(const std::string& path) { return parse_baseline(read_user_text(path), path); }
 
 BaselineEntries parse_baseline(std::string_view text, const std::string& path) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     BaselineEntries entries;
     bool has_heading = false;
     size_t number = 0;
@@ -46,6 +41,12 @@ BaselineEntries parse_baseline(std::string_view text, const std::string& path) {
     }
     if (!has_heading) throw Error(path + " is empty, and no baseline");
     return entries;
+}
+
+bool looks_like_baseline(std::string_view start) {
+    for (const std::string_view line : split_words(start, "\r\n"))
+        if (!trim(line).empty() && !trim(line).starts_with('#')) return trim(line).starts_with("libdoctor-baseline");
+    return false;
 }
 
 std::string baseline_text(const BaselineEntries& entries) {

@@ -13,6 +13,7 @@ using BaselineEntries = std::set<std::string>;
 BaselineEntries read_baseline(const std::string& path);
 BaselineEntries parse_baseline(std::string_view text, const std::string& path);
 
+bool looks_like_baseline(std::string_view start);
 std::string baseline_text(const BaselineEntries& entries);
 
 }  // namespace libdoctor

@@ -9,7 +9,7 @@
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/text.h"
-#include "system/disk_tree.h"
+#include "system/streams.h"
 
 namespace libdoctor {
 namespace {
@@ -136,11 +136,9 @@ private:
 }  // namespace
 
 Config read_config(const std::string& path) {
-    const auto file = open_disk()->map(path);
-    if (!file) throw Error(fmt::format("cannot read {}: {}", path, error_text(file.error())));
-    if (contains(file->bytes(), '\0')) throw Error(path + " is not UTF-8 text. Save it as that, and not as UTF-16");
+    const std::string text = read_user_text(path);
     try {
-        return ConfigReader(path).read(toml::parse(file->bytes()));
+        return ConfigReader(path).read(toml::parse(text));
     } catch (const toml::parse_error& error) {
         throw Error(fmt::format("{}, line {}: {}", path, error.source().begin.line, error.description()));
     }

@@ -63,13 +63,15 @@ std::string without_release(std::string_view path) {
     return plain + without_numbers(name);
 }
 
-/// What an entry has in common with the same one of another release.
+/// What an entry has in common with the same one of another release. Where a library, version or symbol is missing, the
+/// cause is only a diagnosis, which changes with the files nearby and with libdoctor's own release.
 std::string in_any_release(const std::string& entry) {
     const std::vector<std::string_view> columns = split_words(entry);
     std::vector<std::string> parties;
     for (const std::string_view party : split(columns.at(4), ",")) parties.push_back(without_release(party));
-    return fmt::format("{} {} {} {} {}", without_release(columns[0]), columns[1], columns[2], columns[3],
-                       fmt::join(parties, ","));
+    const bool is_missing = matches_any(columns[1], "library-not-found version-not-found undefined-symbol");
+    return fmt::format("{} {} {} {} {}", without_release(columns[0]), columns[1], is_missing ? "-" : columns[2],
+                       columns[3], fmt::join(parties, ","));
 }
 
 bool fits(std::string_view text, const std::string& pattern) { return pattern.empty() || matches(text, pattern); }
@@ -105,8 +107,9 @@ std::string Gate::portable(const std::string& path) const {
 
 bool Gate::is_ignored(const Finding& finding) const {
     const auto applies = [&](const IgnoreRule& rule) {
-        return fits(name_of(finding.code), rule.code) && fits(name_of(finding.cause), rule.cause) &&
-               fits(finding.library, rule.library) &&
+        return (fits(name_of(finding.code), rule.code) ||
+                fits(name_of(finding.symptom.value_or(finding.code)), rule.code)) &&
+               fits(name_of(finding.cause), rule.cause) && fits(finding.library, rule.library) &&
                (fits(portable(finding.file), rule.file) || matches(normalize(finding.file), "*/" + rule.file));
     };
     const auto is_covered = [&](const SymbolNeed& symbol) {
@@ -123,17 +126,29 @@ bool Gate::accepts(const std::string& entry) {
     return !accepted_.empty() && accepted_.contains(*matched_.insert(in_any_release(entry)).first);
 }
 
+FindingId Gate::identity(const Finding& finding) const {
+    return identity_of(finding, [&](std::string_view path) { return portable(std::string(path)); });
+}
+
+bool Gate::accepts(const Finding& finding) {
+    const FindingId id = identity(finding);
+    // Release 0.1.0 filled the last column with symbols only, and "-" there accepts all of a kind.
+    if (!is_about_symbols(finding) && accepts(entry_for(id, ""))) return true;
+    const std::vector<std::string> entries = entries_for(id);
+    return std::ranges::count_if(entries, [&](const std::string& entry) { return accepts(entry); }) ==
+           std::ssize(entries);
+}
+
 void Gate::filter(TargetReport& report) {
     report.known_findings += std::erase_if(report.findings, [&](const Finding& finding) {
         if (is_ignored(finding)) return true;
         if (finding.severity == Severity::note || !has_baseline_) return false;
-        const FindingId id = identity_of(finding, [&](std::string_view path) { return portable(std::string(path)); });
-        const std::vector<std::string> entries = entries_for(id);
-        seen_.insert(entries.begin(), entries.end());
-        // Release 0.1.0 filled the last column with symbols only, and "-" there accepts all of a kind.
-        if (!is_about_symbols(finding) && accepts(entry_for(id, ""))) return true;
-        return std::ranges::count_if(entries, [&](const std::string& entry) { return accepts(entry); }) ==
-               std::ssize(entries);
+        // The entries are written for the symptom, so that one more missing symbol is still a new finding.
+        Finding symptom = finding;
+        symptom.code = finding.symptom.value_or(finding.code);
+        if (finding.symptom) symptom.cause = Cause::unknown;
+        for (std::string& entry : entries_for(identity(symptom))) seen_.insert(std::move(entry));
+        return accepts(symptom) || (finding.symptom && accepts(finding));
     });
 }
 

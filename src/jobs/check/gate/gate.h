@@ -1,5 +1,6 @@
 #pragma once
 
+#include "findings/identity.h"
 #include "jobs/check/gate/baseline.h"
 #include "jobs/check/gate/config.h"
 
@@ -24,7 +25,9 @@ private:
     std::string portable(const std::string& path) const;
 
     bool is_ignored(const Finding& finding) const;
+    FindingId identity(const Finding& finding) const;
     bool accepts(const std::string& entry);
+    bool accepts(const Finding& finding);
 
     std::vector<std::string> tops_;
     std::vector<IgnoreRule> ignores_;

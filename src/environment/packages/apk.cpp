@@ -1,0 +1,52 @@
+#include "environment/packages/commands.h"
+#include "environment/packages/records.h"
+#include "environment/packages/versions.h"
+#include "support/paths.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+/// Without versions, and without the conflicts and paths that stand among them.
+std::vector<std::string> apk_names(std::string_view field) {
+    std::vector<std::string> names;
+    for (const std::string_view word : split_words(field))
+        if (!matches_any(word, "!* /*")) names.emplace_back(word.substr(0, word.find_first_of("=<>~")));
+    return names;
+}
+
+PackageContents apk_contents(std::string_view entry) {
+    PackageContents contents;
+    std::string directory = "/";
+    for (const std::string_view line : split_words(entry, "\n")) {
+        if (line.starts_with("F:")) directory = join_path("/", line.substr(2));
+        if (line.starts_with("R:")) contents.add_file(directory, line.substr(2));
+        for (const std::string_view word : split_words(line.starts_with("D:") ? line.substr(2) : ""))
+            for (const std::string& name : apk_names(word))
+                contents.requirements.push_back({.names = {name}, .versions = std::string(word.substr(name.size()))});
+    }
+    return contents;
+}
+
+constexpr PackageManager apk_manager{make_commands<SystemCommands>, allows_version};
+
+}  // namespace
+
+Records read_apk_records(const FileTree& files) {
+    const MappedFile database = map_record(files, "/lib/apk/db/installed");
+    Records records;
+    for (std::string_view rest = database.bytes(); !rest.empty();) {
+        const std::string_view entry = rest.substr(0, rest.find("\n\n"));
+        rest.remove_prefix(std::min(entry.size() + 2, rest.size()));
+        PackageRecord record{&apk_manager, {"apk"}, {}, [database, entry] { return apk_contents(entry); }};
+        for (const std::string_view line : split_words(entry, "\n")) {
+            if (line.starts_with("P:")) record.id.name = record.names.emplace_back(line.substr(2));
+            if (line.starts_with("V:")) record.id.version = line.substr(2);
+            if (line.starts_with("p:")) append(record.names, apk_names(line.substr(2)));
+        }
+        if (!record.id.name.empty()) records.push_back(std::move(record));
+    }
+    return records;
+}
+
+}  // namespace libdoctor

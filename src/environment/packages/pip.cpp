@@ -1,0 +1,268 @@
+#include "environment/packages/pip.h"
+
+#include <climits>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "environment/packages/json_record.h"
+#include "environment/packages/records.h"
+#include "environment/packages/versions.h"
+#include "environment/prefixes.h"
+#include "support/paths.h"
+#include "support/secrets.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+/// From "torch[extra] (==2.1) ; marker". Markers are not worked out, so one makes the requirement optional.
+Requirement pip_requirement(std::string_view text) {
+    const std::string_view before_marker = text.substr(0, text.find(';'));
+    const std::string_view versions =
+        has_part(before_marker, "@")
+            ? ""
+            : before_marker.substr(std::min(before_marker.find_first_of("<>=!~"), before_marker.size()));
+    return {.names = {canonical_pip_name(text.substr(0, text.find_first_of(" [(<>=!~;@")))},
+            .is_optional = before_marker.size() < text.size(),
+            .with_extras = has_part(before_marker, "["),
+            .versions = replace_all(versions.substr(0, versions.find(')')), " ", "")};
+}
+
+Installer installer_named(std::string_view name) {
+    if (name.empty()) return Installer::none;
+    return matches_any(name, "conda debian dpkg rpm apk") ? Installer::other_manager : Installer::this_manager;
+}
+
+PackageContents pip_contents(const FileTree& files, const std::string& site, const std::string& folder) {
+    PackageContents contents{.installer = installer_named(trim(files.read_text(folder + "/INSTALLER")))};
+    // What was installed from a folder was built by its user.
+    if (contents.installer == Installer::this_manager &&
+        has_part(files.read_text(folder + "/direct_url.json"), "\"dir_info\""))
+        contents.installer = Installer::none;
+    // No index takes a wheel with such a tag.
+    contents.was_compiled_here = has_part(files.read_text(folder + "/WHEEL"), "-linux_");
+    const std::string list = files.read_text(folder + "/RECORD");
+    // A path is quoted if it holds a comma.
+    for (const std::string_view row : split_words(list, "\n"))
+        contents.add_file(site,
+                          row.starts_with('"') ? row.substr(1, row.find("\",") - 1) : row.substr(0, row.find(',')));
+
+    constexpr std::string_view label = "Requires-Dist:";
+    const std::string metadata = files.read_text(folder + "/METADATA");
+    for (const std::string_view line : split(metadata, "\n")) {
+        if (line.empty() || line == "\r") break;
+        if (line.starts_with(label)) contents.requirements.push_back(pip_requirement(trim(line.substr(label.size()))));
+    }
+    return contents;
+}
+
+std::optional<uint64_t> pip_size(const InstalledPackage& package, const std::string& path) {
+    const std::string list = package.database().files().read_text(package.record_path() + "/RECORD");
+    const std::string start = relative_path(package.place(), path) + ",";
+    for (const std::string_view row : split_words(list, "\r\n"))
+        if (row.starts_with(start) && is_digit(row.back())) return leading_number(row.substr(row.rfind(',') + 1));
+    return std::nullopt;
+}
+
+/// Where a package came from, as far as its records show.
+struct PipSource {
+    std::string url;    ///< Of a file, a folder or a commit.
+    std::string build;  ///< Such as "+cu118". The public index has no such versions.
+    std::string index;  ///< Empty for the one that pip is set to use.
+    bool is_editable = false;
+    bool is_unknown = false;
+    bool has_credentials = false;
+};
+
+PipSource source_of(const InstalledPackage& package) {
+    const FileTree& files = package.database().files();
+    const nlohmann::json direct = read_json_record(files, package.record_path() + "/direct_url.json");
+    const std::string& version = package.id().version;
+    PipSource source{without_credentials(text_member(direct, "url")),
+                     version.substr(std::min(version.find('+'), version.size()))};
+    if (!source.url.empty()) {
+        source.has_credentials = source.url != text_member(direct, "url");
+        source.is_editable = member_of(member_of(direct, "dir_info"), "editable") == true;
+        if (const nlohmann::json& vcs = member_of(direct, "vcs_info"); vcs.is_object())
+            source.url = fmt::format("{}+{}@{}", text_member(vcs, "vcs"), source.url, text_member(vcs, "commit_id"));
+        if (direct.contains("subdirectory")) source.url += "#subdirectory=" + text_member(direct, "subdirectory");
+    } else if (matches_any(source.build, "+cpu +xpu +cu??? +cu?? +rocm?.? +rocm?.?.?")) {
+        source.index = "https://download.pytorch.org/whl/" + source.build.substr(1);
+    } else {
+        source.is_unknown = !source.build.empty() ||
+                            has_part(files.read_text(package.record_path() + "/METADATA"), "Classifier: Private ::");
+    }
+    return source;
+}
+
+std::string pinned_by_pip(const InstalledPackage& package) { return package.id().name + "==" + package.id().version; }
+
+/// What to ask of pip, sorted by index: one command can name only one without mixing them up.
+class PipOrder {
+public:
+    /// The very package that is installed.
+    void add_same(const InstalledPackage& package) { add(package, "==" + package.id().version); }
+
+    /// Another release from the same source.
+    void add(const InstalledPackage& package, const std::string& versions) {
+        const PipSource source = source_of(package);
+        if (source.has_credentials)
+            note_ = "The address's password or token is left out here. Add it if pip asks for it.";
+        if (source.is_unknown) {
+            unknown_ = unknown_source(package);
+            if (!source.build.empty())
+                unknown_.note = fmt::format(
+                    "Name the index that has the {} builds of {} with --index-url. "
+                    "Its records do not say which that is, and the public index has none.",
+                    source.build, package.id().name);
+        } else if (source.is_editable) {
+            append(by_index_[""], {"--editable", source.url});
+        } else {
+            const bool is_exact = matches(versions, "==*") && versions.find_first_of("*+,") == std::string::npos;
+            add_name(source.url.empty() ? package.id().name + versions + (is_exact ? source.build : "")
+                                        : package.id().name + " @ " + source.url,
+                     source.index);
+        }
+    }
+
+    void add_name(const std::string& spec, const std::string& index = {}) {
+        is_unsafe_ = is_unsafe_ || spec.starts_with('-');
+        by_index_[index].push_back(spec);
+    }
+
+    /// `kept` pins what is installed already, so that the resolver does not replace it.
+    ManagerCommand command(const CommandLine& start, const std::vector<std::string>& kept = {}) const {
+        if (!unknown_.note.empty() || is_unsafe_) return unknown_;
+        CommandLine all;
+        for (const auto& [index, specs] : by_index_) {
+            const CommandLine step =
+                (index.empty() ? start : start.with({"--index-url", index})).with(specs).with_names(kept);
+            all = all.empty() ? step : all.then(step);
+        }
+        return {all, note_};
+    }
+
+private:
+    std::map<std::string, std::vector<std::string>, std::greater<>> by_index_;  ///< The default one comes last.
+    std::string note_;
+    ManagerCommand unknown_;
+    bool is_unsafe_ = false;
+};
+
+std::string python_of_site(const FileTree& files, const std::string& site) {
+    const std::string prefix = environment_of(files, site);
+    if (files.is_file(prefix + "/bin/python") && !prefix.empty()) return prefix + "/bin/python";
+    const std::string name(base_name(directory_of(site)));
+    if (!matches(name, "python3.*")) return "python3";
+    const std::string own = normalize(site + "/../../../bin/" + name);
+    return files.is_file(own) ? own : name;
+}
+
+class PipCommands final : public PackageCommands {
+public:
+    using PackageCommands::PackageCommands;
+
+    ManagerCommand reinstall() const override {
+        PipOrder order;
+        order.add_same(package_);
+        return order.command(pip("install").with({"--force-reinstall", "--no-deps"}));
+    }
+    ManagerCommand upgrade(const InstalledPackage* other) const override {
+        // An address names one build, and so has no newer one.
+        if (!source_of(package_).url.empty()) return {};
+        PipOrder order;
+        order.add(package_, "");
+        std::vector<std::string> kept = special_builds({&package_});
+        if (other != nullptr && other != &package_ && &other->database() == &package_.database())
+            add_once(kept, pinned_by_pip(*other));
+        return order.command(pip("install").with({"--upgrade"}), kept);
+    }
+    ManagerCommand satisfy(const Requirements& unmet) const override {
+        PipOrder order;
+        std::vector<const InstalledPackage*> changed;
+        for (const Requirement* each : unmet) {
+            const InstalledPackage* other = package_.database().meeting(*each);
+            if (other == nullptr) {
+                order.add_name(each->names[0] + each->versions);
+                continue;
+            }
+            if (!source_of(*other).url.empty())
+                return {.note = fmt::format("{} came from {}. Take a release {} from there.", other->id().name,
+                                            source_of(*other).url, each->versions)};
+            order.add(*other, each->versions);
+            changed.push_back(other);
+        }
+        std::vector kept{pinned_by_pip(package_)};
+        for (const std::string& pin : special_builds(changed)) add_once(kept, pin);
+        return order.command(pip("install"), kept);
+    }
+    ManagerCommand rebuild() const override {
+        const PipSource source = source_of(package_);
+        if (source.url.ends_with(".whl") || (source.url.empty() && !source.build.empty())) return {};
+        PipOrder order;
+        order.add_same(package_);
+        return order.command(pip("install")
+                                 .with({"--force-reinstall", "--no-deps", is_uv() ? "--no-cache" : "--no-cache-dir",
+                                        "--no-build-isolation", "--no-binary"})
+                                 .with_names({name()}));
+    }
+    ManagerCommand uninstall() const override { return {pip("uninstall").with_names({name()})}; }
+    ManagerCommand install(const std::vector<std::string>& names) const override {
+        return {pip("install").with_names(names)};
+    }
+
+private:
+    bool is_uv() const { return trim(files().read_text(package_.record_path() + "/INSTALLER")) == "uv"; }
+
+    CommandLine pip(const std::string& verb) const {
+        const std::string python = python_of_site(files(), package_.place());
+        if (is_uv()) return {"uv", "pip", verb, "--python", python};
+        const CommandLine command{python, "-m", "pip", verb};
+        return verb == "install" && has_part(package_.place(), "/.local/lib/") ? command.with({"--user"}) : command;
+    }
+
+    /// Pins for the dependencies that the default index would replace with another build.
+    std::vector<std::string> special_builds(const std::vector<const InstalledPackage*>& except) const {
+        std::vector<std::string> pins;
+        for (const InstalledPackage* each : package_.dependencies(UINT_MAX))
+            if (const PipSource source = source_of(*each);
+                !contains(except, each) && each->contents().installer != Installer::other_manager &&
+                (!source.url.empty() || !source.build.empty() || source.is_unknown))
+                pins.push_back(pinned_by_pip(*each));
+        return pins;
+    }
+};
+
+constexpr PackageManager pip_manager{make_commands<PipCommands>, allows_version, pip_size};
+
+}  // namespace
+
+std::string canonical_pip_name(std::string_view name) {
+    return replace_all(replace_all(lowercase(name), "_", "-"), ".", "-");
+}
+
+Records read_pip_records(const FileTree& files, const std::string& site) {
+    Records records;
+    for (const DirectoryEntry& entry : files.list(site).or_empty()) {
+        if (!entry.name.ends_with(".dist-info") && !entry.name.ends_with(".egg-info")) continue;
+        const auto parts = split(std::string_view(entry.name).substr(0, entry.name.rfind('.')), "-");
+        const std::string folder = join_path(site, entry.name);
+        records.push_back({.manager = &pip_manager,
+                           .id = {"pip", std::string(parts[0]), std::string(parts.size() > 1 ? parts[1] : "")},
+                           .names = {canonical_pip_name(parts[0])},
+                           .read_contents = [&files, site, folder] { return pip_contents(files, site, folder); },
+                           .place = site,
+                           .path = folder});
+    }
+    return records;
+}
+
+ManagerCommand pip_installation_of(const std::vector<const InstalledPackage*>& packages,
+                                   const CommandLine& pip_install) {
+    PipOrder order;
+    for (const InstalledPackage* package : packages) order.add_same(*package);
+    return order.command(pip_install.with({"--no-deps"}));
+}
+
+}  // namespace libdoctor
