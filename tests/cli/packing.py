@@ -1,6 +1,8 @@
 """Makes archives and packages."""
 
+import hashlib
 import io
+import json
 import tarfile
 import zipfile
 
@@ -28,6 +30,20 @@ def zip_of(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def image_of(form, layers):
+    if form == "docker":
+        named = {f"{number}/layer.tar": tar_of(layer) for number, layer in enumerate(layers)}
+        return tar_of({**named, "manifest.json": json.dumps([{"Layers": list(named)}]).encode()})
+    blobs = {}
+
+    def add(data):
+        blobs[f"blobs/sha256/{hashlib.sha256(data).hexdigest()}"] = data
+        return {"digest": f"sha256:{hashlib.sha256(data).hexdigest()}"}
+
+    manifest = add(json.dumps({"layers": [add(tar_of(layer, "gz")) for layer in layers]}).encode())
+    return tar_of({**blobs, "oci-layout": b"{}", "index.json": json.dumps({"manifests": [manifest]}).encode()})
 
 
 def deb_of(files, control=""):

@@ -1,14 +1,13 @@
 """Packages and container images."""
 
 import gzip
-import hashlib
 import json
 import os
 import random
 import tarfile
 
 import pytest
-from packing import deb_of, rpm_of, tar_of, targets_in, zip_of
+from packing import deb_of, image_of, rpm_of, tar_of, targets_in, zip_of
 from workshop import GLIBC_LOADER, ORIGIN, calls, defines, runpath
 
 PACKERS = {
@@ -92,20 +91,6 @@ def test_a_wheel_is_held_to_its_own_tag(shop):
     shop.report("check", shop.write("p-1-cp39-abi3-manylinux_2_17_x86_64.manylinux2014_x86_64.whl", wheel)).has_only(
         "policy-violation/symbol-version"
     )
-
-
-def image_of(form, layers):
-    if form == "docker":
-        named = {f"{number}/layer.tar": tar_of(layer) for number, layer in enumerate(layers)}
-        return tar_of({**named, "manifest.json": json.dumps([{"Layers": list(named)}]).encode()})
-    blobs = {}
-
-    def add(data):
-        blobs[f"blobs/sha256/{hashlib.sha256(data).hexdigest()}"] = data
-        return {"digest": f"sha256:{hashlib.sha256(data).hexdigest()}"}
-
-    manifest = add(json.dumps({"layers": [add(tar_of(layer, "gz")) for layer in layers]}).encode())
-    return tar_of({**blobs, "oci-layout": b"{}", "index.json": json.dumps({"manifests": [manifest]}).encode()})
 
 
 @pytest.mark.parametrize("form", ["docker", "oci"])

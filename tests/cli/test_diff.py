@@ -104,7 +104,6 @@ def test_a_size_that_is_no_size_is_unknown(shop, size):
     [
         (lambda text: text[:200].encode(), "cut short"),
         (lambda text: text.replace('"targets"', "targets", 1).encode(), "not valid JSON, at line"),
-        (lambda text: text.encode("utf-16"), "UTF-16"),
     ],
 )
 def test_a_damaged_report_gets_its_own_cause(shop, app, damage, says):

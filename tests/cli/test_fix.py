@@ -89,7 +89,7 @@ def test_an_executable_stack_is_cleared_only_if_needless(shop):
 
 def test_a_copy_that_would_still_fail_is_not_kept(shop, ext):
     shop.library("ext.so", CHECKS_AT_LOAD + calls("use", "nowhere_at_all"))
-    shop.write("earlier.so", "an earlier result")
+    shop.copy(ext, "earlier.so")
     before = files_in(shop.dir)
     for words in (["-o", "earlier.so"], ["--in-place"]):
         done = shop.doctor("fix", ext, *words)
@@ -183,5 +183,6 @@ def test_installed_libraries_survive_a_new_search_path(shop):
         assert shop.run(shop.opener, "./new.so").returncode == 0, library
         exports = [shop.nm("-D", "--defined-only", "--format=just-symbols", path) for path in (library, "new.so")]
         assert exports[0] == exports[1], library
+        shop.remove("new.so")
         rewritten += 1
     assert rewritten >= min(100, len(small) // 2)

@@ -84,9 +84,9 @@ def test_a_baseline_moves_with_the_tree_and_tells_what_is_gone(shop, tree):
 
 
 def test_a_baseline_that_is_written_again_keeps_its_mode(shop, tree):
-    shop.write("known", "old").chmod(0o660)
+    shop.write("known", "").chmod(0o660)
     assert shop.doctor(tree, "--write-baseline", "known").returncode == 0
-    assert ((shop / "known").read_text() != "old", (shop / "known").stat().st_mode & 0o777) == (True, 0o660)
+    assert ((shop / "known").read_text() != "", (shop / "known").stat().st_mode & 0o777) == (True, 0o660)
 
 
 @pytest.mark.parametrize("text", ["", "libdoctor-baseline 2\n", "libdoctor-baseline 1\ntoo few\n"])

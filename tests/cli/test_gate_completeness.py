@@ -128,7 +128,7 @@ def test_an_archive_without_native_code_stops_no_other(shop):
 
 
 def test_android_libraries_are_not_for_this_loader(shop, fine):
-    log = shop.library("stub/liblog.so", defines("print"), "-nostdlib")
+    log = shop.library("stub/libphonelog.so", defines("print"), "-nostdlib")
     native = shop.library("stub/libnative.so", calls("JNI_OnLoad", "print"), "-nostdlib", log).read_bytes()
     shop.remove("stub")
     pack(shop, "app.apk", {"AndroidManifest.xml": b"", "lib/x86_64/libnative.so": native})

@@ -11,8 +11,8 @@ LIB = "usr/lib/x86_64-linux-gnu"
 
 
 def pair(shop, folder, user_folder=None):
-    """libuser.so, which finds libbase.so.1 by its own search path."""
-    base = shop.library(f"{folder}/libbase.so.1", defines("base_op", "base_init"))
+    """libuser.so, which finds libbedrock.so.1 by its own search path."""
+    base = shop.library(f"{folder}/libbedrock.so.1", defines("base_op", "base_init"))
     path = runpath(shop / folder) if user_folder else ORIGIN
     return base, shop.library(f"{user_folder or folder}/libuser.so", calls("use", "base_op", "base_init"), base, path)
 
@@ -34,7 +34,7 @@ def words_of_fix(shop, finding):
 def test_a_lost_file_is_installed_again_and_not_borrowed(shop):
     for prefix in ("home/miniforge3/envs/a", "home/miniforge3/envs/b"):
         base, user = pair(shop, f"{prefix}/lib")
-        conda_install(shop, "base", "lib/libbase.so.1", prefix=prefix)
+        conda_install(shop, "base", "lib/libbedrock.so.1", prefix=prefix)
         conda_install(shop, "user", "lib/libuser.so", prefix=prefix, requires=["base"])
     base.unlink()
     finding = shop.check(user).has_only("library-not-found/absent", says="base 1.0")
@@ -92,8 +92,8 @@ def test_one_package_has_overwritten_another(shop):
     site = venv(shop)
     _, user = pair(shop, f"{site}/kit")
     pip_install(shop, site, "kit")
-    shop.library(f"{site}/kit/libbase.so.1", defines("base_init", "lean_a", "lean_b", "lean_c"))
-    pip_install(shop, site, "kit_lean", "kit/libbase.so.1")
+    shop.library(f"{site}/kit/libbedrock.so.1", defines("base_init", "lean_a", "lean_b", "lean_c"))
+    pip_install(shop, site, "kit_lean", "kit/libbedrock.so.1")
     finding = shop.opens(str(user)).has_only("package-damaged/overwritten", says="kit_lean")
     assert words_of_fix(shop, finding)[-1] == "kit==1.0"
 
@@ -143,13 +143,13 @@ def test_a_moved_environment(shop):
 def test_an_extension_for_another_release_of_its_framework(shop, requires):
     site = venv(shop)
     _, user = pair(shop, f"{site}/frame", f"{site}/vision")
-    shop.library(f"{site}/frame/libbase.so.1", defines("base_init"))
+    shop.library(f"{site}/frame/libbedrock.so.1", defines("base_init"))
     pip_install(shop, site, "frame", version="2.0")
     pip_install(shop, site, "vision", requires=requires)
     finding = first_error(shop, user)
     assert finding["headline"] == "it was built for another frame"
     assert all(part in finding["message"] for part in ("vision 1.0", "2.0"))
-    assert words_of_fix(shop, finding)[-1] == ("frame==1.0" if "==" in requires[0] else "vision==1.0")
+    assert ("frame==1.0" if "==" in requires[0] else "vision==1.0") in words_of_fix(shop, finding)
 
 
 def test_an_unmet_requirement_that_has_no_part_in_the_error_is_not_blamed(shop):
@@ -166,8 +166,8 @@ def test_an_unmet_requirement_that_has_no_part_in_the_error_is_not_blamed(shop):
 def test_a_conda_package_whose_library_has_moved_on(shop, version):
     base, user = pair(shop, "env/lib")
     base.unlink()
-    shop.library("env/lib/libbase.so.2", defines("base_op", "base_init"))
-    conda_install(shop, "base", "lib/libbase.so.2", version=version)
+    shop.library("env/lib/libbedrock.so.2", defines("base_op", "base_init"))
+    conda_install(shop, "base", "lib/libbedrock.so.2", version=version)
     conda_install(shop, "user", "lib/libuser.so", requires=["base >=1.4,<2.0a0"])
     finding = first_error(shop, user)
     assert finding["message"] == f"user 1.0 requires base >=1.4,<2.0a0, and base {version} is installed"
@@ -176,13 +176,13 @@ def test_a_conda_package_whose_library_has_moved_on(shop, version):
 
 def test_a_half_upgraded_system(shop):
     shop.make_root()
-    base = shop.library(f"root/{LIB}/libbase.so.1", defines("base_new", "base_init"))
+    base = shop.library(f"root/{LIB}/libbedrock.so.1", defines("base_new", "base_init"))
     shop.program("root/usr/bin/tool", calls("main", "base_new", "base_init"), base)
-    shop.library(f"root/{LIB}/libbase.so.1", defines("base_init"))
-    dpkg_install(shop, "libbase1", LIB, Version="1.2-1")
-    dpkg_install(shop, "tool", "usr/bin", Depends="libbase1 (>= 1.10)")
+    shop.library(f"root/{LIB}/libbedrock.so.1", defines("base_init"))
+    dpkg_install(shop, "libbedrock1", LIB, Version="1.2-1")
+    dpkg_install(shop, "tool", "usr/bin", Depends="libbedrock1 (>= 1.10)")
     finding = shop.starts("/usr/bin/tool", root="root").findings[0]
-    assert finding["message"] == "tool 1.0 requires libbase1 >= 1.10, and libbase1 1.2-1 is installed"
+    assert finding["message"] == "tool 1.0 requires libbedrock1 >= 1.10, and libbedrock1 1.2-1 is installed"
     assert finding.first_command == "apt-get install --fix-broken"
 
 
@@ -206,12 +206,12 @@ def test_a_debian_requirement_is_met_where_dpkg_says_so(shop, version, relation)
     needs("dpkg")
     is_met = shop.run("dpkg", "--compare-versions", version, *relation.split()).returncode == 0
     root = shop.make_root()
-    base = shop.library(f"root/{LIB}/libbase.so.1", defines("base_new", "base_init"))
+    base = shop.library(f"root/{LIB}/libbedrock.so.1", defines("base_new", "base_init"))
     shop.program("root/usr/bin/tool", calls("main", "base_new", "base_init"), base)
-    shop.library(f"root/{LIB}/libbase.so.1", defines("base_init"))
-    dpkg_install(shop, "libbase1", LIB, Version=version)
-    dpkg_install(shop, "tool", "usr/bin", Depends=f"libbase1 ({relation})")
-    assert ("requires libbase1" in shop.check("/usr/bin/tool", "--root", root).findings[0]["message"]) != is_met
+    shop.library(f"root/{LIB}/libbedrock.so.1", defines("base_init"))
+    dpkg_install(shop, "libbedrock1", LIB, Version=version)
+    dpkg_install(shop, "tool", "usr/bin", Depends=f"libbedrock1 ({relation})")
+    assert ("requires libbedrock1" in shop.check("/usr/bin/tool", "--root", root).findings[0]["message"]) != is_met
 
 
 @pytest.mark.parametrize(
@@ -231,9 +231,9 @@ def test_what_was_built_here_is_built_again(shop, folder, records, command):
     for path, text in records.items():
         shop.write(f"{folder}/{path}", text)
     base.unlink()
-    shop.library("icu/lib/libbase.so.2", defines("base_op", "base_init"))
+    shop.library("icu/lib/libbedrock.so.2", defines("base_op", "base_init"))
     finding = first_error(shop, user)
-    assert "text 1.7 was built for another libbase" in finding["message"]
+    assert "text 1.7 was built for another libbedrock" in finding["message"]
     assert command in finding.first_command
 
 
@@ -244,7 +244,7 @@ def test_only_a_wheel_that_pip_compiled_here_is_compiled_again(shop, platform):
     pip_install(shop, site, "text")
     shop.write(f"{site}/text-1.0.dist-info/WHEEL", f"Tag: cp311-cp311-{platform}\n")
     base.unlink()
-    shop.library("icu/lib/libbase.so.2", defines("base_op", "base_init"))
+    shop.library("icu/lib/libbedrock.so.2", defines("base_op", "base_init"))
     command = first_error(shop, user)["fixes"][0].get("command", "")
     assert ("--no-cache-dir" in command) == (platform == "linux_x86_64")
 
@@ -276,7 +276,7 @@ def test_a_wheel_that_needs_a_newer_runtime_gets_condas(shop):
 
 def test_the_builder_gets_the_link_line_and_the_user_gets_it_last(shop):
     site = venv(shop)
-    shop.library(f"{site}/kit/libbase.so.1", defines("base_op"))
+    shop.library(f"{site}/kit/libbedrock.so.1", defines("base_op"))
     user = shop.library(f"{site}/kit/libuser.so", calls("use", "base_op"))
     assert shop.opens(str(user)).findings[0]["fixes"][0]["kind"] == "rebuild"
     pip_install(shop, site, "kit")

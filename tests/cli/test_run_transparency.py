@@ -140,3 +140,17 @@ def test_watched_children_leave_nothing_unknown(shop):
     host(shop, 'system("true | cat"); pclose(popen("env true", "r")); execlp("no-such-program", "x", NULL)')
     seen = watch(shop, "./host")
     assert (seen["run"].get("unwatched", []), "ok:" in seen["said"]) == ([], True)
+
+
+def test_a_signal_just_as_the_command_starts_arrives_once(shop):
+    """strace stands in for a busy machine: it delays libdoctor while it sets up."""
+    body = """signal(SIGINT, count); printf("%d\\n", getpgrp()); fflush(stdout);
+        while (!seen) usleep(1000);
+        for (int i = 0; i < 100; i++) usleep(10000);
+        printf("%d", seen)"""
+    program = host(shop, body, before="volatile int seen; void count(int number) { seen++; }")
+    shop.use_strace("-e", "inject=socketpair:delay_enter=400000")
+    command = [*shop.prefix, "setsid", LIBDOCTOR, "run", "--", program]
+    with subprocess.Popen(command, env=shop.env, stdout=subprocess.PIPE) as process:
+        os.killpg(int(process.stdout.readline()), signal.SIGINT)
+        assert process.stdout.read() == b"1"

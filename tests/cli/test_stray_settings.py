@@ -73,14 +73,20 @@ def test_a_wrapper_is_followed_to_its_program(shop, lines, folder):
 
 
 @pytest.mark.parametrize(
-    "line",
-    [". ./settings", "if true; then export LD_LIBRARY_PATH=$PWD/pack/lib; fi", "export LD_LIBRARY_PATH=`cat lib.txt`"],
+    ("line", "verdict"),
+    [
+        (". ./settings", "loads"),
+        ("if true; then export LD_LIBRARY_PATH=$PWD/pack/lib; fi", "loads"),
+        ("export LD_LIBRARY_PATH=`cat lib.txt`", "unknown"),
+    ],
 )
-def test_a_wrapper_that_cannot_be_followed_raises_no_alarm(shop, line):
+def test_a_working_wrapper_raises_no_alarm(shop, line, verdict):
     shop.write("settings", f"export LD_LIBRARY_PATH={shop / 'pack/lib'}")
     shop.write("lib.txt", str(shop / "pack/lib"))
     wrap(shop, line, f"exec {shop / 'pack/libexec/solver'}")
-    shop.starts("bin/solver").is_healthy()
+    shop.must("bin/solver")
+    target = shop.check("bin/solver")
+    assert (target["verdict"], target.findings) == (verdict, [])
 
 
 def test_run_calls_no_export_checked_that_a_wrapper_overwrites(shop):

@@ -164,9 +164,15 @@ def test_an_appimage_is_judged_by_its_payload(shop):
         shop.must("mksquashfs", "AppDir", "payload", "-quiet", "-noappend", "-mem", "64M")
         return shop.write("out/App.AppImage", bytes(runtime) + (shop / "payload").read_bytes(), 0o755)
 
-    assert kinds_in(shop, appimage("exec")) == ["library-not-found/off-path"]
+    assert kinds_in(shop, appimage("exec")) == ["library-not-found/off-path"] * 2  # AppRun, and its program
+    assert "library-not-found/off-path" in kinds_in(shop, appimage('LD_LIBRARY_PATH="$APPDIR/usr/lib"\nexec'))
+    assert "library-not-found/off-path" in kinds_in(
+        shop, appimage('if [ -n "$NEVER" ]; then export LD_LIBRARY_PATH="$APPDIR/usr/lib"; fi\nexec')
+    )
+    gone = appimage('LD_LIBRARY_PATH="$APPDIR/usr/lib" exec "$APPDIR/usr/bin/gone"')
+    assert "fails" in [each["verdict"] for each in targets_in(shop, gone)]
     whole = appimage('LD_LIBRARY_PATH="$APPDIR/usr/lib"')
-    assert [each["verdict"] for each in targets_in(shop, whole)] == ["loads"] * 3
+    assert [each["verdict"] for each in targets_in(shop, whole)] == ["loads"] * 4
     assert "1 archive" in shop.doctor("check", "out", "runtime").stderr
     data = whole.read_bytes()
     assert kinds_in(shop, shop.write("cut", data[: len(runtime) + 200], 0o755)) == ["bad-file/truncated"]

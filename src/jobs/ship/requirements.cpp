@@ -148,6 +148,8 @@ std::string lacking_version(const Policy& policy, const SystemVersions& versions
 std::vector<DistributionFit> fitting_distributions(const ReleaseSurvey& survey, const SystemVersions& versions) {
     const auto first = std::ranges::find_if(survey.files, is_for_linux);
     if (first == survey.files.end()) return {};
+    const bool uses_system_libc =
+        std::ranges::any_of(survey.outside, [](const auto& each) { return is_part_of_libc(each.first); });
     const std::map<Libc, const SurveyedFile*> strangers{{Libc::glibc, file_for_other_libc(survey, Libc::glibc)},
                                                         {Libc::musl, file_for_other_libc(survey, Libc::musl)}};
     std::vector<DistributionFit> fits;
@@ -155,9 +157,10 @@ std::vector<DistributionFit> fitting_distributions(const ReleaseSurvey& survey, 
         const Policy policy = find_policy(release.name(), first->binary->architecture()).value_or(Policy());
         const SurveyedFile* stranger = strangers.at(release.glibc == 0 ? Libc::musl : Libc::glibc);
         fits.push_back({release.name(), std::string(release.family), std::string(release.release),
-                        stranger == nullptr ? lacking_version(policy, versions)
-                                            : fmt::format("{} was built for {}", base_name(stranger->path),
-                                                          release.glibc == 0 ? "glibc" : "musl")});
+                        stranger == nullptr || !uses_system_libc
+                            ? lacking_version(policy, versions)
+                            : fmt::format("{} was built for {}", base_name(stranger->path),
+                                          release.glibc == 0 ? "glibc" : "musl")});
     }
     return fits;
 }

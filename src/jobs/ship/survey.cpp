@@ -1,6 +1,7 @@
 #include "jobs/ship/survey.h"
 
 #include <mutex>
+#include <ranges>
 
 #include "diagnose/core/unresolved.h"
 #include "jobs/check/check.h"
@@ -30,10 +31,11 @@ public:
     }
 
     void finish(ReleaseSurvey& survey) {
+        const bool is_root = has_own_loader();
         for (auto& [key, file] : files_) {
             // A library in the tree counts as shipped, however it is to be found. A C or C++ runtime must be in use.
             if (const std::string name(file.binary->true_name(file.path));
-                !file.binary->is_program() && !is_system_runtime(name) && file.has_its_soname &&
+                (is_root || (!file.binary->is_program() && !is_system_runtime(name) && file.has_its_soname)) &&
                 !has_part(file.path, "/stubs/"))
                 outside_.erase(name);
             survey.files.push_back(std::move(file));
@@ -47,6 +49,15 @@ public:
 
 private:
     using Key = std::tuple<std::string, std::string, const void*>;
+
+    /// A tree that has the loader of its programs is a whole root, and uses its own C runtime.
+    bool has_own_loader() const {
+        std::set<std::string_view> loaders;
+        for (const auto& [key, file] : files_) loaders.insert(base_name(file.binary->interpreter()));
+        return std::ranges::any_of(std::views::values(files_), [&](const SurveyedFile& file) {
+            return loaders.contains(file.binary->true_name(file.path));
+        });
+    }
 
     /// Two archives may each have a file of one name.
     static Key key_of(const Context& context, ObjectId id) {
