@@ -32,10 +32,6 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED NO_CMAKE_FIND
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
 
-find_package(LIEF 0.17 QUIET)
-if(NOT LIEF_FOUND)
-    message(NOTICE "There is no LIEF 0.17, so this libdoctor will not read macOS's files (Mach-O).")
-endif()
 find_path(SQUASHFUSE_INCLUDE_DIR squashfuse/squashfuse.h)
 find_library(SQUASHFUSE_LIBRARY squashfuse)
 if(NOT SQUASHFUSE_INCLUDE_DIR OR NOT SQUASHFUSE_LIBRARY)

@@ -1,8 +1,8 @@
 # A source file needs no listing: put it into its folder.
-set(folders support system findings format loader environment knowledge diagnose jobs report)
+set(folders support system findings format loader environment knowledge diagnose judge sweep jobs report)
 list(TRANSFORM folders APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${patterns})
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp jobs/explain/*.cpp jobs/fix/*.cpp jobs/run/*.cpp jobs/diff/*.cpp jobs/ship/*.cpp jobs/check/gate/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp jobs/explain/*.cpp jobs/fix/*.cpp jobs/run/*.cpp jobs/diff/*.cpp jobs/ship/*.cpp jobs/gate/*.cpp jobs/env/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 list(REMOVE_ITEM core_sources ${cli_sources})
 # For code in which little time is spent. It compiles in two thirds of the time.
@@ -33,12 +33,12 @@ target_link_libraries(libdoctor_core PUBLIC Threads::Threads
 set_target_properties(libdoctor_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS core_sources cli_sources)
     cmake_path(RELATIVE_PATH source)
-    string(REGEX MATCH "^(diagnose/[a-z]+/|jobs/check/|jobs/ship/|[a-z]+/)" folder "${source}")
+    string(REGEX MATCH "^(diagnose/[a-z]+/|jobs/ship/|jobs/(check|install)/|[a-z]+/)" folder "${source}")
     string(REPLACE / _ group "${folder}")
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
 endforeach()
 # These stay apart, as libdoctor-static and the shared library have their own of them.
-set_source_files_properties(system/module.cpp findings/names.cpp findings/count.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(system/posix/module.cpp findings/names.cpp findings/count.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Nearly every file uses these, and they take most of the time to compile.
 target_precompile_headers(libdoctor_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
 
@@ -78,7 +78,7 @@ target_include_directories(libdoctor_sqlite SYSTEM PRIVATE ${SQLite3_INCLUDE_DIR
 # What trusts its input lives in helper programs, which are allowed to crash.
 function(add_libdoctor_helper name)
     file(GLOB sources CONFIGURE_DEPENDS helpers/${name}/*.cpp)
-    add_executable(libdoctor_${name} ${sources} helpers/serving/serve.cpp system/messages.cpp)
+    add_executable(libdoctor_${name} ${sources} system/posix/messages.cpp)
     set_target_properties(libdoctor_${name} PROPERTIES
         OUTPUT_NAME libdoctor-${name}-${PROJECT_VERSION}
         RUNTIME_OUTPUT_DIRECTORY ${modules})
@@ -90,11 +90,15 @@ function(add_libdoctor_helper name)
     set(module_targets ${module_targets} libdoctor_${name} PARENT_SCOPE)
 endfunction()
 
-if(LIEF_FOUND)
-    add_libdoctor_helper(lief LIEF::LIEF fmt::fmt-header-only)
-endif()
 if(SQUASHFUSE_INCLUDE_DIR AND SQUASHFUSE_LIBRARY)
     add_libdoctor_helper(squashfs ${SQUASHFUSE_LIBRARY})
+
+    if(SQUASHFUSE_LIBRARY MATCHES "\\.a$")
+        foreach(name IN ITEMS z lzma zstd lz4 lzo2)
+            find_library(SQUASHFUSE_PART_${name} ${name} REQUIRED)
+            target_link_libraries(libdoctor_squashfs PRIVATE ${SQUASHFUSE_PART_${name}})
+        endforeach()
+    endif()
     target_include_directories(libdoctor_squashfs SYSTEM PRIVATE ${SQUASHFUSE_INCLUDE_DIR})
     target_link_options(libdoctor_squashfs PRIVATE "${own_cxx_runtime}")
 endif()
@@ -146,7 +150,7 @@ set_target_properties(libdoctor PROPERTIES HAS_OWN_CXX_RUNTIME "${LIBDOCTOR_BUND
 target_link_options(libdoctor PRIVATE "${own_cxx_runtime}")
 
 if(LIBDOCTOR_STATIC)
-    # Its own definitions keep the linker from taking system/module.cpp out of the core.
+    # Its own definitions keep the linker from taking system/posix/module.cpp out of the core.
     add_executable(libdoctor-static cli/main.cpp helpers/static/no_modules.cpp)
     # Before glibc 2.34, a static program gets only the thread functions that it names, and libstdc++ names them weakly.
     target_link_libraries(libdoctor-static PRIVATE libdoctor_cli -static -Wl,--whole-archive,-lpthread,--no-whole-archive)

@@ -1,4 +1,4 @@
-# Those of environment.yml that hold machine code, for linux-aarch64. LIEF and squashfuse are left out.
+# Those of environment.yml that hold machine code, for linux-aarch64. squashfuse comes from Debian.
 channels:
   - conda-forge
   - nodefaults
@@ -7,5 +7,8 @@ dependencies:
   - yaml=0.2
   - libarchive=3.8
   - zlib=1
+  - zstd=1
+  - lz4-c=1
+  - lzo=2
   - liblzma-devel=5
   - libsqlite=3.52 # It does without ICU.

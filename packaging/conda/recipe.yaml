@@ -27,7 +27,6 @@ requirements:
     - cli11
     - fmt
     - libarchive
-    - liblief 0.17.*
     - libsqlite
     - nlohmann_json
     - openssl

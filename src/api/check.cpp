@@ -5,7 +5,7 @@
 
 namespace libdoctor {
 void check(const std::vector<std::string>& targets, const Settings& settings, const Listener& listener) {
-    const ThreadPool pool(settings.jobs);
+    const ThreadPool pool(thread_count(settings.jobs));
     Session session(settings);
     check(targets, session, listener);
 }

@@ -100,23 +100,6 @@ public:
     }
 
 private:
-    /// Before these two were commands, their words named targets, and they still do wherever that worked.
-    static bool is_target_of_old(const std::vector<std::string>& words) {
-        if (words[0] != "requires" && words[0] != "bundle") return false;
-        if (words.size() == 1) return true;
-        if (!open_disk()->link_status(words[0])) return false;
-        std::vector<std::string> as_check(words.rbegin(), words.rend());
-        as_check.emplace_back("check");
-        Parser parser;
-        parser.add_command(command_texts[0]);
-        try {
-            parser.app_.parse(as_check);
-        } catch (const CLI::ParseError&) {
-            return false;
-        }
-        return true;
-    }
-
     /// `libdoctor TARGET` means `libdoctor check TARGET`.
     void put_command_first(std::vector<std::string>& words) {
         if (words[0] == "help" && !open_disk()->status("help")) {
@@ -125,7 +108,7 @@ private:
         }
         if (contains(std::array{"-h", "--help", "--version"}, words[0])) return;
         const auto is_named = [&](const CommandText& command) { return command.name == words[0]; };
-        if (std::ranges::any_of(command_texts, is_named) && !is_target_of_old(words)) return;
+        if (std::ranges::any_of(command_texts, is_named)) return;
         const auto first = std::ranges::find_if_not(words, is_option);
         for (const CommandText& command : command_texts)
             if (first != words.end() && edit_distance(*first, command.name) <= 1) arguments_.maybe_meant = command.name;

@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "jobs/check/gate/config.h"
 #include "jobs/fix/fix.h"
+#include "jobs/gate/config.h"
 #include "jobs/ship/bundle.h"
 #include "libdoctor/codes.h"
 #include "libdoctor/settings.h"

@@ -5,11 +5,10 @@
 #include "cli/terminal.h"
 #include "findings/not_checked.h"
 #include "jobs/check/check.h"
-#include "jobs/check/gate/gate.h"
+#include "jobs/gate/gate.h"
 #include "jobs/run/running_process.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "support/task_group.h"
 #include "system/replace_file.h"
 
 namespace libdoctor {
@@ -31,10 +30,10 @@ namespace {
         report.targets.reserve(total);
         progress.show(done, total);
     };
-    const ThreadPool pool(arguments.settings.jobs);
-    Session session(arguments.settings);
-    session.examiner.is_brief =
+
+    const bool is_brief =
         arguments.command == Command::check && arguments.format == Format::text && !arguments.text.verbose;
+    Session session(arguments.settings, {.is_brief = is_brief});
     check(arguments.targets, session,
           {take, count, [&](NotChecked file) { report.not_checked.push_back(std::move(file)); }});
     if (arguments.pid != 0) take(examine_process(arguments.pid, arguments.settings));
@@ -51,7 +50,7 @@ namespace {
         std::ranges::count(report.targets, TargetKind::missing, &TargetReport::kind) > 0)
         complain("if you meant the command, it goes first: libdoctor " + arguments.maybe_meant + " ...");
     if (!arguments.new_baseline.empty()) complain("wrote the baseline " + arguments.new_baseline);
-    session.loader.store().drop_pages(arguments.settings.jobs);
+
     // Unmapping each file and freeing each string would take a tenth of the whole time.
     std::_Exit(arguments.new_baseline.empty() ? status : status_clean);
 }

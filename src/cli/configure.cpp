@@ -1,7 +1,5 @@
 #include "cli/configure.h"
 
-#include <unistd.h>
-
 #include "cli/terminal.h"
 #include "knowledge/variables.h"
 #include "libdoctor/error.h"
@@ -79,7 +77,7 @@ void take_assignments(Given& given) {
 
 void fit_terminal(Given& given, const Environment& own) {
     TextOptions& text = given.arguments.text;
-    const int stream = given.arguments.command == Command::run ? STDERR_FILENO : STDOUT_FILENO;
+    const Stream stream = given.arguments.command == Command::run ? Stream::error : Stream::output;
     text.color = given.color.value_or(wants_color(own, stream));
     text.width = std::min(text.width, terminal_width(stream).value_or(SIZE_MAX));
 }

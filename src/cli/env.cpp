@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "jobs/check/variables.h"
+#include "jobs/env/variables.h"
 #include "jobs/run/running_process.h"
 #include "report/text.h"
 

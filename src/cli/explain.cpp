@@ -15,7 +15,7 @@ std::string text_to_explain(const Arguments& arguments) {
     constexpr size_t end_of_log = 64U << 20U;
     std::string text;
     for (const std::string& word : arguments.targets) text += (text.empty() ? "" : " ") + word;
-    return text == "-" || (text.empty() && has_piped_input()) ? read_user_text("-", end_of_log) : text;
+    return text == "-" || (text.empty() && !is_terminal(Stream::input)) ? read_user_text("-", end_of_log) : text;
 }
 
 std::string advice_for_unknown(std::string_view text) {

@@ -1,10 +1,11 @@
-#include <malloc.h>
 
 #include <exception>
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "system/lost_pages.h"
+#include "support/task_group.h"
+#include "system/machine.h"
+#include "system/sigbus_guard.h"
 #include "system/streams.h"
 
 namespace libdoctor {
@@ -19,7 +20,8 @@ int run(std::vector<std::string> words) {
     const auto& arguments = std::get<Arguments>(parsed);
     // A command that is run would inherit this.
     if (arguments.command != Command::run) survive_failed_writes();
-    survive_lost_pages();
+    install_sigbus_guard();
+    const ThreadPool pool(thread_count(arguments.settings.jobs));
     switch (arguments.command) {
         case Command::check: return run_check(arguments);
         case Command::tree: return run_tree(arguments);
@@ -39,9 +41,7 @@ int run(std::vector<std::string> words) {
 }  // namespace libdoctor
 
 int main(int argc, char** argv) {
-    // A thread's heap otherwise grows by a page at a time, and each step stops the other threads' page faults.
-    ::mallopt(M_TOP_PAD, 32 << 20);  // NOLINT(concurrency-mt-unsafe): there is only one thread yet.
-    libdoctor::reserve_standard_streams();
+    libdoctor::prepare_process();
     try {
         return libdoctor::run({argv + 1, argv + argc});
     } catch (const std::bad_alloc&) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "jobs/check/gate/baseline.h"
+#include "jobs/gate/baseline.h"
 #include "libdoctor/error.h"
 #include "support/encoding.h"
 #include "support/text.h"

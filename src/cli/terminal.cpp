@@ -1,70 +1,52 @@
 #include "cli/terminal.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
+#include <cstdlib>
 
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
-#include <thread>
+#include <fmt/format.h>
 
 #include "libdoctor/error.h"
 #include "support/escape.h"
-#include "system/descriptor.h"
 #include "system/machine.h"
-#include "system/result.h"
-#include "system/streams.h"
 
 namespace libdoctor {
+namespace {
 
-bool wants_color(const Environment& environment, int stream) {
-    return value_of(environment, "NO_COLOR").empty() && value_of(environment, "TERM") != "dumb" &&
-           ::isatty(stream) != 0;
+void require_written(Errno error) {
+    // Where SIGPIPE is ignored, a reader that has had enough should still end this quietly.
+    constexpr int status_for_sigpipe = 141;
+    if (error == Errno::broken_pipe) std::_Exit(status_for_sigpipe);
+    if (error != Errno::none) throw Error("cannot write the report: " + error_text(error));
 }
 
-std::optional<size_t> terminal_width(int stream) {
-    constexpr unsigned short narrowest = 40;
-    winsize size{};
-    if (::ioctl(stream, TIOCGWINSZ, &size) != 0 || size.ws_col < narrowest) return std::nullopt;
-    return size.ws_col - 1U;
+}  // namespace
+
+bool wants_color(const Environment& environment, Stream stream) {
+    return value_of(environment, "NO_COLOR").empty() && value_of(environment, "TERM") != "dumb" && is_terminal(stream);
+}
+
+std::optional<size_t> terminal_width(Stream stream) {
+    constexpr size_t narrowest = 40;
+    const size_t columns = terminal_columns(stream).value_or(0);
+    return columns < narrowest ? std::nullopt : std::optional(columns - 1);
 }
 
 void Progress::show(size_t done, size_t total) {
     const auto now = std::chrono::steady_clock::now();
     if (now < next_ || total < 2) return;
     next_ = now + std::chrono::milliseconds(100);
-    is_shown_ = ::isatty(STDERR_FILENO) != 0 && std::fprintf(stderr, "checked %zu of %zu\r", done, total) > 0;
+    is_shown_ = is_terminal(Stream::error);
+    if (is_shown_) write_to(Stream::error, fmt::format("checked {} of {}\r", done, total));
 }
 
 void Progress::clear() {
-    if (is_shown_) static_cast<void>(std::fputs("\x1b[K", stderr));
+    if (is_shown_) write_to(Stream::error, "\x1b[K");
     is_shown_ = false;
 }
 
-bool has_piped_input() { return ::isatty(STDIN_FILENO) == 0; }
+void print(std::string_view text) { require_written(write_to(Stream::output, text)); }
 
-void survive_failed_writes() { static_cast<void>(std::signal(SIGXFSZ, SIG_IGN)); }
+void print_in_turn(std::string_view text) { require_written(write_in_turn(Stream::output, text)); }
 
-void print(std::string_view text, int stream) {
-    const int error = write_all(stream, text);
-    // Where SIGPIPE is ignored, a reader that has had enough should still end this quietly.
-    if (error == EPIPE) std::_Exit(128 + SIGPIPE);
-    if (error != 0) throw Error("cannot write the report: " + error_text(error));
-}
-
-void print_in_turn(std::string_view text) {
-    using namespace std::chrono_literals;
-    const Descriptor token(::open("/dev/null", O_RDONLY | O_CLOEXEC));
-    for (auto left = 30'000ms; left > 0ms && ::flock(token.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-         left -= 2ms)
-        std::this_thread::sleep_for(2ms);
-    print(text);
-    // Nothing shows when a terminal's other end has read it all.
-    std::this_thread::sleep_for(30ms);
-}
-
-void complain(std::string_view message) { write_all(STDERR_FILENO, "libdoctor: " + printable(message) + "\n"); }
+void complain(std::string_view message) { write_to(Stream::error, "libdoctor: " + printable(message) + "\n"); }
 
 }  // namespace libdoctor

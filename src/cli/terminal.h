@@ -1,19 +1,18 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <chrono>
 #include <optional>
 #include <string_view>
 
 #include "libdoctor/settings.h"
+#include "system/streams.h"
 
 namespace libdoctor {
 
-bool wants_color(const Environment& environment, int stream);
+bool wants_color(const Environment& environment, Stream stream);
 
 /// Nothing unless the stream is a terminal.
-std::optional<size_t> terminal_width(int stream);
+std::optional<size_t> terminal_width(Stream stream);
 
 /// A count on stderr, if that is a terminal and the work takes long.
 class Progress {
@@ -26,15 +25,9 @@ private:
     bool is_shown_ = false;
 };
 
-bool has_piped_input();
-
-/// Makes writing past a size limit an error that is cleaned up after, and not a sudden death.
-void survive_failed_writes();
-
-/// Throws Error if that fails.
-void print(std::string_view text, int stream = STDOUT_FILENO);
-
-/// As print, but the ranks on one machine take turns. mpirun would mix their lines, in pieces of 4 KB.
+// These throw Error if the write fails.
+void print(std::string_view text);
+/// For the ranks of a parallel job.
 void print_in_turn(std::string_view text);
 
 /// Writes one line to stderr, under the program's name.

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "jobs/check/sweep.h"
 #include "report/text.h"
+#include "sweep/sweep.h"
 
 namespace libdoctor {
 

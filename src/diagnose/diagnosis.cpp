@@ -70,11 +70,10 @@ public:
         for (ObjectId id = 0; id < process_.objects.size(); ++id) add_open_symbols(id);
         if (process_.start == Start::dynamic && context_.target() != no_object) {
             result_.opened_by_name = libraries_opened_by_name(context_);
-            if (!result_.has_error()) append(result_.drafts, hosts_refusals(context_));
-            if (!result_.has_error()) append(result_.drafts, missing_parts(context_, result_.opened_by_name));
-            if (!result_.has_error()) append(result_.drafts, find_gpu_faults(context_));
-            append(result_.drafts,
-                   find_hazards(context_, result_.has_error() ? Hazards::without_bindings : Hazards::all));
+            if (!fails()) append(result_.drafts, hosts_refusals(context_));
+            if (!fails()) append(result_.drafts, missing_parts(context_, result_.opened_by_name));
+            if (!fails()) append(result_.drafts, find_gpu_faults(context_));
+            append(result_.drafts, find_hazards(context_, fails() ? Hazards::without_bindings : Hazards::all));
             fold_into_conflict();
         }
         mark_shared_causes(context_, result_.drafts);
@@ -83,6 +82,22 @@ public:
     }
 
 private:
+    bool fails() const {
+        return result_.has_error() ||
+               (context_.diagnosed_elsewhere != nullptr && !context_.diagnosed_elsewhere->empty());
+    }
+
+    bool is_diagnosed_elsewhere(ObjectId id) const {
+        return context_.diagnosed_elsewhere != nullptr &&
+               context_.diagnosed_elsewhere->contains(process_[id].file->status.id);
+    }
+
+    /// A symbol that is missing along with a library is most likely that library's.
+    bool follows_from_fault_elsewhere(const Binary& binary, const Reference& reference) const {
+        return lacks_library_elsewhere_ &&
+               (binary.library_of(reference).empty() || context_.platform().has_two_level_namespace);
+    }
+
     bool may_explain() const { return result_.drafts.size() < most_explained; }
 
     Draft unexplained(Code code, ObjectId id, const std::string& what) const {
@@ -120,6 +135,10 @@ private:
             if (request.object != no_object) continue;
             if (request.purpose == Purpose::preload) add_ignored_preload(id);
             if (request.is_optional() || of_missing_name_.contains(request.name)) continue;
+            if (is_diagnosed_elsewhere(request.requester) && request.purpose == Purpose::needed) {
+                lacks_library_elsewhere_ = true;
+                continue;
+            }
             if (context_.is_provided(request.name)) {
                 add_once(result_.provided, request.name);
                 continue;
@@ -147,7 +166,8 @@ private:
         Draft draft = explain_failure(id);
         draft.finding.severity = Severity::warning;
         draft.explain(fmt::format("{} is to be preloaded. The loader goes on without it.", process_.requests[id].name));
-        draft.advise(FixKind::command, "Or take it out of LD_PRELOAD or /etc/ld.so.preload");
+        draft.advise(FixKind::command,
+                     fmt::format("Or take it out of {} or /etc/ld.so.preload", context_.platform().preload_variable));
         add(std::move(draft));
     }
 
@@ -161,7 +181,8 @@ private:
     // A library that is too old is one cause, however many files ask too much of it.
     void add_missing_versions() {
         std::map<std::pair<ObjectId, bool>, std::vector<VersionMiss>> by_library;
-        for (const VersionMiss& miss : process_.version_misses) by_library[{miss.library, miss.fatal}].push_back(miss);
+        for (const VersionMiss& miss : process_.version_misses)
+            if (!is_diagnosed_elsewhere(miss.requester)) by_library[{miss.library, miss.fatal}].push_back(miss);
         for (const auto& [key, misses] : by_library) {
             const size_t draft = add(missing_versions(context_, misses));
             for (const VersionMiss& miss : misses)
@@ -202,6 +223,7 @@ private:
     }
 
     void add_open_symbols(ObjectId id) {
+        if (is_diagnosed_elsewhere(id)) return;
         OpenSymbols open = open_symbols(process_, id);
         std::ranges::stable_sort(open, {}, &OpenSymbol::name);
         if (open.empty()) return;
@@ -217,7 +239,7 @@ private:
         take(open, [&](const OpenSymbol& symbol) {
             const auto cause = root_cause_of(id, *symbol.reference);
             if (cause) append(result_.drafts[*cause].finding.symbols, describe_symbols(binary, {symbol}));
-            return cause.has_value();
+            return cause.has_value() || follows_from_fault_elsewhere(binary, *symbol.reference);
         });
         take(open, [&](const OpenSymbol& symbol) {
             const std::string_view recorded = binary.library_of(*symbol.reference);
@@ -279,6 +301,7 @@ private:
     std::map<std::pair<ObjectId, std::string_view>, size_t> of_missing_version_;
     std::map<ObjectId, size_t> of_other_libc_;
     std::optional<size_t> first_missing_;
+    bool lacks_library_elsewhere_ = false;
 };
 
 }  // namespace

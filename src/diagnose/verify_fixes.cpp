@@ -6,7 +6,7 @@
 
 #include "diagnose/core/unresolved.h"
 #include "diagnose/diagnosis.h"
-#include "diagnose/fixes/never.h"
+#include "diagnose/fixes/unsafe_fixes.h"
 #include "findings/identity.h"
 #include "support/text.h"
 
@@ -19,10 +19,10 @@ constexpr unsigned most_rounds = 6;  // A fix can uncover the next fault: a foun
 FindingId symptom_of(const Draft& draft) { return identity_of(draft.finding).symptom(); }
 
 /// No command can use a path inside an archive.
-bool can_be_pasted(const Fix& fix, const Proposal& proposal, const ArchivePaths& archive) {
-    const auto is_inside = [&](std::string_view path) { return archive.holds(path); };
+bool can_be_pasted(const Fix& fix, const Proposal& proposal, const Context& context) {
+    const auto is_inside = [&](std::string_view path) { return context.archive.holds(path); };
     return !is_inside(proposal.path) && std::ranges::none_of(fix.env, [&](const auto& variable) {
-        return std::ranges::any_of(split(variable.second, ":"), is_inside);
+        return std::ranges::any_of(context.platform().entries_of(variable.second), is_inside);
     });
 }
 
@@ -48,7 +48,7 @@ public:
                 (fixes[*environment_fix].verified || fixes[*environment_fix].env.empty()))
                 continue;
             const std::optional<Fix> fix = proposal.change ? attempt(draft, proposal) : proposal.fix;
-            if (!fix || !can_be_pasted(*fix, proposal, context_.archive)) continue;
+            if (!fix || !can_be_pasted(*fix, proposal, context_)) continue;
             if (is_environment && environment_fix) {
                 if (fix->verified) fixes[*environment_fix] = *fix;
                 continue;

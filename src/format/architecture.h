@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "format/binary_format.h"
+
 namespace libdoctor {
 
 /// Processor families, by their ELF numbers. Any other number may occur.
@@ -22,8 +24,6 @@ enum class Cpu : uint16_t {
     riscv = 243,
     loongarch = 258,
 };
-
-enum class BinaryFormat : uint8_t { elf, mach_o };
 
 struct Architecture {
     Cpu cpu = Cpu::none;

@@ -150,44 +150,44 @@ public:
     /// What it defines and keeps to itself. That is a long read, and empty for a stripped file.
     virtual std::vector<Definition> unexported() const = 0;
 
-    // Facts that only some formats have.
+    // Facts that only some formats have. Each format still has to answer.
 
     /// The loader that a program names.
-    virtual std::string_view interpreter() const { return {}; }
+    virtual std::string_view interpreter() const = 0;
     /// The C library that it was built against, where that shows.
-    virtual std::optional<Libc> libc() const { return std::nullopt; }
-    virtual bool is_for_android() const { return false; }
+    virtual std::optional<Libc> libc() const = 0;
+    virtual bool is_for_android() const = 0;
     /// The system that it was built for, if that is not the one whose loader reads this format.
-    virtual std::string_view foreign_system() const { return {}; }
+    virtual std::string_view foreign_system() const = 0;
     /// The oldest release of the system that it was built for, such as "11.0".
-    virtual std::string minimum_os() const { return {}; }
+    virtual std::string minimum_os() const = 0;
     /// 2 if it is stamped as needing x86-64-v2, and so on. 0 without a stamp.
-    virtual unsigned x86_level() const { return 0; }
+    virtual unsigned x86_level() const = 0;
     /// Whether it has packed relocations. A linker asks for `relr_version` only where the file uses libc's versions.
-    virtual bool needs_glibc_relr() const { return false; }
+    virtual bool needs_glibc_relr() const = 0;
     /// Whether its search path is a RUNPATH, which serves its own needs alone.
-    virtual bool has_runpath() const { return false; }
-    virtual std::vector<std::string_view> defined_versions() const { return {}; }
-    virtual std::vector<NeededVersion> needed_versions() const { return {}; }
+    virtual bool has_runpath() const = 0;
+    virtual std::vector<std::string_view> defined_versions() const = 0;
+    virtual std::vector<NeededVersion> needed_versions() const = 0;
     /// What is loaded of it, without the linker's tables. Empty if that cannot be told.
-    virtual std::vector<std::string_view> code_and_data() const { return {}; }
+    virtual std::vector<std::string_view> code_and_data() const = 0;
     /// The file's bytes from an address to the end of their segment. Empty if there are none, or that cannot be told.
-    virtual std::string_view bytes_at(uint64_t) const { return {}; }
-    virtual std::optional<uint64_t> code_size() const { return std::nullopt; }
+    virtual std::string_view bytes_at(uint64_t address) const = 0;
+    virtual std::optional<uint64_t> code_size() const = 0;
     /// The contents of a section. Empty if there is none.
-    virtual std::string_view section(std::string_view /*name*/) const { return {}; }
+    virtual std::string_view section(std::string_view name) const = 0;
     /// Its constants from the first place on that holds `text`. Empty if none does.
-    virtual std::string_view constants_from(std::string_view /*text*/) const { return {}; }
+    virtual std::string_view constants_from(std::string_view text) const = 0;
     /// By their addresses, where the pointers to its own contents lead. That is a long read.
-    virtual std::map<uint64_t, uint64_t> relocated_pointers() const { return {}; }
-    virtual bool has_gpu_code() const { return false; }
-    virtual std::span<const GpuCode> gpu_code() const { return {}; }
-    virtual std::span<const DeclaredOpen> declared_opens() const { return {}; }
+    virtual std::map<uint64_t, uint64_t> relocated_pointers() const = 0;
+    virtual bool has_gpu_code() const = 0;
+    virtual std::span<const GpuCode> gpu_code() const = 0;
+    virtual std::span<const DeclaredOpen> declared_opens() const = 0;
     /// Whether it is merely assumed to be there, with whatever is asked of it.
-    virtual bool is_opaque() const { return false; }
+    virtual bool is_opaque() const = 0;
 
     /// A symbol's name as the file spells it.
-    virtual std::string spelling(std::string_view name) const { return std::string(name); }
+    virtual std::string spelling(std::string_view name) const = 0;
 
     /// The soname, or else the name of the file at `path`, without any directory.
     std::string_view true_name(std::string_view path) const { return base_name(soname().empty() ? path : soname()); }

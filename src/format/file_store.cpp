@@ -1,38 +1,15 @@
 #include "format/file_store.h"
 
-#include <cerrno>
 #include <utility>
 
 #include "format/elf/elf_file.h"
-#include "format/macho/macho_file.h"
-#include "support/parallel.h"
-#include "system/lost_pages.h"
 #include "system/machine.h"
-#include "system/shortage.h"
+#include "system/resource_errors.h"
+#include "system/sigbus_guard.h"
 
 namespace libdoctor {
-namespace {
 
-void parse(OpenedFile& file, const std::shared_ptr<const MachoSymbolReader>& macho_reader) {
-    try {
-        if (has_elf_magic(file.bytes())) file.elf = std::make_unique<const ElfFile>(file.bytes());
-        if (has_macho_magic(file.bytes()))
-            for (MachoLayout& slice : read_macho_slices(file.bytes()))
-                file.slices.push_back(std::make_unique<const MachoFile>(std::move(slice), macho_reader));
-    } catch (const Truncated& error) {
-        file.damage = error.what();
-        file.truncated = true;
-    } catch (const Malformed& error) {
-        file.damage = error.what();
-    }
-}
-
-}  // namespace
-
-FileStore::FileStore()
-    : most_bytes_(address_space_limit() / 4),
-      is_limited_(most_bytes_ < UINT64_MAX / 4),
-      macho_reader_(std::make_shared<MachoSymbolReader>()) {}
+FileStore::FileStore() : most_bytes_(address_space_limit() / 4) {}
 
 Result<FilePointer> FileStore::open(const FileTree& files, const std::string& path) { return fetch(files, path, true); }
 
@@ -40,7 +17,7 @@ Result<FilePointer> FileStore::peek(const FileTree& files, const std::string& pa
     try {
         return fetch(files, path, false);
     } catch (const OutOfMemory&) {
-        return Failure{ENOMEM};  // A file that merely lies nearby should not end the check.
+        return Failure{Errno::no_memory};  // A file that merely lies nearby should not end the check.
     }
 }
 
@@ -60,7 +37,7 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
         auto mapped = files.map(path);
         if (!mapped) return mapped.failure();
         file->contents = std::move(*mapped);
-        parse(*file, macho_reader_);
+        file->parse();
     }
 
     const std::scoped_lock lock(mutex_, entry.mutex);
@@ -68,7 +45,7 @@ Result<FilePointer> FileStore::fetch(const FileTree& files, const std::string& p
     file->serial = entry.serial;
     constexpr size_t as_in_a_tree = 500;
     const bool may_be_asked_again = std::exchange(entry.was_seen, true) || kept_.size() >= as_in_a_tree;
-    if (!is_needed && !may_be_asked_again && file->slices.empty()) return FilePointer(file);
+    if (!is_needed && !may_be_asked_again && file->format != BinaryFormat::mach_o) return FilePointer(file);
     kept_.emplace_back(&entry, path);
     bytes_kept_ += status->size;
     ++files_kept_;
@@ -82,22 +59,6 @@ std::vector<std::string> FileStore::shrunken_files() {
     for (const auto& [entry, path] : kept_)
         if (has_lost_pages(entry->file->bytes())) paths.push_back(path);
     return paths;
-}
-
-void FileStore::drop_pages(unsigned jobs) {
-    constexpr size_t batch = 48;
-    const std::scoped_lock lock(mutex_);
-    const unsigned threads = threads_for(kept_.size() / (2 * batch), jobs);
-    if (threads == 1) return;
-    std::vector<std::pair<const char*, const MappedFile*>> mappings;
-    for (const auto& [entry, path] : kept_) mappings.emplace_back(entry->file->bytes().data(), &entry->file->contents);
-    std::ranges::sort(mappings);
-    for_each_in_parallel((mappings.size() + batch - 1) / batch, threads, [&](size_t number) {
-        std::vector<const MappedFile*> files;
-        for (size_t i = number * batch; i < std::min((number + 1) * batch, mappings.size()); ++i)
-            files.push_back(mappings[i].second);
-        MappedFile::drop_pages(files);
-    });
 }
 
 void FileStore::make_room(uint64_t size) {

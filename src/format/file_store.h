@@ -9,8 +9,6 @@
 
 namespace libdoctor {
 
-class MachoSymbolReader;
-
 /// Opens and parses each file once, whatever names it goes by. Only where mappings run short does it let go of those
 /// that nobody is using. Safe from several threads.
 class FileStore {
@@ -25,12 +23,6 @@ public:
 
     /// If so, a second look at a file may cost as much as the first.
     bool has_run_short() const { return has_run_short_; }
-
-    /// Whether a caller may hold on to files that it will not need for a while.
-    bool has_room_to_spare() const { return !is_limited_ && !has_run_short_; }
-
-    /// For the end of the process: does on several threads what the kernel would then do on one.
-    void drop_pages(unsigned jobs);
 
     /// The paths of those that were cut short while they were being read.
     std::vector<std::string> shrunken_files();
@@ -49,7 +41,7 @@ private:
 
     ConcurrentMap<FileId, Entry, FileId::Hash> entries_;
     uint64_t most_bytes_;
-    bool is_limited_;
+
     std::atomic<bool> has_run_short_ = false;
 
     std::mutex mutex_;                                  ///< For what follows. It is taken before an entry's.
@@ -58,8 +50,6 @@ private:
     // Since room was last made:
     uint64_t bytes_kept_ = 0;
     size_t files_kept_ = 0;
-
-    std::shared_ptr<const MachoSymbolReader> macho_reader_;
 };
 
 }  // namespace libdoctor

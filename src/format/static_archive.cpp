@@ -55,11 +55,11 @@ std::vector<std::string_view> archive_symbols(std::string_view bytes) {
     return symbols;
 }
 
-ArchiveHashes archive_symbol_hashes(std::string_view bytes, unsigned jobs) {
+ArchiveHashes archive_symbol_hashes(std::string_view bytes) {
     constexpr size_t piece_size = 1U << 20U;
     const std::string_view names = index_of_archive(bytes).names;
     ArchiveHashes pieces((names.size() + piece_size - 1) / piece_size);
-    for_each_in_parallel(pieces.size(), jobs, [&](size_t i) {
+    for_each_in_parallel(pieces.size(), 1, [&](size_t i) {
         std::vector<uint32_t> hashes;
         for_each_name(names, i * piece_size, (i + 1) * piece_size, [&](std::string_view name) {
             if (!name.empty()) hashes.push_back(hash_in_archive(name));

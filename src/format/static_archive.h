@@ -22,7 +22,7 @@ inline uint32_t hash_in_archive(std::string_view symbol) {
 /// In pieces, each worth a thread: an archive of CUDA's has millions of symbols.
 using ArchiveHashes = std::vector<std::vector<uint32_t>>;
 
-/// The hash of each of those symbols, and maybe more, worked out on up to `jobs` threads.
-ArchiveHashes archive_symbol_hashes(std::string_view bytes, unsigned jobs);
+/// The hash of each of those symbols, and maybe more.
+ArchiveHashes archive_symbol_hashes(std::string_view bytes);
 
 }  // namespace libdoctor

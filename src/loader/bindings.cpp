@@ -3,7 +3,7 @@
 #include <bit>
 #include <utility>
 
-#include "support/digest.h"
+#include "support/cache_key.h"
 
 namespace libdoctor {
 
@@ -11,7 +11,7 @@ Bindings::Bindings(std::vector<Binding> all) {
     Table table{std::move(all)};
     std::vector<uint32_t> numbers;  // By object, counted from 1.
     uint64_t recent = 0;
-    Digest pattern;
+    CacheKey pattern;
     for (uint32_t position = 0; position < table.entries.size(); ++position) {
         MaybeObject& provider = table.entries[position].provider;
         uint32_t number = 0;

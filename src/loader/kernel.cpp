@@ -1,11 +1,8 @@
 #include "loader/kernel.h"
 
-#include <sys/stat.h>
-
 #include <fmt/format.h>
 
 #include "format/elf/elf_file.h"
-#include "support/text.h"
 
 namespace libdoctor {
 namespace {
@@ -50,14 +47,14 @@ Refusal damage_refusal(const OpenedFile& file) {
 }  // namespace
 
 std::optional<Refusal> mapping_refusal(const OpenedFile& file, MountFlags mount) {
-    if (!file.elf) return damage_refusal(file);
-    const ElfLayout& layout = file.elf->layout();
+    if (elf_of(file) == nullptr) return damage_refusal(file);
+    const ElfLayout& layout = elf_of(file)->layout();
     // Section headers lie at the far end of a file, so they are read only where the rest gives cause.
-    if (file.elf->dynamic().entries().empty() && layout.is_debug_only()) return Refusal{Flaw::debug_only};
+    if (elf_of(file)->dynamic().entries().empty() && layout.is_debug_only()) return Refusal{Flaw::debug_only};
     if (layout.type() == ElfType::core) return Refusal{Flaw::core_dump};
     if (layout.type() != ElfType::shared && layout.type() != ElfType::executable) return Refusal{Flaw::object_file};
     if (auto refusal = segment_refusal(layout, mount)) return refusal;
-    if (const std::string& damage = file.elf->strip_damage(); !damage.empty())
+    if (const std::string& damage = elf_of(file)->strip_damage(); !damage.empty())
         return Refusal{.flaw = Flaw::broken_by_strip, .detail = damage};
     return std::nullopt;
 }
@@ -73,17 +70,16 @@ std::optional<Refusal> relocation_refusal(const ElfFile& file) {
 
 std::optional<Refusal> kernel_refusal(const OpenedFile& file, MountFlags mount) {
     if (file.status.type != FileType::regular) return Refusal{Flaw::not_a_file, "Permission denied"};
-    if (!has_elf_magic(file.bytes())) return Refusal{Flaw::wrong_format, "Exec format error"};
+    if (file.format != BinaryFormat::elf) return Refusal{Flaw::wrong_format, "Exec format error"};
     auto refusal = mapping_refusal(file, mount);
-    if (!refusal) return relocation_refusal(*file.elf);
+    if (!refusal) return relocation_refusal(*elf_of(file));
     refusal->loader_says = refusal->flaw == Flaw::noexec_mount ? "Permission denied" : "";
     return refusal;
 }
 
 bool gains_privilege(const FileTree& files, const std::string& path, const FileStatus& status, const Machine& machine) {
-    constexpr uint32_t set_group = S_ISGID | S_IXGRP;  // Without the second bit, the first means locking.
-    const bool other_user = (status.mode & S_ISUID) != 0 && status.owner != machine.user;
-    const bool other_group = (status.mode & set_group) == set_group && status.group != machine.group;
+    const bool other_user = status.is_setuid() && status.owner != machine.user;
+    const bool other_group = status.is_setgid() && status.group != machine.group;
     const bool capable = machine.user != 0 && files.has_capabilities(path);
     return (other_user || other_group || capable) && !files.mount_flags(path).no_setuid;
 }

@@ -9,6 +9,7 @@
 #include "loader/platform.h"
 #include "support/copy_on_write.h"
 #include "system/file_tree.h"
+#include "system/machine.h"
 
 namespace libdoctor {
 
@@ -33,10 +34,14 @@ struct Launch {
     /// Nor of this: for a variable that is set on the way to the program, where that is, such as a line of a script.
     std::map<std::string, std::string, std::less<>> set_by;
 
-    /// How many threads may bind its symbols, with 0 for one to each processor. The result is the same.
-    unsigned jobs = 1;
+    PlatformId platform_id = PlatformId::linux;
 
-    const Platform& platform() const { return platform_of(architecture.format); }
+    const Platform& platform() const { return platform_of(platform_id); }
+
+    /// Whether the platform's own libraries and packages are among the files.
+    bool has_system_files() const {
+        return in_root ? platform().has_libraries_in_files : platform().name == host_system();
+    }
 };
 
 /// All of a launch that decides what is loaded, for a cache.
@@ -46,7 +51,8 @@ struct LaunchKey {
     bool operator==(const LaunchKey& other) const {
         const auto fields_of = [](const Launch& each) {
             return std::tie(each.files, each.in_root, *each.environment, each.program, each.stand_in_interpreter,
-                            each.architecture, each.assumes_system, each.opens, each.sdk, each.provided, each.set_by);
+                            each.architecture, each.assumes_system, each.opens, each.sdk, each.provided, each.set_by,
+                            each.platform_id);
         };
         return fields_of(launch) == fields_of(other.launch);
     }

@@ -1,134 +1,28 @@
 #include "loader/loader.h"
 
-#include <cerrno>
-
-#include "format/elf/elf_file.h"
 #include "loader/dyld/dyld.h"
-#include "loader/glibc/glibc_loader.h"
-#include "loader/kernel.h"
-#include "loader/musl/musl_loader.h"
-#include "support/paths.h"
+#include "loader/linux/linux_loader.h"
 #include "support/task_group.h"
 
 namespace libdoctor {
-namespace {
 
-void refuse_start(Process& process, Refusal refusal, std::string path) {
-    refusal.path = std::move(path);
-    process.refusals.push_back(std::move(refusal));
-    process.start = Start::refused;
+Loader::Loader(Machine machine) : machine_(std::move(machine)) {
+    loaders_[PlatformId::linux] = std::make_unique<LinuxLoader>(machine_, store_);
+    loaders_[PlatformId::macos] = std::make_unique<MacosLoader>(store_);
 }
-
-}  // namespace
-
-Loader::Loader(Machine machine)
-    : machine_(std::move(machine)),
-      glibc_memo_(std::make_unique<GlibcMemo>()),
-      system_libraries_(std::make_unique<SystemLibraries>()) {}
-
-Loader::~Loader() = default;
 
 Process Loader::load(const Launch& launch, const LoadOptions& options) {
     Process process;
-    switch (launch.platform().format) {
-        case BinaryFormat::elf: load_on_linux(launch, options, process); break;
-        case BinaryFormat::mach_o: Dyld(launch, store_, *system_libraries_, process).run(); break;
-    }
+    loaders_.at(launch.platform_id)->load(launch, options, process);
     return process;
 }
 
 void Loader::read_ahead(const Launch& launch) {
-    constexpr uint64_t bytes_for_a_thread = 200'000;
-    if (launch.jobs == 1 || !launch.platform().is_native) return;
-    TaskGroup group(launch.jobs, bytes_for_a_thread);
-    const auto read_later = [&](const FilePointer& file) {
-        group.add([file] { relocation_refusal(*file->elf); }, file->elf->symbolic_relocation_bytes());
-    };
-    load(launch, {.only_finds_files = true, .instead_of_relocations = read_later});
-    group.finish();
+    if (ThreadPool::current_size() > 1) loaders_.at(launch.platform_id)->read_ahead(launch);
 }
 
-void Loader::expect_many_processes() { glibc_memo_->offers.expect_many_processes(); }
-
-void Loader::load_on_linux(const Launch& launch, const LoadOptions& options, Process& process) {
-    if (launch.program.empty())
-        start_stand_in(launch, process);
-    else
-        start_program(launch, process);
-    if (process.start != Start::dynamic) return;
-
-    if (process.runtime->libc == Libc::glibc)
-        GlibcLoader(launch, machine_, store_, *glibc_memo_, process).run(options);
-    else
-        MuslLoader(launch, store_, process).run(options);
-}
-
-void Loader::start_stand_in(const Launch& launch, Process& process) {
-    const FilePointer file = empty_elf_file();
-    process.objects.push_back({.file = file, .binary = file->elf.get()});
-    if (launch.assumes_system)
-        process.runtime = assume_bare_runtime(*launch.files, launch.stand_in_interpreter, launch.architecture);
-    else if (launch.files->status(launch.stand_in_interpreter))
-        start_interpreter(launch, launch.stand_in_interpreter, launch.architecture, process);
-    else
-        process.runtime = assume_runtime(*launch.files, launch.stand_in_interpreter, launch.architecture);
-}
-
-void Loader::start_program(const Launch& launch, Process& process) {
-    const FileTree& files = *launch.files;
-    const std::string path = files.absolute(launch.program);
-    const auto file = store_.open(files, path);
-    if (!file) return refuse_start(process, {.flaw = Flaw::not_a_file, .detail = error_text(file.error())}, path);
-    if (auto refusal = kernel_refusal(**file, files.mount_flags(path))) return refuse_start(process, *refusal, path);
-
-    const ElfFile& elf = *(*file)->elf;
-    process.objects.push_back({.name = std::string(base_name(path)),
-                               .path = path,
-                               .origin = directory_of(files.resolved(path)),
-                               .file = *file,
-                               .binary = &elf});
-    process.secure = gains_privilege(files, path, (*file)->status, machine_);
-    if (!elf.interpreter().empty() && launch.assumes_system)
-        process.runtime = assume_bare_runtime(files, std::string(elf.interpreter()), elf.architecture());
-    else if (!elf.interpreter().empty())
-        start_interpreter(launch, std::string(elf.interpreter()), elf.architecture(), process);
-    else if (elf.layout().find(SegmentType::interpreter) != nullptr)
-        refuse_start(process, {.flaw = Flaw::corrupt, .detail = "the name of its loader (PT_INTERP) is empty"}, path);
-    else if (launch.in_root || launch.assumes_system || runs_on(elf.architecture(), machine_))
-        process.start = Start::static_program;
-    else
-        refuse_start(process, {.flaw = Flaw::wrong_architecture, .loader_says = "Exec format error"}, path);
-}
-
-void Loader::start_interpreter(const Launch& launch, const std::string& interpreter, const Architecture& architecture,
-                               Process& process) {
-    const auto file = store_.open(*launch.files, interpreter);
-    if (!file) {
-        process.start = Start::no_interpreter;
-        process.interpreter_error = file.error();
-        return;
-    }
-    const bool is_real_start = !launch.program.empty();
-    if (auto refusal = kernel_refusal(**file, is_real_start ? launch.files->mount_flags(interpreter) : MountFlags()))
-        return refuse_start(process, *refusal, interpreter);
-    if (const Architecture& own = (*file)->elf->architecture(); !own.suits(architecture)) {
-        // Several processors share one path for their loaders. The one that is at its own path is not at fault.
-        if (is_real_start && abi_of(own).glibc_loader == interpreter)
-            return refuse_start(process, {Flaw::wrong_architecture}, process[main_program].path);
-        return refuse_start(process, {Flaw::wrong_architecture, error_text(ELIBBAD)}, interpreter);
-    }
-    if (is_real_start && !(*file)->status.is_executable())
-        return refuse_start(process, {Flaw::not_executable, error_text(EACCES)}, interpreter);
-    process.runtime = runtime_at(*launch.files, interpreter, *file);
-    if (!process.runtime) process.start = Start::unknown_interpreter;
-}
-
-std::shared_ptr<const Runtime> Loader::runtime_at(const FileTree& files, const std::string& interpreter,
-                                                  FilePointer file) {
-    const std::scoped_lock lock(mutex_);
-    auto& runtime = runtimes_[{interpreter, file->status.id}];
-    if (!runtime) runtime = read_runtime(files, interpreter, std::move(file));
-    return runtime;
+void Loader::expect_many_processes() {
+    for (const auto& [platform, loader] : loaders_) loader->expect_many_processes();
 }
 
 MaybeObject target_of(const Launch& launch, const Process& process) {

@@ -1,8 +1,11 @@
 #include "loader/platform.h"
 
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/paths.h"
 #include "support/text.h"
@@ -11,13 +14,16 @@ namespace libdoctor {
 namespace {
 
 constexpr Platform linux_platform{
+    .id = PlatformId::linux,
+    .name = "Linux",
     .format = BinaryFormat::elf,
+    .library_suffix = ".so",
     .library_path_variable = "LD_LIBRARY_PATH",
     .preload_variable = "LD_PRELOAD",
     .preload_separators = " :",
     .origin_token = "$ORIGIN",
     .other_origin_token = "${ORIGIN}",
-    .is_native = true,
+
     .distrusts_origin = true,
     .a_binary = "an ELF file",
     .after_refusal = "the loader looks no further",
@@ -28,7 +34,12 @@ constexpr Platform linux_platform{
 };
 
 constexpr Platform apple_platform{
+    .id = PlatformId::macos,
+    .name = "macOS",
     .format = BinaryFormat::mach_o,
+    .library_suffix = ".dylib",
+    .page_size = 16384,
+    .ignores_case = true,
     .library_path_variable = "DYLD_LIBRARY_PATH",
     .framework_path_variable = "DYLD_FRAMEWORK_PATH",
     .preload_variable = "DYLD_INSERT_LIBRARIES",
@@ -39,6 +50,7 @@ constexpr Platform apple_platform{
     .search_prefix = "@rpath/",
     .symbol_prefix = "_",
     .system_paths = "/usr/lib/* /System/Library/* /System/iOSSupport/* /System/DriverKit/*",
+    .has_libraries_in_files = false,
     .has_two_level_namespace = true,
     .inherits_search_paths = true,
     .resolves_origin = true,
@@ -50,14 +62,23 @@ constexpr Platform apple_platform{
     .relink_advice = "Link it again, with the library",
 };
 
+/// In the order of PlatformId.
+constexpr std::array platforms{&linux_platform, &apple_platform};
+
 }  // namespace
 
-const Platform& platform_of(BinaryFormat format) {
-    switch (format) {
-        case BinaryFormat::elf: return linux_platform;
-        case BinaryFormat::mach_o: return apple_platform;
-    }
-    throw std::logic_error("a format has no platform");
+const Platform& platform_of(PlatformId id) { return *platforms.at(static_cast<size_t>(id)); }
+
+const Platform& usual_platform_of(BinaryFormat format) {
+    return **std::ranges::find(platforms, format, &Platform::format);
+}
+
+std::vector<std::string_view> Platform::entries_of(std::string_view list) const {
+    return list.empty() ? std::vector<std::string_view>() : split(list, list_separator);
+}
+
+std::string Platform::list_of(const std::vector<std::string_view>& entries) const {
+    return fmt::to_string(fmt::join(entries, list_separator));
 }
 
 std::string Platform::with_origin(std::string_view entry, std::string_view origin) const {

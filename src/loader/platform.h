@@ -5,13 +5,24 @@
 #include <string_view>
 
 #include "format/architecture.h"
+#include "support/command_line.h"
 
 namespace libdoctor {
+
+enum class PlatformId : uint8_t { linux, macos };
 
 /// What differs between the systems whose loaders are modelled. A rule takes its variables, tokens and words from
 /// here. A part is empty where the platform has no such thing.
 struct Platform {
+    PlatformId id;
+    std::string_view name;
     BinaryFormat format;
+    std::string (*spell)(const CommandLine&) = for_posix_shell;  ///< Quotes a command for its shell.
+
+    std::string_view list_separator = ":";
+    std::string_view library_suffix;
+    uint64_t page_size = 4096;  ///< The largest that its kernels commonly use.
+    bool ignores_case = false;  ///< In the names of files.
 
     std::string_view library_path_variable;
     std::string_view framework_path_variable;
@@ -25,7 +36,7 @@ struct Platform {
     std::string_view symbol_prefix;       ///< What the compiler puts before a name.
     std::string_view system_paths;        ///< Patterns for where libraries are built in, and have no file.
 
-    bool is_native = false;  ///< libdoctor runs on it, so this machine's directories and packages bear on it.
+    bool has_libraries_in_files = true;    ///< A root shows its own libraries. macOS keeps them in a cache.
     bool has_two_level_namespace = false;  ///< A symbol is sought only in the library where the linker found it.
     bool inherits_search_paths = false;    ///< A library always has the search path of what loads it.
     bool resolves_origin = false;          ///< A library's origin is that of the file, and not of a link to it.
@@ -43,9 +54,16 @@ struct Platform {
     /// An entry of a search path, with the origin in place of its token.
     std::string with_origin(std::string_view entry, std::string_view origin) const;
     bool is_system_path(std::string_view path) const;
+
+    /// The entries of a search path, with the empty ones.
+    std::vector<std::string_view> entries_of(std::string_view list) const;
+    std::string list_of(const std::vector<std::string_view>& entries) const;
 };
 
-const Platform& platform_of(BinaryFormat format);
+const Platform& platform_of(PlatformId id);
+
+/// The system that most files of a format are for.
+const Platform& usual_platform_of(BinaryFormat format);
 
 /// The part of an install name that is sought in the directories of DYLD_* variables: a framework's
 /// "X.framework/Versions/A/X", or else the last component.

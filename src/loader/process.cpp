@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "format/elf/elf_file.h"
+
 namespace libdoctor {
 
 const Attempt* Request::refused() const {
@@ -57,6 +59,17 @@ std::vector<ObjectId> chain_to(const Process& process, ObjectId id) {
         if (!process[link.value()].path.empty()) chain.push_back(link.value());
     std::ranges::reverse(chain);
     return chain;
+}
+
+const ElfFile& Object::elf() const {
+    if (elf_of(*file) == nullptr) throw std::logic_error("a file that is not ELF was taken for it");
+    return *elf_of(*file);
+}
+
+void refuse_start(Process& process, Refusal refusal, std::string path) {
+    refusal.path = std::move(path);
+    process.refusals.push_back(std::move(refusal));
+    process.start = Start::refused;
 }
 
 }  // namespace libdoctor

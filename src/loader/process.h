@@ -14,6 +14,8 @@
 // What a loader did, as plain data. Unlike a real loader the model goes on after a failure, and keeps every decision.
 namespace libdoctor {
 
+class ElfFile;
+
 using RequestId = uint32_t;
 using MaybeRequest = OptionalId<struct Request>;
 constexpr MaybeRequest no_request;
@@ -53,7 +55,7 @@ struct Attempt {
     MaybeObject owner;  ///< Whose RPATH or RUNPATH it is.
     std::string entry;  ///< The list's entry, as written.
     Outcome outcome = Outcome::unopened;
-    int error = 0;
+    Errno error = Errno::none;
     bool differs_in_case = false;  ///< `path` is the file's own spelling, which only a Mac's volume finds.
 };
 
@@ -138,10 +140,7 @@ struct Object {
     std::string_view true_name() const { return binary->true_name(path); }
 
     /// For the Linux loaders. Throws std::logic_error for any other format.
-    const ElfFile& elf() const {
-        if (!file->elf) throw std::logic_error("a file that is not ELF was taken for it");
-        return *file->elf;
-    }
+    const ElfFile& elf() const;
 };
 
 struct VersionMiss {
@@ -164,9 +163,10 @@ enum class Start : uint8_t { dynamic, static_program, refused, no_interpreter, u
 
 struct Process {
     Start start = Start::dynamic;
-    int interpreter_error = 0;
+    Errno interpreter_error = Errno::none;
     std::shared_ptr<const Runtime> runtime;  ///< Set where the start is dynamic.
     bool secure = false;
+    bool has_unchecked_signatures = false;  ///< This build cannot compute checksums.
 
     std::deque<Object> objects;
     std::deque<Request> requests;
@@ -202,5 +202,8 @@ std::vector<ObjectId> closure_of(const Process& process, ObjectId id);
 
 /// Who brought the object in, from the top down, ending with the object itself.
 std::vector<ObjectId> chain_to(const Process& process, ObjectId id);
+
+/// For loaders: the program at `path` does not start.
+void refuse_start(Process& process, Refusal refusal, std::string path);
 
 }  // namespace libdoctor

@@ -50,7 +50,7 @@ std::vector<std::string> read_preload_file(const std::string& text) {
 
 /// What follows a loader's code, which is three quarters of it. All of it, if that cannot be told.
 std::string_view constants_and_data(const OpenedFile& loader) {
-    const std::string_view constants = loader.elf->section(".rodata");
+    const std::string_view constants = elf_of(loader)->section(".rodata");
     return loader.bytes().substr(constants.empty() ? 0 : static_cast<size_t>(constants.data() - loader.bytes().data()));
 }
 
@@ -76,7 +76,7 @@ void configure_glibc(Runtime& runtime, const FileTree& files) {
 void configure_musl(Runtime& runtime, const FileTree& files) {
     runtime.libc = Libc::musl;
     // Both came with 1.2.4. Alpine took the one earlier, and went on exporting those names for a while.
-    const ElfFile& loader = *runtime.file->elf;
+    const ElfFile& loader = *elf_of(*runtime.file);
     runtime.musl_drops_64 =
         !loader.has_export(std::string_view("open64")) || musl_patch_level(runtime.file->bytes()) >= 4;
     runtime.musl_knows_relr = runtime.musl_drops_64 || loader.dynamic().has(Tag::relr);
@@ -98,14 +98,14 @@ bool is_glibc_loader(const ElfFile& file) {
 }
 
 bool is_musl_loader(const OpenedFile& file) {
-    return file.elf->has_export(std::string_view("_dl_debug_addr")) && has_part(file.bytes(), "musl libc");
+    return elf_of(file)->has_export(std::string_view("_dl_debug_addr")) && has_part(file.bytes(), "musl libc");
 }
 
 }  // namespace
 
 std::shared_ptr<const Runtime> read_runtime(const FileTree& files, const std::string& interpreter, FilePointer file) {
-    Runtime runtime{.architecture = file->elf->architecture(), .interpreter = interpreter, .file = std::move(file)};
-    if (is_glibc_loader(*runtime.file->elf))
+    Runtime runtime{.architecture = elf_of(*file)->architecture(), .interpreter = interpreter, .file = std::move(file)};
+    if (is_glibc_loader(*elf_of(*runtime.file)))
         configure_glibc(runtime, files);
     else if (has_part(interpreter, "ld-musl") || is_musl_loader(*runtime.file))
         configure_musl(runtime, files);
@@ -139,7 +139,7 @@ FilePointer empty_elf_file() {
     header.resize(64);
     const auto file = std::make_shared<OpenedFile>();
     file->contents = MappedFile::holding(std::move(header));
-    file->elf = std::make_unique<const ElfFile>(file->bytes());
+    file->parse();
     return file;
 }
 

@@ -23,9 +23,6 @@ public:
         return value_;
     }
 
-    /// Whether the value is there, or some thread is at it.
-    bool is_begun() const { return state_.load(std::memory_order_relaxed) != State::empty; }
-
 private:
     // A mutex would do, but is ten times as large, and a sweep has some of these for each path.
     enum class State : uint32_t { empty, in_work, awaited, ready };

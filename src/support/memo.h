@@ -1,5 +1,8 @@
 #pragma once
 
+#include <tuple>
+
+#include "support/cache_key.h"
 #include "support/concurrent_map.h"
 #include "support/lazy.h"
 
@@ -15,10 +18,21 @@ public:
         return values_[key].get(make);
     }
 
-    bool is_begun(const KeyView<Key>& key) const { return values_[key].is_begun(); }
-
 private:
     ConcurrentMap<Key, Lazy<Value>, Hash> values_;
 };
+
+struct TupleHash {
+    template <class... Parts>
+    size_t operator()(const std::tuple<Parts...>& key) const {
+        CacheKey hash;
+        std::apply([&](const Parts&... parts) { (hash.add(std::hash<Parts>()(parts)), ...); }, key);
+        return hash.value();
+    }
+};
+
+/// A Memo whose key lists everything that the value depends on.
+template <class Value, class... Parts>
+using TupleMemo = Memo<std::tuple<Parts...>, Value, TupleHash>;
 
 }  // namespace libdoctor

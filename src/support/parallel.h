@@ -1,16 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 
 namespace libdoctor {
 
-/// For a job that would keep so many helpers busy: how many threads to take, of up to `jobs`.
-unsigned threads_for(uint64_t helpers, unsigned jobs);
-
-/// Calls `work` with each number below `count`, on up to `jobs` threads (0: one for each processor).
-/// The first exception ends the work, and is thrown again here.
-void for_each_in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work);
+/// Calls `work` with each number below `count`, on the current pool. It takes one more thread for each `grain` of
+/// numbers. The first exception ends the work, and is thrown again here.
+void for_each_in_parallel(size_t count, size_t grain, const std::function<void(size_t)>& work);
 
 }  // namespace libdoctor

@@ -1,8 +1,5 @@
 #include "support/task_group.h"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <system_error>
 #include <utility>
@@ -12,35 +9,12 @@ namespace {
 
 thread_local ThreadPool* current_pool = nullptr;
 
-/// Empty if there are more than it can hold.
-cpu_set_t allowed_processors() {
-    cpu_set_t allowed{};
-    ::sched_getaffinity(0, sizeof allowed, &allowed);
-    return allowed;
-}
-
-/// In a virtual machine, Linux often queues a new thread behind its maker, where it waits longer than a check takes.
-void move_to_other_processor(std::jthread& thread) {
-    const cpu_set_t allowed = allowed_processors();
-    cpu_set_t others = allowed;
-    CPU_CLR(static_cast<size_t>(::sched_getcpu()), &others);
-    if (::pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0)
-        ::pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
-}
-
 }  // namespace
 
-unsigned thread_count(unsigned jobs) {
-    if (jobs != 0) return jobs;
-    const cpu_set_t allowed = allowed_processors();
-    return CPU_COUNT(&allowed) > 0 ? static_cast<unsigned>(CPU_COUNT(&allowed))
-                                   : std::max(std::thread::hardware_concurrency(), 1U);
-}
+ThreadPool::ThreadPool(unsigned threads)
+    : outer_(std::exchange(current_pool, this)), size_(std::max(threads, 1U)), threads_to_come_(size_ - 1) {}
 
-ThreadPool::ThreadPool(unsigned jobs, Reserve reserve, void (*as_thread_starts)())
-    : outer_(std::exchange(current_pool, this)),
-      as_thread_starts_(as_thread_starts),
-      threads_to_come_((reserve == Reserve::none ? 1 : 2) * (size_t{thread_count(jobs)} - 1)) {}
+unsigned ThreadPool::current_size() { return current_pool == nullptr ? 1 : current_pool->size_; }
 
 ThreadPool::~ThreadPool() {
     current_pool = outer_;
@@ -56,7 +30,7 @@ void ThreadPool::add_thread_if_short(Lock& lock) {
     lock.unlock();
     std::list<std::jthread> started;
     try {
-        move_to_other_processor(started.emplace_back([this] { serve(); }));
+        started.emplace_back([this] { serve(); });
     } catch (const std::exception&) {
         lock.lock();
         threads_to_come_ = 0;  // The system allows no more. Those that there are then do it all.
@@ -68,7 +42,7 @@ void ThreadPool::add_thread_if_short(Lock& lock) {
 
 void ThreadPool::serve() {
     current_pool = this;
-    if (as_thread_starts_ != nullptr) as_thread_starts_();
+
     for (Lock lock(mutex_);; ++spare_threads_) {
         called_.wait(lock, [&] { return is_closed_ || !calls_.empty(); });
         if (calls_.empty()) return;
@@ -80,9 +54,9 @@ void ThreadPool::serve() {
     }
 }
 
-TaskGroup::TaskGroup(unsigned jobs, uint64_t work_for_a_helper)
-    : pool_(current_pool != nullptr ? *current_pool : own_pool_.emplace(jobs)),
-      most_helpers_(thread_count(jobs) - 1),
+TaskGroup::TaskGroup(uint64_t work_for_a_helper)
+    : pool_(current_pool != nullptr ? *current_pool : own_pool_.emplace(1)),
+      most_helpers_(pool_.size_ - 1),
       work_for_a_helper_(work_for_a_helper) {}
 
 TaskGroup::~TaskGroup() {

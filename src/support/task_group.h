@@ -14,21 +14,18 @@ namespace libdoctor {
 
 class TaskGroup;
 
-/// `jobs`, or for 0 one for each processor.
-unsigned thread_count(unsigned jobs);
-
-/// Keeps threads between tasks, since starting one takes as long as judging a file. While it lives, it serves the
-/// groups that are made on its maker's thread and on its own. It starts threads on demand, up to `jobs` with its maker.
+/// The threads of one command. While it lives, it serves all parallel work on its maker's thread and on its own, so no
+/// other code needs a thread count. Threads start on demand.
 class ThreadPool {
 public:
-    /// As many threads again, for where all the first may be waiting for what a nested group works out. Where they are
-    /// busy instead, more threads only push each other off the processors.
-    enum class Reserve : uint8_t { none, as_many_again };
-
-    explicit ThreadPool(unsigned jobs, Reserve reserve = Reserve::as_many_again, void (*as_thread_starts)() = nullptr);
+    /// The number includes its maker.
+    explicit ThreadPool(unsigned threads);
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();
+
+    /// 1 outside any pool.
+    static unsigned current_size();
 
 private:
     friend class TaskGroup;
@@ -38,7 +35,7 @@ private:
     void serve();
 
     ThreadPool* outer_;
-    void (*as_thread_starts_)();
+    unsigned size_;
 
     std::mutex mutex_;  ///< For the rest, and for its groups.
     std::condition_variable called_;
@@ -49,12 +46,12 @@ private:
     std::list<std::jthread> threads_;
 };
 
-/// Tasks that run on up to `jobs` threads, with that of its maker. They may add more. The first exception ends the
+/// Tasks that run on the threads of the current pool. They may add more. The first exception ends the
 /// work.
 class TaskGroup {
 public:
     /// It takes one helper for each so much work that was added.
-    explicit TaskGroup(unsigned jobs, uint64_t work_for_a_helper = 1);
+    explicit TaskGroup(uint64_t work_for_a_helper = 1);
     TaskGroup(const TaskGroup&) = delete;
     TaskGroup& operator=(const TaskGroup&) = delete;
     /// Drops the tasks that have not begun, and waits for the others.

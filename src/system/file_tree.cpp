@@ -1,7 +1,6 @@
 #include "system/file_tree.h"
 
 #include <atomic>
-#include <cerrno>
 
 #include "support/paths.h"
 #include "support/text.h"
@@ -10,7 +9,7 @@ namespace libdoctor {
 
 Result<std::string> FileTree::read_start(const std::string& path, size_t size) const {
     const auto found = status(path);
-    if (!found || found->type != FileType::regular) return Failure{found ? ENODEV : found.error()};
+    if (!found || found->type != FileType::regular) return Failure{found ? Errno::no_device : found.error()};
     const auto mapped = map(path);
     if (!mapped) return mapped.failure();
     return std::string(mapped->bytes().substr(0, size));

@@ -14,6 +14,21 @@ namespace libdoctor {
 
 enum class FileType : uint8_t { regular, directory, link, pipe, socket, device };
 
+/// Linux's PATH_MAX. No loader opens a longer path.
+constexpr size_t longest_path = 4096;
+
+/// The type in a Unix mode, as archives store it.
+constexpr FileType type_in_mode(uint32_t mode) {
+    switch (mode & 0170000U) {
+        case 0100000: return FileType::regular;
+        case 0040000: return FileType::directory;
+        case 0120000: return FileType::link;
+        case 0010000: return FileType::pipe;
+        case 0140000: return FileType::socket;
+        default: return FileType::device;
+    }
+}
+
 struct FileId {
     uint64_t device = 0;
     uint64_t inode = 0;
@@ -34,6 +49,12 @@ struct FileStatus {
 
     bool is_executable() const { return (mode & 0111U) != 0; }
     bool has_set_id_bit() const { return (mode & 06000U) != 0; }
+
+    bool is_setuid() const { return (mode & 04000U) != 0; }
+    /// Without the group's execute bit, the setgid bit means something else.
+    bool is_setgid() const { return (mode & 02010U) == 02010U; }
+    bool is_sticky() const { return (mode & 01000U) != 0; }
+    bool is_writable_by_all() const { return (mode & 02U) != 0; }
 };
 
 struct DirectoryEntry {

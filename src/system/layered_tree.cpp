@@ -1,7 +1,6 @@
 #include "system/layered_tree.h"
 
 #include <bit>
-#include <cerrno>
 #include <climits>
 
 #include "support/paths.h"
@@ -72,7 +71,7 @@ LayeredTree::Source LayeredTree::source_of(const std::string& physical) const {
 }
 
 Result<FileStatus> LayeredTree::entry_status(const std::string& physical) const {
-    if (removed_.contains(physical)) return Failure{ENOENT};
+    if (removed_.contains(physical)) return Failure{Errno::no_entry};
     if (const auto file = files_.find(physical); file != files_.end()) return file->second.second;
     if (links_.contains(physical)) return invented_status(FileType::link, physical);
     const Source source = source_of(physical);
@@ -101,13 +100,13 @@ Result<LayeredTree::Position> LayeredTree::walk_from(Position start, std::string
         const auto entry = entry_status(next);
         if (!entry) return entry.failure();
         if (entry->type == FileType::link && (follow_last || !remaining.empty())) {
-            if (++links_followed > most_links) return Failure{ELOOP};
+            if (++links_followed > most_links) return Failure{Errno::link_loop};
             const auto text = entry_link(next);
             if (!text) return text.failure();
             if (is_absolute(*text)) here = "/";
             push_components(remaining, *text);
         } else if (entry->type != FileType::directory && !remaining.empty()) {
-            return Failure{ENOTDIR};
+            return Failure{Errno::not_directory};
         } else {
             here = std::move(next);
         }
@@ -116,8 +115,8 @@ Result<LayeredTree::Position> LayeredTree::walk_from(Position start, std::string
 }
 
 Result<std::string> LayeredTree::walk(const std::string& path, bool follow_last) const {
-    if (path.empty()) return Failure{ENOENT};
-    if (path.size() >= PATH_MAX) return Failure{ENAMETOOLONG};
+    if (path.empty()) return Failure{Errno::no_entry};
+    if (path.size() >= longest_path) return Failure{Errno::name_too_long};
     const std::string full = absolute(path);
     Result<Position> position;
     std::string_view rest = full;

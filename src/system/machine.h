@@ -24,6 +24,12 @@ struct Machine {
 
 Machine this_machine();
 
+/// The system that libdoctor runs on, as Platform names it.
+std::string_view host_system();
+
+/// `jobs`, or for 0 the number of processors that this process may use.
+unsigned thread_count(unsigned jobs);
+
 /// In bytes, as `ulimit -v` sets it.
 uint64_t address_space_limit();
 

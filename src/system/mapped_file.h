@@ -30,9 +30,6 @@ public:
     /// once.
     std::string copy(size_t room) const;
 
-    /// Takes their pages out of this process. Their bytes stay as they are, and are fetched again on use.
-    static void drop_pages(std::span<const MappedFile* const> in_order_of_address);
-
 private:
     bool is_mapping_ = false;
     std::shared_ptr<const void> owner_;

@@ -66,7 +66,7 @@ private:
 
     /// By $ORIGIN/../.. and the like, one library of an environment is reached under hundreds of spellings.
     std::optional<std::string> plainer_spelling(const std::string& path) const {
-        if (!is_absolute(path) || path.ends_with('/') || path.size() >= PATH_MAX ||
+        if (!is_absolute(path) || path.ends_with('/') || path.size() >= longest_path ||
             (!has_part(path, "/./") && !has_part(path, "/../")))
             return std::nullopt;
         const std::string_view name = base_name(path);

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <system_error>
 #include <utility>
 
+#include "system/error_codes.h"
+
 namespace libdoctor {
 
 struct Failure {
-    int error;  ///< An errno value.
+    Errno error;
 };
 
 /// A value, or the errno that says why there is none. The loaders act differently on different errors.
@@ -18,11 +21,11 @@ public:
     Result(T value) : value_(std::move(value)) {}
     Result(Failure failure) : error_(failure.error) {}
 
-    explicit operator bool() const { return error_ == 0; }
-    int error() const { return error_; }
+    explicit operator bool() const { return error_ == Errno::none; }
+    Errno error() const { return error_; }
     Failure failure() const { return {error_}; }
 
-    // After a failure these throw std::system_error, so that nothing unread can pass for an empty file.
+    // After a failure these throw, so that nothing unread can pass for an empty file.
     T& operator*() {
         require_value();
         return value_;
@@ -39,13 +42,11 @@ public:
 
 private:
     void require_value() const {
-        if (error_ != 0) throw std::system_error(error_, std::generic_category(), "a file could not be read");
+        if (!*this) throw std::runtime_error("a file could not be read: " + error_text(error_));
     }
 
     T value_{};
-    int error_ = 0;
+    Errno error_ = Errno::none;
 };
-
-inline std::string error_text(int error) { return std::generic_category().message(error); }
 
 }  // namespace libdoctor

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "system/descriptor.h"
 #include "system/mapped_file.h"
 
 namespace libdoctor {
@@ -14,11 +13,15 @@ class Scratch {
 public:
     explicit Scratch(const std::string& directory);
 
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch();
+
     /// Begins a new piece, and returns where it starts.
     uint64_t begin();
     void append(std::string_view bytes);
     Result<MappedFile> map(uint64_t offset, uint64_t size) const {
-        return MappedFile::of(file_.number(), offset, size, "a file of the archive");
+        return MappedFile::of(file_, offset, size, "a file of the archive");
     }
     /// With what a forked process has appended.
     Result<MappedFile> map_all() const;
@@ -26,7 +29,7 @@ public:
     uint64_t room() const;
 
 private:
-    Descriptor file_;
+    int file_;
     uint64_t end_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,16 +9,27 @@
 
 namespace libdoctor {
 
-/// If stdin, stdout or stderr is closed, the next file to be opened would take its number, and get what is written
-/// there. Afterwards such a stream still fails, and is still closed for a program that is started.
-void reserve_standard_streams();
+enum class Stream : uint8_t { input, output, error };
 
-/// Returns 0 or an errno value. A single write is tried first, so that short texts from several processes do not mix.
-int write_all(int descriptor, std::string_view bytes);
+/// Call this first. It keeps a closed standard stream from being reused for a file, and tunes the allocator.
+void prepare_process();
 
-/// Everything up to the end, also of a pipe or of a file in /proc. Beyond `most` bytes, only about that many at the end
-/// are kept.
-Result<std::string> read_all(int descriptor, size_t most = SIZE_MAX / 2);
+/// Makes writing past a size limit an error that can be cleaned up after, instead of a fatal signal.
+void survive_failed_writes();
+
+/// A single write is tried first, so that short texts from several processes do not mix.
+Errno write_to(Stream stream, std::string_view bytes);
+
+/// Makes the processes of one machine take turns. mpirun would mix their output, in pieces of 4 KB.
+Errno write_in_turn(Stream stream, std::string_view bytes);
+
+bool is_terminal(Stream stream);
+/// Nothing unless the stream is a terminal.
+std::optional<size_t> terminal_columns(Stream stream);
+
+/// Everything up to the end. Beyond `most` bytes, only about that many at the end are kept.
+Result<std::string> read_standard_input(size_t most);
+/// Also reads a pipe or a file in /proc.
 Result<std::string> read_all(const std::string& path);
 
 /// A text file that the user has named, or stdin for "-", as UTF-8. Throws Error.

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from workshop import needs, needs_helper
+from workshop import needs
 
 ARCHITECTURES = ["arm64", "x86_64"]
 
@@ -18,7 +18,6 @@ def stub_v4(name, symbols=(), reexports=()):
 
 class Mac:
     def __init__(self, shop):
-        needs_helper("LIEF")
         needs("clang", "ld64.lld-19", "llvm-objdump-19")
         self.shop = shop
         self.system = shop.write(

@@ -195,7 +195,7 @@ def test_a_big_endian_root(shop):
 
 
 def test_it_starts_under_a_path_full_of_broken_look_alikes(shop):
-    for name in ("libstdc++.so.6", "libgcc_s.so.1", "libfmt.so.12", "libLIEF.so"):
+    for name in ("libstdc++.so.6", "libgcc_s.so.1", "libfmt.so.12", "libcrypto.so.3"):
         shop.write(f"broken/{name}", "not a library\n" * 9)
     if "RPATH" not in shop.must("readelf", "-d", LIBDOCTOR):
         pytest.skip("this build uses the system's libraries")

@@ -9,7 +9,7 @@ import pytest
 from mac import Mac
 from reports import Target, parse_report
 from watching import host, underlinked
-from workshop import VERSION, defines, needs
+from workshop import VERSION, calls, defines, needs
 
 DIST = Path(os.environ.get("LIBDOCTOR_DIST", "/dev/null")).resolve()
 PACKAGES = sorted(path.name for path in DIST.glob(f"libdoctor?{VERSION}*"))
@@ -94,13 +94,30 @@ def test_its_modules_work(shop, name):
     assert [kind for target in targets for kind in Target(target).kinds] == ["undefined-symbol/missing-link"]
 
 
-@those(".whl", ".deb", ".rpm", ".tar.gz")
-def test_it_reads_mach_o_or_says_that_it_cannot(shop, name):
+@those(".whl", ".deb", ".rpm", ".tar.gz", "-static")
+def test_it_reads_mach_o(shop, name):
     program = install(shop, name)
     compiler_for(shop, name)
-    done = shop.run(*shop.prefix, program, Mac(shop).dylib("libf.dylib", defines("f")))
-    lacks_lief = is_for_arm(name) or "manylinux_2_17" in name
-    assert (done.returncode, "Mach-O is not in this build" in done.stderr) == ((2, True) if lacks_lief else (0, False))
+    mac = Mac(shop)
+    user = mac.dylib(
+        "libuser.dylib", calls("use", "f"), mac.dylib("libf.dylib", defines("f")), "-rpath", "@loader_path"
+    )
+    assert shop.run(*shop.prefix, program, user).returncode == 0
+    mac.dylib("libf.dylib", defines("g"))
+    assert "undefined-symbol" in shop.run(*shop.prefix, program, user).stdout
+
+
+@those(".whl", ".tar.gz")
+def test_it_reads_an_appimage(shop, name):
+    needs("mksquashfs")
+    program = install(shop, name)
+    cc = compiler_for(shop, name)
+    runtime = bytearray(shop.program("runtime", cc=cc).read_bytes())
+    runtime[8:11] = b"AI\2"
+    shop.program("AppDir/AppRun", cc=cc)
+    shop.must("mksquashfs", "AppDir", "payload", "-quiet", "-mem", "64M")
+    image = shop.write("App.AppImage", bytes(runtime) + (shop / "payload").read_bytes(), 0o755)
+    assert "App.AppImage!/AppRun" in shop.run(*shop.prefix, program, image, "--json").stdout
 
 
 @those()

@@ -64,7 +64,7 @@ def test_it_passes_its_own_check_and_needs_nothing_else(shop, top):
         assert all(re.match(f"{re.escape(str(top))}/|/lib", each["path"]) for each in target["objects"])
         assert str(CHECKOUT) not in shop.must("readelf", "--dynamic", target["path"])
     licences = {path.name for path in (top / "share/doc/libdoctor/licenses").iterdir()}
-    assert {"liblief", "openssl", "libarchive"} <= licences
+    assert {"openssl", "libarchive"} <= licences
     assert (top / "share/libdoctor/report.schema.json").is_file()
 
 

@@ -106,12 +106,6 @@ def test_a_policy_counts_a_library_in_the_tree_as_shipped(shop):
 
 
 @pytest.mark.parametrize("word", ["requires", "bundle"])
-def test_a_new_commands_word_still_names_a_target(shop, word):
-    assert shop.doctor(word).returncode == 1
+def test_a_file_with_the_name_of_a_command_needs_a_slash(shop, word):
     shop.program(word)
-    shop.program("app")
-    assert shop.report(word)["path"] == str(shop / word)
-    assert len(parse_report(shop.doctor(word, "app", "--json").stdout)["targets"]) == 2
-    if word == "bundle":
-        assert shop.doctor(word, "app", "--output", "out").returncode == 0
-        assert (shop / "out/bin/app").exists()
+    assert (shop.doctor(word).returncode, shop.doctor(f"./{word}").returncode) == (2, 0)

@@ -10,6 +10,7 @@
 #include "format/elf/glibc_image.h"
 #include "format/file_kind.h"
 #include "format/ld_cache.h"
+#include "format/macho/symbols.h"
 #include "format/macho/text_stub.h"
 #include "format/packages/packages.h"
 #include "format/static_archive.h"
@@ -18,14 +19,14 @@
 #include "format/text/shell_script.h"
 #include "format/text/trace_log.h"
 #include "format/text/traceback.h"
-#include "jobs/check/gate/baseline.h"
-#include "jobs/check/sweep.h"
-#include "jobs/check/variables.h"
 #include "jobs/diff/groups.h"
+#include "jobs/env/variables.h"
+#include "jobs/gate/baseline.h"
 #include "report/formats.h"
 #include "report/json.h"
 #include "report/text.h"
 #include "support/cxx_name.h"
+#include "sweep/sweep.h"
 #include "system/disk_tree.h"
 #include "system/layered_tree.h"
 
@@ -66,10 +67,23 @@ void feed_elf(std::string_view bytes) {
     });
 }
 
+/// As a whole file, and as each of the tables that dyld reads.
+void feed_macho(std::string_view bytes) {
+    unless_refused<Malformed>([&] {
+        for (const MachoLayout& slice : has_macho_magic(bytes) ? read_macho_slices(bytes) : std::vector<MachoLayout>())
+            read_macho_symbols(slice);
+    });
+    const Bytes table(bytes, std::endian::little);
+    for (const MachoLayout& layout :
+         {MachoLayout{.has_dyld_info = true, .binds = table, .lazy_binds = table}, MachoLayout{.chained_fixups = table},
+          MachoLayout{.export_trie = table}, MachoLayout{.symbols = table, .strings = table}})
+        unless_refused<Malformed>([&] { read_macho_symbols(layout); });
+}
+
 void feed_static_archive(std::string_view bytes) {
     archive_index_end(bytes);
     archive_symbols(bytes);
-    archive_symbol_hashes(bytes, 1);
+    archive_symbol_hashes(bytes);
 }
 
 /// As a file with notes, and as the text of one.
@@ -153,6 +167,7 @@ void feed_check(std::string_view bytes) {
 
 constexpr auto targets = std::to_array<FuzzTarget>({
     {"elf", feed_elf},
+    {"macho", feed_macho},
     {"notes", feed_notes},
     {"fatbin", [](std::string_view bytes) { read_gpu_code(bytes); }},
     {"cache", feed_cache},

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "jobs/check/session.h"
+#include "judge/session.h"
 #include "libdoctor/check.h"
 #include "memory_system.h"
 

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "support/parallel.h"
+#include "support/task_group.h"
 
 namespace libdoctor {
 namespace {
@@ -50,7 +51,8 @@ TEST_F(PairMemoTest, WorksEachPairOutOnce) {
 TEST_F(PairMemoTest, GivesAWholeAnswerWhileAnotherThreadIsAtWork) {
     std::latch has_begun(1);
     std::latch has_answer(1);
-    for_each_in_parallel(2, 2, [&](size_t role) {
+    const ThreadPool pool(2);
+    for_each_in_parallel(2, 1, [&](size_t role) {
         if (role == 0) {
             const auto linger = [&](uint32_t) {
                 has_begun.count_down();

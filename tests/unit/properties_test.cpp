@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "jobs/check/gate/baseline.h"
+#include "jobs/gate/baseline.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"

@@ -21,12 +21,9 @@ std::shared_ptr<LayeredTree> site_with_modules(size_t count) {
     return files;
 }
 
-TEST(PythonImports, AreTheSameOnSeveralThreads) {
+TEST(PythonImports, FollowsEveryModuleThatIsCertain) {
     const auto files = site_with_modules(400);
-    const PackageImports alone = PythonImports(*files, 1).of("/site", "kit");
-    const PackageImports shared = PythonImports(*files, 8).of("/site", "kit");
-    EXPECT_EQ(std::tie(alone.certain, alone.packages, alone.loading_code),
-              std::tie(shared.certain, shared.packages, shared.loading_code));
+    const PackageImports shared = PythonImports(*files).of("/site", "kit");
     EXPECT_TRUE(shared.certain.contains("kit.sure7"));
     EXPECT_FALSE(shared.certain.contains("kit.maybe7"));
     EXPECT_TRUE(shared.packages.contains("other399"));

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "diagnose/core/nearby_files.h"
 #include "diagnose/diagnosis.h"
 #include "diagnose/hazards/hazard_memo.h"
+#include "diagnose/nearby/nearby_files.h"
 #include "diagnose/verify_fixes.h"
 #include "memory_system.h"
 

@@ -23,7 +23,7 @@ TEST(ArchiveIndex, HasEachNameOnceWhereverAPieceEnds) {
         const std::vector<std::string> names{std::string(length, 'x'), "a", "bc", "last"};
         const std::string archive = archive_listing(names, names.size());
         EXPECT_TRUE(std::ranges::equal(archive_symbols(archive), names)) << length;
-        const ArchiveHashes pieces = archive_symbol_hashes(archive, 3);
+        const ArchiveHashes pieces = archive_symbol_hashes(archive);
         EXPECT_TRUE(std::ranges::equal(std::views::join(pieces), names, {}, {}, hash_in_archive)) << length;
     }
 }
@@ -38,7 +38,7 @@ TEST(ArchiveIndex, ListsNothingIfItIsCutShortOrLacksNames) {
     const std::string archive = archive_listing({"one", "two"}, 2);
     for (size_t size = 0; size < archive.size(); ++size) {
         EXPECT_TRUE(archive_symbols(archive.substr(0, size)).empty()) << size;
-        EXPECT_TRUE(archive_symbol_hashes(archive.substr(0, size), 1).empty()) << size;
+        EXPECT_TRUE(archive_symbol_hashes(archive.substr(0, size)).empty()) << size;
     }
     EXPECT_TRUE(archive_symbols(archive_listing({"one", "two"}, 3)).empty());
 }

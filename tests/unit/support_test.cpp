@@ -98,7 +98,8 @@ TEST(TaskGroup, RunsTheTasksThatItsTasksAdd) {
     for (const unsigned jobs : {1U, 5U}) {
         std::atomic<int> leaves = 0;
         std::function<void(int)> branch;
-        TaskGroup group(jobs);
+        const ThreadPool pool(jobs);
+        TaskGroup group;
         branch = [&](int depth) {
             if (depth == 0) ++leaves;
             for (int i = 0; i < 2 && depth > 0; ++i) group.add([&, depth] { branch(depth - 1); });
@@ -111,7 +112,7 @@ TEST(TaskGroup, RunsTheTasksThatItsTasksAdd) {
 
 TEST(TaskGroup, EndsAtTheFirstException) {
     int done = 0;
-    TaskGroup group(1);
+    TaskGroup group;
     group.add([&] { ++done; });
     group.add([] { throw std::length_error("first"); });
     group.add([&] { ++done; });
@@ -119,14 +120,14 @@ TEST(TaskGroup, EndsAtTheFirstException) {
     EXPECT_EQ(done, 1);
 }
 
-size_t threads_in_nested_loops(unsigned jobs, ThreadPool::Reserve reserve) {
-    const ThreadPool pool(jobs, reserve);
+size_t threads_in_nested_loops(unsigned jobs) {
+    const ThreadPool pool(jobs);
     std::mutex mutex;
     std::set<std::thread::id> threads;
     std::atomic<size_t> sum = 0;
     for (int round = 0; round < 10; ++round)
-        for_each_in_parallel(10, jobs, [&](size_t) {
-            for_each_in_parallel(10, jobs, [&](size_t number) {
+        for_each_in_parallel(10, 1, [&](size_t) {
+            for_each_in_parallel(10, 1, [&](size_t number) {
                 sum += number;
                 std::this_thread::yield();
                 const std::scoped_lock lock(mutex);
@@ -137,13 +138,7 @@ size_t threads_in_nested_loops(unsigned jobs, ThreadPool::Reserve reserve) {
     return threads.size();
 }
 
-TEST(ThreadPool, ServesNestedLoopsWithFewerThanTwiceItsJobs) {
-    EXPECT_LT(threads_in_nested_loops(4, ThreadPool::Reserve::as_many_again), 8U);
-}
-
-TEST(ThreadPool, KeepsToItsJobsWithoutAReserve) {
-    EXPECT_LE(threads_in_nested_loops(4, ThreadPool::Reserve::none), 4U);
-}
+TEST(ThreadPool, KeepsToItsSizeInNestedLoops) { EXPECT_LE(threads_in_nested_loops(4), 4U); }
 
 TEST(ThreadPool, HandsAHelpersExceptionToTheCallerAndGoesOn) {
     const ThreadPool pool(2);
@@ -153,9 +148,9 @@ TEST(ThreadPool, HandsAHelpersExceptionToTheCallerAndGoesOn) {
         both_have_come.arrive_and_wait();
         if (std::this_thread::get_id() != caller) throw std::length_error("helper");
     };
-    EXPECT_THROW(for_each_in_parallel(2, 2, fail_as_helper), std::length_error);
+    EXPECT_THROW(for_each_in_parallel(2, 1, fail_as_helper), std::length_error);
     std::latch again(2);
-    for_each_in_parallel(2, 2, [&](size_t) { again.arrive_and_wait(); });
+    for_each_in_parallel(2, 1, [&](size_t) { again.arrive_and_wait(); });
 }
 
 TEST(CopyOnWrite, LeavesItsCopiesAlone) {

@@ -73,13 +73,13 @@ void advise_reader(const Context& context, Drafts& drafts) {
         // What is in an archive is for its author to change.
         const bool is_for_user = is_about_loading(draft.finding) && !context.archive.is_archive();
         AdviceCase advice{context, shared, draft,
-                          is_for_user ? context.packages.installer_of(draft.finding.file) : nullptr};
+                          is_for_user ? context.packages.installed_owner_of(draft.finding.file) : nullptr};
         if (is_for_user) apply_rules(advice_rules, advice);
         // Whoever has built the target can also change how that is linked.
         const MaybeObject target = context.process.stages.empty() ? no_object : context.target();
         put_in_order(draft, advice.user != nullptr &&
                                 (target == no_object ||
-                                 context.packages.installer_of(context.process[target.value()].path) != nullptr));
+                                 context.packages.installed_owner_of(context.process[target.value()].path) != nullptr));
     }
     append(drafts, std::move(shared.notes));
 }

@@ -95,7 +95,7 @@ void blame_module_variable(AdviceCase& advice, const std::string& module) {
     const Context& context = advice.context;
     for (const auto& [variable, value] : *context.launch.environment) {
         if (!is_module_path_variable(variable)) continue;
-        for (const std::string_view entry : split_words(value, ":")) {
+        for (const std::string_view entry : split_words(value, context.platform().list_separator)) {
             if (!is_absolute(entry) || !is_within(module, normalize(entry))) continue;
             advice.draft.explain(fmt::format("{} leads the program to {}, which brings it in.", variable, module));
             if (has_part(module, "/snap/") || has_part(module, "/.mount_"))
@@ -139,7 +139,8 @@ void blame_stray_entry(AdviceCase& advice) {
     const Context& context = advice.context;
     // A library that is faulty in itself is not mended by using another, if its user has just built it.
     const bool is_installed_program =
-        context.packages.installer_of(context.process[main_program].path) != nullptr && context.launch.opens.empty();
+        context.packages.installed_owner_of(context.process[main_program].path) != nullptr &&
+        context.launch.opens.empty();
     if (!is_mismatch(advice.finding()) && !is_installed_program && advice.user == nullptr) return;
     const auto& stray = advice.shared.stray_entries.get([&] { return find_stray_entries(context); });
     if (!stray) return;
@@ -165,7 +166,7 @@ void blame_python_path(AdviceCase& advice) {
     if (context.launch.opens.empty() || !base_name(python).starts_with("python")) return;
     const std::string module = files.resolved(context.launch.opens.back().library);
     const std::string_view list = context.variable("PYTHONPATH");
-    for (const std::string_view entry : split_words(list, ":")) {
+    for (const std::string_view entry : split_words(list, context.platform().list_separator)) {
         const std::string folder = files.resolved(std::string(entry));
         const std::string prefix = folder.substr(0, folder.rfind("/lib"));
         if (!is_within(module, folder) || !matches_any(folder, "*/lib*/python*-packages") ||
@@ -173,9 +174,9 @@ void blame_python_path(AdviceCase& advice) {
             continue;
         advice.lead("PYTHONPATH leads into another environment",
                     fmt::format("PYTHONPATH makes {} import from {}, which belongs to another Python", python, folder));
-        std::vector<std::string_view> rest = split(list, ":");
+        std::vector<std::string_view> rest = context.platform().entries_of(list);
         std::erase(rest, entry);
-        const std::string value = fmt::to_string(fmt::join(rest, ":"));
+        const std::string value = context.platform().list_of(rest);
         advice.draft.proposals.clear();
         Fix& fix =
             advice.offer({.kind = FixKind::environment,

@@ -105,7 +105,7 @@ void blame_unmet_requirement(AdviceCase& advice) {
         return;
     // What the target requires goes first, since meeting that also replaces the packages below it.
     if (const MaybeObject target = has_process(advice) ? context.target() : no_object; target != no_object)
-        if (const InstalledPackage* top = context.packages.installer_of(context.process[target.value()].path))
+        if (const InstalledPackage* top = context.packages.installed_owner_of(context.process[target.value()].path))
             blame_wrong_version(advice, *top, false);
     if (!advice.is_settled()) blame_wrong_version(advice, user, false);
     // The other release may have had a library or a symbol of which no trace is left.
@@ -152,7 +152,7 @@ void blame_old_system(AdviceCase& advice) {
 void blame_other_release(AdviceCase& advice) {
     const InstalledPackage& user = *advice.user;
     const Finding& finding = advice.finding();
-    const InstalledPackage* provider = advice.context.packages.installer_of(provider_path(advice));
+    const InstalledPackage* provider = advice.context.packages.installed_owner_of(provider_path(advice));
     const bool is_built_here = matches_any(user.id().manager, "r npm brew") || user.contents().was_compiled_here;
     // A wheel that asks for an older soname is best served by that release of the library.
     const bool is_of_soname = finding.cause == Cause::other_version &&

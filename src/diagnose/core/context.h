@@ -13,7 +13,7 @@ class GpuMachine;
 class NearbyFiles;
 struct HazardMemo;
 struct HostKind;
-struct Shipment;
+struct ShippedFiles;
 
 /// All that a rule may look at.
 struct Context {
@@ -28,12 +28,14 @@ struct Context {
     bool is_trial = false;                ///< The launch is libdoctor's own idea, so a preload in it shows no intent.
     bool is_inferred = false;  ///< What comes before the target was taken from evidence that it is built to rely on it.
     const GpuMachine* gpu = nullptr;
-    const Shipment* shipment = nullptr;
+    const ShippedFiles* shipped = nullptr;
+
+    const std::set<FileId>* diagnosed_elsewhere = nullptr;  ///< What is missing for these files is not examined here.
 
     /// The same surroundings, for another launch and what came of it.
     Context under(const Launch& other, const Process& result) const {
-        return {loader, nearby,    packages, archive,     hazards, other,
-                result, plugin_of, is_trial, is_inferred, gpu,     shipment};
+        return {loader, nearby,  packages,           archive, hazards, other, result, plugin_of, is_trial, is_inferred,
+                gpu,    shipped, diagnosed_elsewhere};
     }
 
     const FileTree& files() const { return *launch.files; }
@@ -41,6 +43,10 @@ struct Context {
     /// Throws std::logic_error where no loader was started.
     const Runtime& runtime() const;
     std::string_view variable(std::string_view name) const { return value_of(*launch.environment, name); }
+
+    std::vector<std::string_view> library_path() const {
+        return platform().entries_of(variable(platform().library_path_variable));
+    }
 
     /// The object that was asked about, unless it could not be loaded.
     MaybeObject target() const { return target_of(launch, process); }
@@ -66,9 +72,6 @@ struct Context {
 
     /// The file at `path`, if this process could load it as a library. Else null.
     BinaryPointer usable_library(const std::string& path) const;
-
-    /// Whether a file is no fix however well it fits: it is another environment's, or was set aside as a backup.
-    bool is_off_limits(const std::string& path) const;
 
     /// "sudo " unless the user needs none.
     std::string_view as_root() const { return loader.machine().user == 0 || launch.in_root ? "" : "sudo "; }

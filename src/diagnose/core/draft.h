@@ -20,7 +20,7 @@ struct Proposal {
     std::string path;  ///< What its command needs on disk, if anything.
     Remedy remedy = Remedy::cure;
 
-    // For diagnose/fixes/never.h:
+    // For diagnose/fixes/unsafe_fixes.h:
     std::string brings;    ///< The library, or its directory, that it leads the loader to.
     std::string as_name;   ///< The name of the link by which it does so.
     std::string replaces;  ///< The file that it removes, replaces or edits.

@@ -11,16 +11,19 @@ namespace libdoctor {
 
 /// The platforms on which a rule applies.
 struct Platforms {
-    unsigned formats = 0;  ///< A bit for each BinaryFormat.
+    unsigned bits = 0;  ///< One for each PlatformId.
 
     constexpr bool has(const Platform& platform) const {
-        return (formats >> static_cast<unsigned>(platform.format) & 1U) != 0;
+        return (bits >> static_cast<unsigned>(platform.id) & 1U) != 0;
     }
+    constexpr Platforms operator|(Platforms other) const { return {bits | other.bits}; }
 };
 
-constexpr Platforms on_linux{1U << static_cast<unsigned>(BinaryFormat::elf)};
-constexpr Platforms on_macos{1U << static_cast<unsigned>(BinaryFormat::mach_o)};
-constexpr Platforms on_all{on_linux.formats | on_macos.formats};
+constexpr Platforms only_on(PlatformId id) { return {1U << static_cast<unsigned>(id)}; }
+
+constexpr Platforms on_linux = only_on(PlatformId::linux);
+constexpr Platforms on_macos = only_on(PlatformId::macos);
+constexpr Platforms on_all = on_linux | on_macos;
 
 /// One row of a family's table. The Case holds what the family looks at, and the drafts that it writes.
 template <class Case>

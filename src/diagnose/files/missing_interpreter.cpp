@@ -1,4 +1,3 @@
-#include <cerrno>
 
 #include <fmt/format.h>
 
@@ -72,14 +71,14 @@ void blame_lack_of_loaders(MissingInterpreter& missing) {
 Draft missing_interpreter(const Context& context) {
     const Binary& program = *context.process[main_program].binary;
     const std::string interpreter(program.interpreter());
-    const int error = context.process.interpreter_error;
+    const Errno error = context.process.interpreter_error;
     Draft draft{{.code = Code::interpreter_not_found,
                  .file = context.process[main_program].path,
                  .library = interpreter,
                  .message = fmt::format("{} must be started by the loader {}, which {}", context.name(main_program),
-                                        interpreter, error == ENOENT ? "does not exist" : "cannot be opened"),
+                                        interpreter, error == Errno::no_entry ? "does not exist" : "cannot be opened"),
                  .loader_says = error_text(error)}};
-    if (error == ENOENT)
+    if (error == Errno::no_entry)
         draft.explain("The shell then says \"not found\" of the program itself, although that is there.");
     if (const auto link = context.files().read_link(interpreter))
         draft.explain(fmt::format("{} is a link to {}, which leads nowhere.", interpreter, *link));

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "diagnose/core/nearby_files.h"
 #include "diagnose/core/search_paths.h"
 #include "diagnose/files/files.h"
 #include "diagnose/files/rules.h"
 #include "diagnose/fixes/proposals.h"
+#include "diagnose/nearby/nearby_files.h"
 #include "support/paths.h"
 
 namespace libdoctor {
@@ -19,8 +19,8 @@ void explain_search(RefusedFile& refused, const Request& request) {
     if (found == nullptr || found->via == Via::path) return;
     draft.explain(fmt::format("It was found through {}, and {}.", describe_rule(context, *found),
                               context.platform().after_refusal));
-    const Survey survey = context.nearby.survey(context, request.requester, Reach::likely);
-    for (const Survey::File& other : survey.starting_with(base_name(request.name))) {
+    const NearbyResults survey = context.nearby.survey(context, request.requester, Reach::likely);
+    for (const NearbyResults::File& other : survey.starting_with(base_name(request.name))) {
         if (base_name(other.path) != base_name(request.name) ||
             context.files().is_same_file(other.path, refused.refusal.path) || !context.usable_library(other.path))
             continue;

@@ -21,7 +21,7 @@ Draft wrong_architecture_file(const Context& context, const std::string& path) {
                  .message = fmt::format("{} was built for {}, not for {}", base_name(path),
                                         architecture_at(context, path), wanted)}};
     draft.advise(FixKind::install, fmt::format("Get or build it for {}", wanted));
-    if (!context.launch.in_root && context.platform().is_native)
+    if (!context.launch.in_root && context.launch.has_system_files())
         draft.advise(FixKind::command,
                      "To judge it for the system that it is meant for, name that system's files with --root");
     return draft;

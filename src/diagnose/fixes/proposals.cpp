@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "diagnose/core/nearby_files.h"
+#include "diagnose/nearby/nearby_files.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -12,9 +12,9 @@
 namespace libdoctor {
 namespace {
 
-std::vector<std::string_view> entries_without(std::string_view list, std::string_view unwanted) {
-    if (list.empty()) return {};
-    std::vector<std::string_view> entries = split(list, ":");
+std::vector<std::string_view> entries_without(const Platform& platform, std::string_view list,
+                                              std::string_view unwanted) {
+    std::vector<std::string_view> entries = platform.entries_of(list);
     std::erase(entries, unwanted);
     return entries;
 }
@@ -24,16 +24,16 @@ std::vector<std::string_view> entries_without(std::string_view list, std::string
 Change prepend_to(std::string variable, std::string entry) {
     return [variable = std::move(variable), entry = std::move(entry)](Launch& launch) {
         std::string& list = launch.environment.edit()[variable];
-        std::vector<std::string_view> entries = entries_without(list, entry);
+        std::vector<std::string_view> entries = entries_without(launch.platform(), list, entry);
         entries.insert(entries.begin(), entry);
-        list = fmt::to_string(fmt::join(entries, ":"));
+        list = launch.platform().list_of(entries);
     };
 }
 
 Change remove_from(std::string variable, std::string entry) {
     return [variable = std::move(variable), entry = std::move(entry)](Launch& launch) {
         std::string& list = launch.environment.edit()[variable];
-        list = fmt::to_string(fmt::join(entries_without(list, entry), ":"));
+        list = launch.platform().list_of(entries_without(launch.platform(), list, entry));
     };
 }
 

@@ -59,7 +59,8 @@ void find_mismatched_driver(GpuCase& gpu) {
                       ? "A newer compat library works only on data-centre GPUs, so CUDA fails with error 804."
                       : "The two must be of one release, so CUDA fails with error 803.");
     if (!library.entry.empty())
-        draft.propose({FixKind::environment, fmt::format("Take {} out of LD_LIBRARY_PATH", library.entry)},
+        draft.propose({FixKind::environment,
+                       fmt::format("Take {} out of {}", library.entry, gpu.context.platform().library_path_variable)},
                       remove_from_library_path(library.entry));
     if (is_compat || !is_newer)
         draft.advise(
@@ -126,9 +127,9 @@ void find_old_driver(GpuCase& gpu) {
         if (older != cuda_runtimes().end())
             draft.advise(FixKind::install,
                          fmt::format("Keep the driver, and install or build this software for CUDA {}", older->major));
-        draft.advise(
-            FixKind::install,
-            "On a data-centre GPU, install NVIDIA's cuda-compat package, and put its folder on LD_LIBRARY_PATH");
+        draft.advise(FixKind::install,
+                     fmt::format("On a data-centre GPU, install NVIDIA's cuda-compat package, and put its folder on {}",
+                                 gpu.context.platform().library_path_variable));
         return;
     }
 }

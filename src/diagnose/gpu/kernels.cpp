@@ -76,7 +76,7 @@ void advise_building_for(Draft& draft, const Context& context, const Object& obj
     const bool is_too_new = std::ranges::all_of(
         object.binary->gpu_code(), [&](const GpuCode& code) { return code.architecture < *architectures.rbegin(); });
 
-    if (const InstalledPackage* package = context.packages.installer_of(object.path))
+    if (const InstalledPackage* package = context.packages.installed_owner_of(object.path))
         draft.advise(FixKind::install,
                      is_too_new && !first_cuda.empty()
                          ? fmt::format("Install a build of {} for this GPU, which takes CUDA {} or newer",

@@ -26,29 +26,29 @@ std::string version_in(const Object& object) {
                        suffix == std::string_view::npos ? 0 : leading_number(name.substr(suffix + 4)));
 }
 
-void check_pair(Scope& scope, ObjectId first, ObjectId second) {
-    if (scope.is_claimed(first, second) || scope.interposition.are_layered(first, second)) return;
-    const SharedNames shared = scope.interposition.shared_names(first, second);
+void check_pair(HazardCase& hazard, ObjectId first, ObjectId second) {
+    if (hazard.is_claimed(first, second) || hazard.interposition.are_layered(first, second)) return;
+    const SharedNames shared = hazard.interposition.shared_names(first, second);
     const size_t count = shared.mixable.size() + shared.parted_by_versions;
-    const bool same_version = version_in(scope.process[first]) == version_in(scope.process[second]);
-    if (count == 0 || 4 * count < shared.smaller_size || !scope.claim(first, second)) return;
+    const bool same_version = version_in(hazard.process[first]) == version_in(hazard.process[second]);
+    if (count == 0 || 4 * count < shared.smaller_size || !hazard.claim(first, second)) return;
 
     // Each of two libssl brings its own libcrypto, and that is the same fault.
-    const MaybeObject first_user = scope.process[first].parent;
-    const MaybeObject user = scope.process[second].parent;
+    const MaybeObject first_user = hazard.process[first].parent;
+    const MaybeObject user = hazard.process[second].parent;
     if (first_user != no_object && user != no_object && first_user != user &&
-        lineage_of(scope.process[first_user.value()]) == lineage_of(scope.process[user.value()]) &&
-        scope.is_claimed(first_user.value(), user.value()))
+        lineage_of(hazard.process[first_user.value()]) == lineage_of(hazard.process[user.value()]) &&
+        hazard.is_claimed(first_user.value(), user.value()))
         return;
 
-    const std::string winner = same_version ? scope.context.shown(first) : scope.context.name(first);
-    const std::string loser = same_version ? scope.context.shown(second) : scope.context.name(second);
+    const std::string winner = same_version ? hazard.context.shown(first) : hazard.context.name(first);
+    const std::string loser = same_version ? hazard.context.shown(second) : hazard.context.name(second);
     Draft& draft =
-        scope.warn(Code::duplicate_library, same_version ? Cause::two_copies : Cause::two_versions, scope.target,
-                   fmt::format("Two {} of one library are loaded: {} and {}", same_version ? "copies" : "versions",
-                               winner, loser));
-    draft.finding.library = scope.process[second].name;
-    if (scope.context.platform().has_two_level_namespace)
+        hazard.warn(Code::duplicate_library, same_version ? Cause::two_copies : Cause::two_versions, hazard.target,
+                    fmt::format("Two {} of one library are loaded: {} and {}", same_version ? "copies" : "versions",
+                                winner, loser));
+    draft.finding.library = hazard.process[second].name;
+    if (hazard.context.platform().has_two_level_namespace)
         draft.explain(
             "Two-level binding keeps them apart, so each user gets its own. It still goes wrong if an object from one "
             "is handed to the other.");
@@ -60,29 +60,29 @@ void check_pair(Scope& scope, ObjectId first, ObjectId second) {
         draft.explain(fmt::format(
             "Symbol versions do not keep them apart. {} comes first and wins {}, also for the users of the other.",
             winner, counted(shared.mixable.size(), "name")));
-    scope.introduce(draft, {first, second});
-    scope.list_symbols(draft, first, shared.mixable);
+    hazard.introduce(draft, {first, second});
+    hazard.list_symbols(draft, first, shared.mixable);
     if ((same_version &&
-         scope.excuse_same_code(draft, first, second, {shared.mixable.begin(), shared.mixable.end()})) ||
-        (same_version && scope.excuse_stable_copy(draft, first, second)))
+         hazard.excuse_same_code(draft, first, second, {shared.mixable.begin(), shared.mixable.end()})) ||
+        (same_version && hazard.excuse_stable_copy(draft, first, second)))
         return;
     draft.advise(FixKind::rebuild, user == no_object
                                        ? fmt::format("Use only {}", winner)
                                        : fmt::format("Link {} again, against {}, or move everything to the other",
-                                                     scope.context.name(user.value()), winner));
+                                                     hazard.context.name(user.value()), winner));
 }
 
 }  // namespace
 
-void find_duplicates(Scope& scope) {
+void find_duplicates(HazardCase& hazard) {
     constexpr size_t most_compared = 8;  // Generated libraries may differ by nothing but a number.
     std::map<std::string, std::vector<ObjectId>> by_lineage;
-    for (const ObjectId id : scope.members) {
-        if (id == main_program || scope.process[id].via == Via::shared_cache ||
-            !scope.process[id].binary->can_be_linked_to())
+    for (const ObjectId id : hazard.members) {
+        if (id == main_program || hazard.process[id].via == Via::shared_cache ||
+            !hazard.process[id].binary->can_be_linked_to())
             continue;
-        std::vector<ObjectId>& earlier = by_lineage[lineage_of(scope.process[id])];
-        for (const ObjectId other : earlier) check_pair(scope, other, id);
+        std::vector<ObjectId>& earlier = by_lineage[lineage_of(hazard.process[id])];
+        for (const ObjectId other : earlier) check_pair(hazard, other, id);
         if (earlier.size() < most_compared) earlier.push_back(id);
     }
 }

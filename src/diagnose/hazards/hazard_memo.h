@@ -15,8 +15,8 @@ struct SortedBindings {
     };
 
     // These are positions among its references.
-    std::vector<Captured> captures;
-    std::vector<uint32_t> loans;
+    std::vector<Captured> interposed_symbols;
+    std::vector<uint32_t> borrowed_symbols;
     std::vector<uint32_t> imports;  ///< One for each library that it imports from.
 };
 

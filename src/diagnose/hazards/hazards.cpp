@@ -5,9 +5,9 @@
 namespace libdoctor {
 
 Drafts find_hazards(const Context& context, Hazards wanted) {
-    Scope scope(context, wanted);
-    apply_rules(hazard_rules, scope);
-    return std::move(scope.drafts);
+    HazardCase hazard(context, wanted);
+    apply_rules(hazard_rules, hazard);
+    return std::move(hazard.drafts);
 }
 
 }  // namespace libdoctor

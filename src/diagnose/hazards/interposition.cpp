@@ -52,17 +52,18 @@ void Interposition::add(ObjectId user) {
     const auto take = [&](const SortedBindings& sorted) {
         const auto provider = [&](uint32_t position) { return object.bindings[position].provider.value(); };
         const auto reference = [&](uint32_t position) { return &object.binary->references()[position]; };
-        for (const auto [position, loser] : sorted.captures) {
+        for (const auto [position, loser] : sorted.interposed_symbols) {
             const Rivals pair{provider(position), loser == SortedBindings::itself ? user : linked[loser]};
             captures_[pair].push_back({user, pair.winner, pair.loser, reference(position)});
         }
-        for (const uint32_t position : sorted.loans) loans_.push_back({user, provider(position), reference(position)});
+        for (const uint32_t position : sorted.borrowed_symbols)
+            loans_.push_back({user, provider(position), reference(position)});
         imports_[user].reserve(sorted.imports.size());
         for (const uint32_t position : sorted.imports) imports_[user].push_back(provider(position));
     };
     if (memo_ == nullptr) return take(sort_out(user, linked));
 
-    Digest digest = libc_digest_;
+    CacheKey digest = libc_digest_;
     digest.add(object.bindings.pattern()).add(role_of(user));
     for (const auto* objects : {&object.bindings.providers(), &linked})
         for (const ObjectId id : *objects) digest.add(role_of(id));
@@ -87,7 +88,7 @@ SortedBindings Interposition::sort_out(ObjectId user, const std::vector<ObjectId
         const Reference& reference = references[i];
         if (reference.defined_here && reference.use != Use::copy) {
             if (loses_own_definition(*object.binary, winner, reference))
-                sorted.captures.push_back({i, SortedBindings::itself});
+                sorted.interposed_symbols.push_back({i, SortedBindings::itself});
             continue;
         }
         if (!is_imported[winner]) sorted.imports.push_back(i);
@@ -101,13 +102,14 @@ SortedBindings Interposition::sort_out(ObjectId user, const std::vector<ObjectId
         for (const auto& [position, library] : own_libraries) {
             const auto lost =
                 linked[position] == winner ? std::nullopt : definition_for(*library, *object.binary, reference);
-            if (lost && is_capture(winner, reference, *lost)) sorted.captures.push_back({i, position});
+            if (lost && is_capture(winner, reference, *lost)) sorted.interposed_symbols.push_back({i, position});
             has_own_source |= lost.has_value();
         }
         const auto has_it = [&](ObjectId library) {
             return is_linked[library] && process_[library].binary->has_export(reference.name);
         };
-        if (!has_own_source && !reference.weak && std::ranges::none_of(libc_, has_it)) sorted.loans.push_back(i);
+        if (!has_own_source && !reference.weak && std::ranges::none_of(libc_, has_it))
+            sorted.borrowed_symbols.push_back(i);
     }
     return sorted;
 }
@@ -148,7 +150,7 @@ bool Interposition::have_same_contents(ObjectId one, ObjectId other) const {
 bool Interposition::have_same_code(ObjectId one, ObjectId other, const std::set<std::string_view>& names) const {
     const auto compare = [&] { return define_alike(*process_[one].binary, *process_[other].binary, names); };
     if (memo_ == nullptr) return compare();
-    Digest digest = Digest().add(role_of(one)).add(role_of(other));
+    CacheKey digest = CacheKey().add(role_of(one)).add(role_of(other));
     for (const std::string_view name : names) digest.add(std::hash<std::string_view>()(name));
     return memo_->same_code.get(digest.value(), compare);
 }
@@ -163,7 +165,7 @@ bool Interposition::is_telling(const Definition& definition) const {
 
 SharedNames Interposition::shared_names(ObjectId one, ObjectId other) const {
     if (memo_ == nullptr) return compare_exports(one, other);
-    const uint64_t key = Digest(libc_digest_).add(role_of(one)).add(role_of(other)).value();
+    const uint64_t key = CacheKey(libc_digest_).add(role_of(one)).add(role_of(other)).value();
     return memo_->comparisons
         .get(key,
              [&] {

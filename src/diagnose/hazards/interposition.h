@@ -6,14 +6,14 @@
 
 #include "diagnose/core/context.h"
 #include "diagnose/hazards/hazard_memo.h"
-#include "support/digest.h"
+#include "support/cache_key.h"
 
 // Names that more than one object defines. Nearly every healthy process has some, so most of the work is leaving out
 // the harmless kinds.
 namespace libdoctor {
 
 /// A reference that one object would have served, had another not come first.
-struct Capture {
+struct InterposedSymbol {
     ObjectId user;
     ObjectId winner;
     ObjectId loser;  ///< The user itself, or a library that it links to.
@@ -30,19 +30,19 @@ struct Rivals {
 };
 
 /// A reference that none of the user's own libraries could serve.
-struct Loan {
+struct BorrowedSymbol {
     ObjectId user;
     ObjectId lender;
     const Reference* reference;
 };
 
-/// The bindings of one lookup scope, sorted out once for all the rules.
+/// The bindings of one lookup hazard, sorted out once for all the rules.
 class Interposition {
 public:
     Interposition(const Context& context, const std::vector<ObjectId>& members);
 
-    const std::map<Rivals, std::vector<Capture>>& captures() const { return captures_; }
-    const std::vector<Loan>& loans() const { return loans_; }
+    const std::map<Rivals, std::vector<InterposedSymbol>>& interposed_symbols() const { return captures_; }
+    const std::vector<BorrowedSymbol>& borrowed_symbols() const { return loans_; }
 
     bool is_libc(ObjectId id) const { return is_libc_[id]; }
     bool links_to(ObjectId id, ObjectId library) const;
@@ -74,10 +74,10 @@ private:
     const HazardMemo* memo_;
     std::vector<ObjectId> libc_;
     std::vector<bool> is_libc_;
-    Digest libc_digest_;
+    CacheKey libc_digest_;
     std::vector<std::vector<ObjectId>> imports_;
-    std::map<Rivals, std::vector<Capture>> captures_;
-    std::vector<Loan> loans_;
+    std::map<Rivals, std::vector<InterposedSymbol>> captures_;
+    std::vector<BorrowedSymbol> loans_;
 };
 
 }  // namespace libdoctor

@@ -1,41 +1,41 @@
 #pragma once
 
 #include "diagnose/core/rule.h"
-#include "diagnose/hazards/scope.h"
+#include "diagnose/hazards/hazard_case.h"
 
 namespace libdoctor {
 
-inline bool wants_conflicts(const Scope& scope) { return scope.wanted >= Hazards::conflicts; }
-inline bool wants_all(const Scope& scope) { return scope.wanted == Hazards::all; }
+inline bool wants_conflicts(const HazardCase& hazard) { return hazard.wanted >= Hazards::conflicts; }
+inline bool wants_all(const HazardCase& hazard) { return hazard.wanted == Hazards::all; }
 
 // runtime_conflicts.cpp
-void find_mixed_layers(Scope& scope);
-void find_rival_runtimes(Scope& scope);
-void find_twins(Scope& scope);
+void find_mixed_layers(HazardCase& hazard);
+void find_rival_runtimes(HazardCase& hazard);
+void find_twins(HazardCase& hazard);
 // mixed_qt.cpp
-void find_mixed_qt(Scope& scope);
+void find_mixed_qt(HazardCase& hazard);
 // mpi_launchers.cpp
-void find_other_mpis_launcher(Scope& scope);
+void find_other_mpis_launcher(HazardCase& hazard);
 // duplicate_libraries.cpp
-void find_duplicates(Scope& scope);
+void find_duplicates(HazardCase& hazard);
 // symbol_conflicts.cpp
-void find_split_apis(Scope& scope);
-void find_hijacks(Scope& scope);
-void find_resized_copies(Scope& scope);
+void find_split_apis(HazardCase& hazard);
+void find_hijacks(HazardCase& hazard);
+void find_resized_copies(HazardCase& hazard);
 // stub_libraries.cpp
-void find_stubs(Scope& scope);
+void find_stubs(HazardCase& hazard);
 // link_hygiene.cpp
-void find_borrowed_symbols(Scope& scope);
-void find_unsafe_paths(Scope& scope);
-void find_unused_libraries(Scope& scope);
-void find_executable_stacks(Scope& scope);
-void find_duplicate_rpaths(Scope& scope);
+void find_borrowed_symbols(HazardCase& hazard);
+void find_unsafe_paths(HazardCase& hazard);
+void find_unused_libraries(HazardCase& hazard);
+void find_executable_stacks(HazardCase& hazard);
+void find_duplicate_rpaths(HazardCase& hazard);
 // lucky_names.cpp
-void find_relative_names(Scope& scope);
-void find_names_in_other_case(Scope& scope);
+void find_relative_names(HazardCase& hazard);
+void find_names_in_other_case(HazardCase& hazard);
 
 /// The rules that know most go first, and take their pairs of libraries away from the general ones.
-constexpr auto hazard_rules = std::to_array<Rule<Scope>>({
+constexpr auto hazard_rules = std::to_array<Rule<HazardCase>>({
     {"mixed-layers", on_all, find_mixed_layers},
     {"rival-runtimes", on_all, find_rival_runtimes, wants_conflicts},
     {"mixed-qt", on_linux, find_mixed_qt, wants_conflicts},

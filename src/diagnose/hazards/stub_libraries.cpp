@@ -17,19 +17,20 @@ bool is_stub(const Context& context, const FileId& file, const Binary& binary) {
 }
 
 /// A program may call itself anything, and is no library that a search has led to.
-void report_if_stub(Scope& scope, const Context& loaded, ObjectId stub, const std::string& how) {
+void report_if_stub(HazardCase& hazard, const Context& loaded, ObjectId stub, const std::string& how) {
     const Object& object = loaded.process[stub];
     const Attempt* found = loaded.process.attempt_for(stub);
     if (found == nullptr || !is_stub(loaded, object.file->status.id, *object.binary)) return;
-    Draft& draft = scope.warn(Code::stub_library, Cause::cuda, scope.target,
-                              fmt::format("{} is the CUDA toolkit's stub, not the driver", loaded.shown(stub)));
+    Draft& draft = hazard.warn(Code::stub_library, Cause::cuda, hazard.target,
+                               fmt::format("{} is the CUDA toolkit's stub, not the driver", loaded.shown(stub)));
     draft.finding.file = object.path;
     draft.finding.library = object.binary->soname();
 
     draft.explain(fmt::format("{}, and it is found through {}.", how, describe_rule(loaded, *found)));
     draft.explain("It is only for linking. Every call fails, so the program sees no GPU (CUDA error 34).");
     if (found->via == Via::library_path)
-        draft.propose({FixKind::environment, "Take its directory out of LD_LIBRARY_PATH"},
+        draft.propose({FixKind::environment,
+                       fmt::format("Take its directory out of {}", hazard.context.platform().library_path_variable)},
                       remove_from_library_path(found->entry));
     draft.advise(
         FixKind::install,
@@ -58,37 +59,37 @@ bool opens_by_name(const Object& object, const StubbedDriver& driver) {
            find_bytes(object.file->bytes().substr(0, largest_scanned), driver.soname) != std::string_view::npos;
 }
 
-void follow_dlopen(Scope& scope, const StubbedDriver& driver) {
-    for (const ObjectId id : scope.process.stages.back().members) {
-        if (!opens_by_name(scope.process[id], driver)) continue;
-        Launch launch = scope.context.launch;
-        launch.opens.push_back({.library = std::string(driver.soname), .caller = scope.process[id].path});
-        const Process process = scope.context.loader.load(launch);
-        const Context later = scope.context.under(launch, process);
+void follow_dlopen(HazardCase& hazard, const StubbedDriver& driver) {
+    for (const ObjectId id : hazard.process.stages.back().members) {
+        if (!opens_by_name(hazard.process[id], driver)) continue;
+        Launch launch = hazard.context.launch;
+        launch.opens.push_back({.library = std::string(driver.soname), .caller = hazard.process[id].path});
+        const Process process = hazard.context.loader.load(launch);
+        const Context later = hazard.context.under(launch, process);
         if (later.target() == no_object || !is_driver_stub(*process[later.target().value()].binary)) continue;
-        return report_if_stub(scope, later, later.target().value(),
-                              fmt::format("{} opens it by name when it first needs the GPU", scope.context.name(id)));
+        return report_if_stub(hazard, later, later.target().value(),
+                              fmt::format("{} opens it by name when it first needs the GPU", hazard.context.name(id)));
     }
 }
 
 }  // namespace
 
-void find_stubs(Scope& scope) {
-    std::vector<std::string> directories = scope.context.runtime().default_directories;
-    for (const SearchEntry& entry : search_entries(scope.context)) add_once(directories, entry.directory);
+void find_stubs(HazardCase& hazard) {
+    std::vector<std::string> directories = hazard.context.runtime().default_directories;
+    for (const SearchEntry& entry : search_entries(hazard.context)) add_once(directories, entry.directory);
 
     // A directory of stubs is one cause, however many of them are used.
-    const size_t drafts_before = scope.drafts.size();
+    const size_t drafts_before = hazard.drafts.size();
     for (const StubbedDriver& driver : stubbed_drivers()) {
-        const auto is_driver = [&](ObjectId id) { return scope.process[id].binary->soname() == driver.soname; };
-        if (const auto loaded = std::ranges::find_if(scope.members, is_driver); loaded != scope.members.end()) {
-            const MaybeObject user = scope.process[*loaded].parent;
-            report_if_stub(scope, scope.context, *loaded,
-                           user == no_object ? "It is opened" : scope.context.name(user.value()) + " needs it");
-        } else if (is_stub_in_reach(scope.context, driver.soname, directories)) {
-            follow_dlopen(scope, driver);
+        const auto is_driver = [&](ObjectId id) { return hazard.process[id].binary->soname() == driver.soname; };
+        if (const auto loaded = std::ranges::find_if(hazard.members, is_driver); loaded != hazard.members.end()) {
+            const MaybeObject user = hazard.process[*loaded].parent;
+            report_if_stub(hazard, hazard.context, *loaded,
+                           user == no_object ? "It is opened" : hazard.context.name(user.value()) + " needs it");
+        } else if (is_stub_in_reach(hazard.context, driver.soname, directories)) {
+            follow_dlopen(hazard, driver);
         }
-        if (scope.drafts.size() > drafts_before) return;
+        if (hazard.drafts.size() > drafts_before) return;
     }
 }
 

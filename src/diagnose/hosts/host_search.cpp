@@ -42,7 +42,7 @@ public:
         for (const std::string_view variable : {kind_.home_variable, std::string_view("CONDA_PREFIX")})
             if (is_absolute(value_of(*alone_.environment, variable)))
                 add_under(value_of(*alone_.environment, variable), true);
-        for (const std::string_view directory : split_words(value_of(*alone_.environment, "PATH"), ":"))
+        for (const std::string_view directory : alone_.platform().entries_of(value_of(*alone_.environment, "PATH")))
             for (const std::string_view program : split_words(kind_.programs))
                 if (is_absolute(directory)) add_matches(join_path(directory, base_name(program)), true);
         for (const std::string_view prefix : {"/usr/local", "/usr"}) add_under(prefix, true);

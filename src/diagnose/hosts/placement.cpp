@@ -4,7 +4,7 @@
 
 namespace libdoctor {
 
-Lacks::Lacks(const Process& process) {
+Unresolved::Unresolved(const Process& process) {
     constexpr size_t most_symbols = 32;
     for (const Request& request : process.requests)
         if (request.stage > 0 && is_unmet(request)) add_once(libraries, request.name);
@@ -16,9 +16,9 @@ Lacks::Lacks(const Process& process) {
     count = libraries.size() + open.size();
 }
 
-bool Lacks::has_library(std::string_view name) const { return contains(libraries, name); }
+bool Unresolved::has_library(std::string_view name) const { return contains(libraries, name); }
 
-size_t Lacks::supplied_by(const Binary& binary) const {
+size_t Unresolved::supplied_by(const Binary& binary) const {
     if (binary.count_exported(symbols) == 0) return 0;
     return static_cast<size_t>(
         std::ranges::count_if(symbols, [&](const SymbolName& name) { return binary.has_export(name); }));

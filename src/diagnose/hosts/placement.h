@@ -15,8 +15,8 @@ struct Placement {
 };
 
 /// What is unmet in all that a process opens. The program's own faults are not among it.
-struct Lacks {
-    explicit Lacks(const Process& process);
+struct Unresolved {
+    explicit Unresolved(const Process& process);
 
     std::vector<std::string> libraries;
     std::vector<SymbolName> symbols;  ///< An even sample.

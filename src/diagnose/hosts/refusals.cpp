@@ -93,7 +93,7 @@ void blame_numpy_release(HostCase& hosted) {
     draft.explain("NumPy refuses it as it is imported. What was built for NumPy 2 works with both.");
     draft.relate(cores[0], Role::provider);
     draft.advise(FixKind::rebuild, "Build it again with NumPy 2");
-    const InstalledPackage* numpy = context.packages.installer_of(cores[0]);
+    const InstalledPackage* numpy = context.packages.installed_owner_of(cores[0]);
     draft.advise(FixKind::command, "Go back to NumPy 1",
                  numpy == nullptr || numpy->is_of_system()
                      ? ""

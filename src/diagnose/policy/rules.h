@@ -2,7 +2,7 @@
 
 #include "diagnose/core/draft.h"
 #include "diagnose/core/rule.h"
-#include "diagnose/core/shipment.h"
+#include "diagnose/core/shipped_files.h"
 #include "knowledge/policies.h"
 
 namespace libdoctor {

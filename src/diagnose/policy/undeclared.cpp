@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "diagnose/core/shipment.h"
+#include "diagnose/core/shipped_files.h"
 #include "knowledge/libraries.h"
 #include "system/layered_tree.h"
 
@@ -56,7 +56,7 @@ private:
     }
 
     const PackageRecord* new_package(const std::string& name) const {
-        for (const std::optional<PackageRecord>& record : context_.shipment->packages->records)
+        for (const std::optional<PackageRecord>& record : context_.shipped->packages->records)
             if (record && contains(record->names, name)) return &*record;
         return nullptr;
     }
@@ -138,9 +138,9 @@ std::optional<Draft> left_out_of_control_data(const Context& context, const Requ
 }  // namespace
 
 Drafts undeclared_dependencies(const Context& context) {
-    if (context.shipment == nullptr || !context.shipment->packages || context.target() == no_object) return {};
-    const NewPackages& packages = *context.shipment->packages;
-    const std::optional<PackageRecord>& own = packages.records.at(context.shipment->own);
+    if (context.shipped == nullptr || !context.shipped->packages || context.target() == no_object) return {};
+    const NewPackages& packages = *context.shipped->packages;
+    const std::optional<PackageRecord>& own = packages.records.at(context.shipped->own);
     const auto real_path = [&](ObjectId id) { return context.files().resolved(context.process[id].path); };
     if (!packages.owners.contains(real_path(context.target().value()))) return {};
 

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "diagnose/core/driver_stub.h"
-#include "diagnose/core/nearby_files.h"
 #include "diagnose/fixes/proposals.h"
+#include "diagnose/fixes/unsafe_fixes.h"
+#include "diagnose/nearby/nearby_files.h"
 #include "environment/packages/distribution.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -16,12 +17,12 @@ namespace {
 SimilarFiles find_similar_files(const FailedSearch& search) {
     const std::string_view name = base_name(search.request.name);
     const std::string stem = lowercase(library_stem(name));
-    Survey survey = search.context.nearby.survey(search.context, search.request.requester, Reach::everywhere);
+    NearbyResults survey = search.context.nearby.survey(search.context, search.request.requester, Reach::everywhere);
     SimilarFiles found{.places = std::move(survey.places)};
-    for (Survey::File& file : survey.starting_with(stem)) {
+    for (NearbyResults::File& file : survey.starting_with(stem)) {
         const std::string_view other_stem = library_stem(file.path);
         if (other_stem.size() != stem.size() || lowercase(other_stem) != stem ||
-            search.context.is_off_limits(file.path))
+            is_off_limits(search.context, file.path))
             continue;
         const BinaryPointer library = search.context.usable_library(file.path);
         if (library && is_driver_stub(*library)) continue;
@@ -86,7 +87,7 @@ void FailedSearch::lead_to(const std::string& path, const std::string& wrong_ent
 }
 
 void FailedSearch::advise_package(const std::string& summary) {
-    std::string command = context.platform().is_native ? package_search_command(files(), request.name) : "";
+    std::string command = context.launch.has_system_files() ? package_search_command(files(), request.name) : "";
     const std::string sentence = command.empty() ? summary : summary + ". This finds its name";
     draft.advise(FixKind::install, sentence, std::move(command));
 }

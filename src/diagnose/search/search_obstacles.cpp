@@ -1,4 +1,3 @@
-#include <cerrno>
 
 #include <fmt/format.h>
 
@@ -76,8 +75,8 @@ void blame_kernel(FailedSearch& search) {
 }
 
 void blame_unreadable_file(FailedSearch& search) {
-    const Attempt* attempt =
-        find_attempt(search, [&](auto& each) { return each.error == EACCES && search.files().is_file(each.path); });
+    const Attempt* attempt = find_attempt(
+        search, [&](auto& each) { return each.error == Errno::access_denied && search.files().is_file(each.path); });
     if (attempt == nullptr) return;
     const std::string path = search.files().tidy(attempt->path);
     search.conclude(Cause::permission, fmt::format("but this user may not read {}", search.context.shown(path)));
@@ -87,7 +86,7 @@ void blame_unreadable_file(FailedSearch& search) {
 }
 
 void blame_closed_directory(FailedSearch& search) {
-    const Attempt* attempt = find_attempt(search, [](auto& each) { return each.error == EACCES; });
+    const Attempt* attempt = find_attempt(search, [](auto& each) { return each.error == Errno::access_denied; });
     if (attempt == nullptr) return;
     std::string closed = search.files().tidy(attempt->path);
     if (const auto link = search.files().read_link(closed)) closed = normalize(join_path(directory_of(closed), *link));
@@ -102,7 +101,8 @@ void blame_closed_directory(FailedSearch& search) {
 
 void blame_dangling_link(FailedSearch& search) {
     const Attempt* attempt = find_attempt(search, [&](const Attempt& each) {
-        return (each.error == ENOENT || each.error == ELOOP || each.error == ENOTDIR) &&
+        return (each.error == Errno::no_entry || each.error == Errno::link_loop ||
+                each.error == Errno::not_directory) &&
                each.outcome == Outcome::unopened && search.files().read_link(each.path);
     });
     if (attempt == nullptr) return;
@@ -110,7 +110,7 @@ void blame_dangling_link(FailedSearch& search) {
     const std::string target = search.files().read_link(link).or_empty();
     search.conclude(Cause::dangling_link,
                     fmt::format("but {} is a link to {}, which {}", search.context.shown(link), target,
-                                attempt->error == ELOOP ? "leads round in a loop" : "does not exist"));
+                                attempt->error == Errno::link_loop ? "leads round in a loop" : "does not exist"));
     search.draft.relate(link, Role::candidate);
     // A link that names the builder's directory often has its file right beside it.
     const std::string name(base_name(target));
@@ -143,11 +143,13 @@ void blame_ignored_place(FailedSearch& search) {
 void blame_abandoned_list(FailedSearch& search) {
     const auto& attempts = search.request.attempts;
     for (const Attempt& attempt : attempts) {
-        if (attempt.error == 0 || attempt.error == ENOENT || attempt.error == EACCES || attempt.entry.empty()) continue;
+        if (attempt.error == Errno::none || attempt.error == Errno::no_entry || attempt.error == Errno::access_denied ||
+            attempt.entry.empty())
+            continue;
         const Object* owner = attempt.owner == no_object ? nullptr : &search.context.process[attempt.owner.value()];
         const bool is_recorded = owner != nullptr && attempt.via != Via::library_path;
         for (const std::string_view entry :
-             is_recorded ? owner->binary->search_entries() : split(search.context.variable("LD_LIBRARY_PATH"), ":")) {
+             is_recorded ? owner->binary->search_entries() : search.context.library_path()) {
             const std::string path =
                 join_path(search.context.platform().with_origin(entry, owner == nullptr ? "" : owner->origin),
                           search.request.name);

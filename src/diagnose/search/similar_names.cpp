@@ -1,11 +1,10 @@
 
-#include <cerrno>
 
 #include <fmt/format.h>
 
-#include "diagnose/core/nearby_files.h"
 #include "diagnose/files/files.h"
 #include "diagnose/fixes/proposals.h"
+#include "diagnose/nearby/nearby_files.h"
 #include "diagnose/search/rules.h"
 #include "knowledge/libraries.h"
 #include "support/paths.h"
@@ -48,7 +47,7 @@ void blame_stale_cache(FailedSearch& search) {
     const SimilarFiles& similar = search.similar();
     const Runtime& runtime = search.context.runtime();
     const auto gone = std::ranges::find_if(search.request.attempts, [](const Attempt& attempt) {
-        return attempt.via == Via::cache && !attempt.path.empty() && attempt.error == ENOENT;
+        return attempt.via == Via::cache && !attempt.path.empty() && attempt.error == Errno::no_entry;
     });
     const auto listed = std::ranges::find_if(
         similar.usable, [&](const std::string& path) { return is_listed_for_cache(search, directory_of(path)); });

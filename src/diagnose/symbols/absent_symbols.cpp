@@ -9,7 +9,6 @@
 #include "knowledge/libraries.h"
 #include "support/cxx_name.h"
 #include "support/demangle.h"
-#include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -163,7 +162,7 @@ void blame_sanitizer(SymbolCase& symbols) {
         fmt::format("{} was compiled with -fsanitize, and the program has no runtime for that", symbols.name()));
     draft.finding.code = Code::not_loadable;
     draft.explain("A sanitizer's runtime must be the first thing that a program loads.");
-    for (const Survey::File& file : symbols.survey.libraries_with(symbols.context, sample_of(found))) {
+    for (const NearbyResults::File& file : symbols.survey.libraries_with(symbols.context, sample_of(found))) {
         const BinaryPointer runtime = is_sanitizer(file.path) ? symbols.context.usable_library(file.path) : nullptr;
         if (!runtime || !std::ranges::all_of(found, [&](auto& symbol) { return symbols.is_met_by(symbol, *runtime); }))
             continue;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/fixes/proposals.h"
+#include "diagnose/fixes/unsafe_fixes.h"
 #include "diagnose/symbols/rules.h"
 #include "knowledge/libraries.h"
 #include "support/paths.h"
@@ -36,7 +37,7 @@ std::vector<Provider> find_providers(SymbolCase& symbols) {
     for (const Object& object : context.process.objects) seen.insert(object.file->status.id);
 
     std::vector<Provider> providers;
-    for (const Survey::File& candidate : symbols.survey.libraries_with(context, sample_of(symbols.open))) {
+    for (const NearbyResults::File& candidate : symbols.survey.libraries_with(context, sample_of(symbols.open))) {
         const FileStatus status = context.files().status(candidate.path).or_empty();
         if (!seen.insert(status.id).second) continue;
         Provider provider{candidate.path, context.usable_library(candidate.path), status.size, candidate.distance};
@@ -44,7 +45,7 @@ std::vector<Provider> find_providers(SymbolCase& symbols) {
         for (const OpenSymbol& symbol : symbols.open)
             if (symbols.is_met_by(symbol, *provider.binary)) provider.has.push_back(symbol);
         if (provider.has.empty() || is_name_taken(context.process, provider.soname()) ||
-            context.is_off_limits(provider.path))
+            is_off_limits(context, provider.path))
             continue;
 
         std::string by_soname = join_path(directory_of(provider.path), provider.soname());

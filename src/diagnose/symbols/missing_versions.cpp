@@ -71,7 +71,7 @@ Draft missing_versions(const Context& context, const std::vector<VersionMiss>& m
         const std::vector<std::string_view> defined = copy.defined_versions();
         return std::ranges::all_of(misses, [&](const VersionMiss& miss) { return contains(defined, miss.version); });
     };
-    const Survey survey = context.nearby.survey(context, first.requester, Reach::likely);
+    const NearbyResults survey = context.nearby.survey(context, first.requester, Reach::likely);
     if (const auto better = find_shadowed_copy(context, survey, first.library, has_them_all)) {
         blame_shadowing(draft, context, first.requester, first.library, better->path);
     } else {

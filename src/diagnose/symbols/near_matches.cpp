@@ -82,8 +82,7 @@ std::map<std::string_view, NearMatch> find_near_matches(const SymbolCase& symbol
 
     constexpr size_t libraries_for_a_thread = 4;
     std::vector<std::vector<Definition>> alike(suspects.size());
-    for_each_in_parallel(suspects.size(),
-                         threads_for(suspects.size() / libraries_for_a_thread, symbols.context.nearby.jobs()),
+    for_each_in_parallel(suspects.size(), libraries_for_a_thread,
                          [&](size_t i) { alike[i] = exports_like(symbols.context, suspects[i], keys); });
 
     std::map<std::string_view, NearMatch> found;
@@ -170,7 +169,7 @@ std::vector<Suspect> dropped_suspects(const SymbolCase& symbols) {
     for (const SearchEntry& entry : search_entries(context)) {
         if (entry.owner != symbols.id || contains(context.runtime().default_directories, entry.directory)) continue;
         const std::vector<std::string>& all =
-            context.nearby.shelf_in(context.files(), context.files().tidy(entry.directory)).paths();
+            context.nearby.index_of(context.files(), context.files().tidy(entry.directory)).paths();
         for (const std::string& path : std::span(all).first(std::min(all.size(), most_of_one_folder)))
             if (base_name(path).starts_with("lib") && is_library_name(path)) paths.push_back(&path);
     }

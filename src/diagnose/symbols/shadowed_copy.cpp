@@ -4,9 +4,9 @@
 
 #include "diagnose/core/search_paths.h"
 #include "diagnose/fixes/proposals.h"
+#include "diagnose/fixes/unsafe_fixes.h"
 #include "knowledge/libraries.h"
 #include "support/paths.h"
-#include "support/text.h"
 
 namespace libdoctor {
 namespace {
@@ -35,14 +35,14 @@ void explain_loss(Draft& draft, const Context& context, ObjectId needy, ObjectId
 
 }  // namespace
 
-std::optional<ShadowedCopy> find_shadowed_copy(const Context& context, const Survey& survey, ObjectId library,
+std::optional<ShadowedCopy> find_shadowed_copy(const Context& context, const NearbyResults& survey, ObjectId library,
                                                const CopyTest& is_better) {
     const Object& winner = context.process[library];
     const std::string_view name = winner.true_name();
     if (context.process.attempt_for(library) == nullptr || is_part_of_libc(name) || library == context.target())
         return std::nullopt;
-    for (const Survey::File& other : survey.starting_with(name)) {
-        if (!base_name(other.path).starts_with(name) || context.is_off_limits(other.path)) continue;
+    for (const NearbyResults::File& other : survey.starting_with(name)) {
+        if (!base_name(other.path).starts_with(name) || is_off_limits(context, other.path)) continue;
         BinaryPointer copy = context.usable_library(other.path);
         // One with a longer name counts where only its link is gone.
         const bool has_name =

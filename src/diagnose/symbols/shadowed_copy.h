@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/core/draft.h"
-#include "diagnose/core/nearby_files.h"
+#include "diagnose/nearby/nearby_files.h"
 
 namespace libdoctor {
 
@@ -13,7 +13,7 @@ struct ShadowedCopy {
 using CopyTest = std::function<bool(const Binary&)>;
 
 /// The nearest other copy of a loaded library that passes the test.
-std::optional<ShadowedCopy> find_shadowed_copy(const Context& context, const Survey& survey, ObjectId library,
+std::optional<ShadowedCopy> find_shadowed_copy(const Context& context, const NearbyResults& survey, ObjectId library,
                                                const CopyTest& is_better);
 
 /// Writes the cause "shadowed" into the draft, with the setting that made the better copy lose.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "diagnose/core/draft.h"
-#include "diagnose/core/nearby_files.h"
 #include "diagnose/core/unresolved.h"
+#include "diagnose/nearby/nearby_files.h"
 
 namespace libdoctor {
 
@@ -11,7 +11,7 @@ struct SymbolCase {
     const Context& context;
     ObjectId id;
     OpenSymbols open;  ///< A rule removes those that it explains.
-    Survey survey;
+    NearbyResults survey;
     Drafts drafts;
 
     bool is_settled() const { return open.empty(); }

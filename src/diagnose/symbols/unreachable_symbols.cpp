@@ -193,7 +193,7 @@ void blame_static_archive(SymbolCase& symbols) {
     for (const OpenSymbol& symbol : symbols.open) names.push_back(symbol.reference->name);
     std::set<FileId> seen;
     std::vector<std::pair<std::string, std::unordered_set<std::string_view>>> archives;
-    for (const Survey::File& file : symbols.survey.archives_with(symbols.context, names)) {
+    for (const NearbyResults::File& file : symbols.survey.archives_with(symbols.context, names)) {
         if (!seen.insert(files.status(file.path).or_empty().id).second) continue;
         const MappedFile archive = files.map(file.path).or_empty();
         std::unordered_set<std::string_view> has;

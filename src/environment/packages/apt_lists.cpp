@@ -19,13 +19,13 @@ void add_package_names(std::string_view lines, std::vector<std::string>& names) 
     }
 }
 
-void read_plain_list(std::string_view list, unsigned jobs, std::vector<std::string>& names) {
+void read_plain_list(std::string_view list, std::vector<std::string>& names) {
     constexpr size_t piece_size = 4U << 20U;
     const auto start_of = [&](size_t piece) {
         return piece == 0 ? 0 : std::min(list.find('\n', piece * piece_size), list.size());
     };
     std::vector<std::vector<std::string>> pieces((list.size() / piece_size) + 1);
-    for_each_in_parallel(pieces.size(), jobs, [&](size_t i) {
+    for_each_in_parallel(pieces.size(), 1, [&](size_t i) {
         add_package_names(list.substr(start_of(i), start_of(i + 1) - start_of(i)), pieces[i]);
     });
     for (std::vector<std::string>& piece : pieces) append(names, std::move(piece));
@@ -44,16 +44,11 @@ void read_compressed_list(std::string_view list, std::vector<std::string>& names
 
 }  // namespace
 
-std::vector<std::string> read_apt_lists(const FileTree& files, unsigned jobs) {
+std::vector<std::string> read_apt_lists(const FileTree& files) {
     std::vector<std::string> names;
     for (const std::string& path : files.glob("/var/lib/apt/lists/*_Packages*")) {
         const MappedFile list = map_record(files, path);
-        try {
-            path.ends_with("_Packages") ? read_plain_list(list.bytes(), jobs, names)
-                                        : read_compressed_list(list.bytes(), names);
-        } catch (const MissingModule&) {
-            return {};  // Part of the lists would pass for all that there is.
-        }
+        path.ends_with("_Packages") ? read_plain_list(list.bytes(), names) : read_compressed_list(list.bytes(), names);
     }
     std::ranges::stable_sort(names);  // Merging gains from their being in order, by and large.
     return names;

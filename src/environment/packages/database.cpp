@@ -72,7 +72,7 @@ bool InstalledPackage::ships_any_version_of(std::string_view library) const {
     });
 }
 
-PackageDatabase::PackageDatabase(const FileTree& files, Records records, unsigned jobs) : files_(files), jobs_(jobs) {
+PackageDatabase::PackageDatabase(const FileTree& files, Records records) : files_(files) {
     for (PackageRecord& record : records) {
         const std::vector<std::string> names = std::move(record.names);
         const InstalledPackage& package = packages_.emplace_back(*this, std::move(record));
@@ -90,7 +90,7 @@ const InstalledPackage* PackageDatabase::meeting(const Requirement& requirement)
 PackageDatabase::Index PackageDatabase::read_index() const {
     constexpr size_t packages_for_a_thread = 8;
     std::vector<std::vector<uint32_t>> hashes(packages_.size());
-    for_each_in_parallel(packages_.size(), threads_for(packages_.size() / packages_for_a_thread, jobs_), [&](size_t i) {
+    for_each_in_parallel(packages_.size(), packages_for_a_thread, [&](size_t i) {
         for (const std::string& path : own_files(packages_[i])) hashes[i].push_back(hash_of_name(base_name(path)));
     });
     Index index;

@@ -62,8 +62,7 @@ struct ListedFile {
 /// The packages of one manager in one place. Safe from several threads.
 class PackageDatabase {
 public:
-    /// Up to `jobs` threads read the records, where all are needed.
-    PackageDatabase(const FileTree& files, Records records, unsigned jobs);
+    PackageDatabase(const FileTree& files, Records records);
 
     /// The path must hold no symlink. Null if no record lists it.
     const InstalledPackage* owner_of(const std::string& path) const;
@@ -76,9 +75,6 @@ public:
 
     /// The same, for a whole path.
     std::vector<ListedFile> files_at(const std::string& path) const;
-
-    /// For where many questions are sure to come.
-    void read_ahead() const { index(); }
 
     const std::deque<InstalledPackage>& packages() const { return packages_; }
     const FileTree& files() const { return files_; }
@@ -97,7 +93,6 @@ private:
     bool is_same_place(const std::string& listed, const std::string& path) const;
 
     const FileTree& files_;
-    unsigned jobs_;
     std::deque<InstalledPackage> packages_;
     std::unordered_map<std::string, const InstalledPackage*> by_name_;
     mutable std::atomic<unsigned> questions_ = 0;

@@ -4,16 +4,27 @@
 #include "environment/prefixes.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/module.h"
 
 namespace libdoctor {
 namespace {
 
-std::unique_ptr<std::deque<PackageDatabase>> databases_of(const FileTree& files, unsigned jobs,
-                                                          std::vector<Records> all) {
+std::unique_ptr<std::deque<PackageDatabase>> databases_of(const FileTree& files, std::vector<Records> all) {
     auto databases = std::make_unique<std::deque<PackageDatabase>>();
     for (Records& records : all)
-        if (!records.empty()) databases->emplace_back(files, std::move(records), jobs);
+        if (!records.empty()) databases->emplace_back(files, std::move(records));
     return databases;
+}
+
+/// Empty if this build has no module to read it with. A part of it would pass for all that there is.
+template <class Value>
+Value unless_missing(Value (*read)(const FileTree&), const FileTree& files, std::atomic<bool>& is_missing) {
+    try {
+        return read(files);
+    } catch (const MissingModule&) {
+        is_missing = true;
+        return {};
+    }
 }
 
 bool may_be_of_system(const std::string& path) {
@@ -30,17 +41,16 @@ bool may_have_outer_owner(const InstalledPackage& package) {
 const InstalledPackages::Databases& InstalledPackages::databases_in(const std::string& directory) const {
     return *by_directory_.get(directory, [&] {
         const bool is_npms = base_name(directory) == "node_modules";
-        return databases_of(files_, jobs_,
-                            {read_pip_records(files_, directory), read_conda_records(files_, directory),
-                             is_npms ? read_npm_records(files_, directory) : Records(),
-                             read_r_record(files_, directory), read_homebrew_record(files_, directory)});
+        return databases_of(files_, {read_pip_records(files_, directory), read_conda_records(files_, directory),
+                                     is_npms ? read_npm_records(files_, directory) : Records(),
+                                     read_r_record(files_, directory), read_homebrew_record(files_, directory)});
     });
 }
 
 const InstalledPackages::Databases& InstalledPackages::system_databases() const {
     return *of_system_.get([&] {
-        return databases_of(files_, jobs_,
-                            {read_dpkg_records(files_), read_apk_records(files_), read_rpm_records(files_)});
+        return databases_of(files_, {read_dpkg_records(files_), read_apk_records(files_),
+                                     unless_missing(read_rpm_records, files_, lacks_rpm_records_)});
     });
 }
 
@@ -75,16 +85,12 @@ const InstalledPackage* InstalledPackages::find_owner(const std::string& real) c
     return inner;
 }
 
-void InstalledPackages::read_ahead(const std::string& path) const {
-    if (const InstalledPackage* owner = owner_of(path)) owner->database().read_ahead();
-}
-
 std::optional<Package> InstalledPackages::name_of_owner(const std::string& path) const {
     const InstalledPackage* owner = owner_of(path);
     return owner == nullptr ? std::nullopt : std::optional(owner->id());
 }
 
-const InstalledPackage* InstalledPackages::installer_of(const std::string& path) const {
+const InstalledPackage* InstalledPackages::installed_owner_of(const std::string& path) const {
     const InstalledPackage* owner = owner_of(path);
     return owner != nullptr && owner->was_installed() ? owner : nullptr;
 }
@@ -118,13 +124,20 @@ std::vector<const InstalledPackage*> InstalledPackages::of_environment(const std
 }
 
 const std::vector<std::string>& InstalledPackages::offered_by_apt() const {
-    return offered_by_apt_.get([&] { return read_apt_lists(files_, jobs_); });
+    return offered_by_apt_.get([&] { return unless_missing(read_apt_lists, files_, lacks_apt_lists_); });
 }
 
 const InstalledPackage* InstalledPackages::system_package(const std::string& name) const {
     for (const PackageDatabase& database : system_databases())
         if (const InstalledPackage* package = database.meeting({{name}})) return package;
     return nullptr;
+}
+
+std::vector<std::string> InstalledPackages::unreadable_records() const {
+    std::vector<std::string> names;
+    if (lacks_rpm_records_) names.emplace_back("RPM's package records");
+    if (lacks_apt_lists_) names.emplace_back("apt's compressed package lists");
+    return names;
 }
 
 }  // namespace libdoctor

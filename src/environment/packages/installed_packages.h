@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <set>
@@ -16,7 +17,7 @@ class InstalledPackages {
 public:
     using Databases = std::deque<PackageDatabase>;
 
-    explicit InstalledPackages(const FileTree& files, unsigned jobs = 1) : files_(files), jobs_(jobs) {}
+    explicit InstalledPackages(const FileTree& files) : files_(files) {}
 
     const FileTree& files() const { return files_; }
 
@@ -24,7 +25,7 @@ public:
     const InstalledPackage* owner_of(const std::string& path) const;
     std::optional<Package> name_of_owner(const std::string& path) const;
     /// The same, but null also for a file that its user built.
-    const InstalledPackage* installer_of(const std::string& path) const;
+    const InstalledPackage* installed_owner_of(const std::string& path) const;
     /// All that list it, where one may have written over another's.
     std::vector<const InstalledPackage*> owners_of(const std::string& path) const;
 
@@ -51,12 +52,12 @@ public:
         return offered_for_.get(library, [&] { return choose(library, offered_by_apt()); });
     }
 
-    /// Reads the records that questions about this file and its many neighbours will need.
-    void read_ahead(const std::string& path) const;
-
     const Databases& system_databases() const;
     /// The system's package that goes by this name, or provides it. Null if there is none.
     const InstalledPackage* system_package(const std::string& name) const;
+
+    /// Those that were asked for, and that this build of libdoctor cannot read.
+    std::vector<std::string> unreadable_records() const;
 
 private:
     const InstalledPackage* find_owner(const std::string& real) const;
@@ -64,11 +65,13 @@ private:
     std::vector<const PackageDatabase*> databases_above(const std::string& path, bool with_system) const;
 
     const FileTree& files_;
-    unsigned jobs_;
     Memo<std::string, std::unique_ptr<Databases>> by_directory_;
     Lazy<std::unique_ptr<Databases>> of_system_;
     Memo<std::string, const InstalledPackage*> owners_;  ///< By path.
     Lazy<std::vector<std::string>> offered_by_apt_;
+
+    mutable std::atomic<bool> lacks_rpm_records_ = false;
+    mutable std::atomic<bool> lacks_apt_lists_ = false;
     Memo<std::string, std::string> offered_for_;
     Memo<std::string, std::optional<Move>> moves_;
 };

@@ -53,13 +53,9 @@ Records read_rpm_records(const FileTree& files) {
     if (place == places.end()) return {};
     Records records;
     const auto take = [&](std::string_view blob) { append(records, read_rpm_header(blob)); };
-    try {
-        const SqliteModule& sqlite = sqlite_module();
-        std::string database = map_record(files, *place).copy(0);
-        sqlite.for_each_row(database, "SELECT blob FROM Packages", take);
-    } catch (const MissingModule&) {
-        return {};
-    }
+    const SqliteModule& sqlite = sqlite_module();
+    std::string database = map_record(files, *place).copy(0);
+    sqlite.for_each_row(database, "SELECT blob FROM Packages", take);
     return records;
 }
 

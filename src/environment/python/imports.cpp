@@ -5,9 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "support/parallel.h"
 #include "support/paths.h"
-#include "support/task_group.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -127,11 +125,11 @@ std::string_view top_package_of(std::string_view module) { return module.substr(
 /// Follows a package's imports of its own modules, the certain ones first.
 class ImportWalk {
 public:
-    ImportWalk(const FileTree& files, const std::string& site, const std::string& start, unsigned jobs)
+    ImportWalk(const FileTree& files, const std::string& site, const std::string& start)
         : files_(files),
           site_(site),
           package_(top_package_of(start)),
-          jobs_(thread_count(jobs)),
+
           certain_{{start, true}} {}
 
     PackageImports run() {
@@ -150,8 +148,7 @@ public:
 
             const std::string parent = absolute_module("..", module);
             if (!parent.empty()) queue.push_back({parent, is_certain});
-            if (!read_.contains(module)) read_with_next(module, queue);
-            ModuleScript script = std::move(read_.extract(module).mapped());
+            ModuleScript script = read_module(files_, site_, module);
             if (script.exists) ++scripts;
             result.loading_code += script.loading_code;
             for (Import& next : script.imports) {
@@ -163,26 +160,12 @@ public:
     }
 
 private:
-    /// One large package would otherwise keep all threads but one waiting.
-    void read_with_next(const std::string& module, const std::deque<Import>& queue) {
-        constexpr size_t modules_for_a_thread = 4;
-        const size_t most = 1 + (4 * modules_for_a_thread * (jobs_ - 1));
-        std::vector batch{read_.try_emplace(module).first};
-        for (auto next = queue.begin(); next != queue.end() && batch.size() < most; ++next)
-            if (top_package_of(next->module) == package_ && !seen_.contains(next->module))
-                if (const auto [entry, is_new] = read_.try_emplace(next->module); is_new) batch.push_back(entry);
-        for_each_in_parallel(batch.size(), threads_for(batch.size() / modules_for_a_thread, jobs_),
-                             [&](size_t i) { batch[i]->second = read_module(files_, site_, batch[i]->first); });
-    }
-
     const FileTree& files_;
     const std::string& site_;
     std::string package_;
-    unsigned jobs_;
     std::deque<Import> certain_;
     std::deque<Import> possible_;
     std::set<std::string> seen_;
-    std::map<std::string, ModuleScript> read_;  ///< Ahead of their turn.
 };
 
 PythonPlace place_in(const std::string& site, std::string_view path) {
@@ -211,9 +194,8 @@ std::optional<PythonPlace> python_place_of(const FileTree& files, const std::str
 bool PackageImports::opens_globally() const { return has_part(loading_code, "RTLD_GLOBAL"); }
 
 const PackageImports& PythonImports::of(const std::string& site, const std::string& package) const {
-    return by_folder_.get(join_path(site, package), [&] {
-        return package.empty() ? PackageImports() : ImportWalk(files_, site, package, jobs_).run();
-    });
+    return by_folder_.get(join_path(site, package),
+                          [&] { return package.empty() ? PackageImports() : ImportWalk(files_, site, package).run(); });
 }
 
 }  // namespace libdoctor

@@ -34,14 +34,13 @@ struct PackageImports {
 /// Reads the import statements of Python packages, each once. Nothing is run. Safe from several threads.
 class PythonImports {
 public:
-    explicit PythonImports(const FileTree& files, unsigned jobs = 1) : files_(files), jobs_(jobs) {}
+    explicit PythonImports(const FileTree& files) : files_(files) {}
 
     /// The package may also be a module, or a part of another such as a.b.
     const PackageImports& of(const std::string& site, const std::string& package) const;
 
 private:
     const FileTree& files_;
-    unsigned jobs_;
     Memo<std::string, PackageImports> by_folder_;
 };
 

@@ -3,6 +3,7 @@
 #include "format/binary.h"
 #include "format/elf/notes.h"
 #include "format/elf/relocations.h"
+#include "format/opened_file.h"
 #include "support/lazy.h"
 #include "support/memo.h"
 
@@ -98,6 +99,10 @@ public:
     std::span<const GpuCode> gpu_code() const override;
     std::span<const DeclaredOpen> declared_opens() const override;
 
+    // The format has none of these.
+    bool is_opaque() const override { return false; }
+    std::string spelling(std::string_view name) const override { return std::string(name); }
+
 private:
     std::string_view fatbin() const;
 
@@ -120,5 +125,10 @@ private:
     Lazy<std::vector<GpuCode>> gpu_code_;
     Lazy<std::vector<DeclaredOpen>> declared_opens_;
 };
+
+/// Null unless the file is well-formed ELF.
+inline const ElfFile* elf_of(const OpenedFile& file) {
+    return file.format == BinaryFormat::elf ? static_cast<const ElfFile*>(file.any_binary()) : nullptr;
+}
 
 }  // namespace libdoctor

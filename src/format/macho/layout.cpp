@@ -58,7 +58,7 @@ public:
                 layout_.symbols = range(command, 8, 16, "the symbol table");
                 layout_.strings = range(command, 16, 1, "the string table");
                 return;
-            default: return check_other(static_cast<uint32_t>(kind), command);
+            default: return read_other(static_cast<uint32_t>(kind), command);
         }
     }
 
@@ -106,14 +106,26 @@ private:
         }
     }
 
-    void check_other(uint32_t kind, const Bytes& command) {
+    void read_other(uint32_t kind, const Bytes& command) {
         constexpr uint32_t dyld_info = 0x22;
-        if ((kind & ~required_bit) == dyld_info)
-            for (uint64_t field = 8; field < 48; field += 8) range(command, field, 1, "dyld's information");
-        else if (kind == 0x80000033 || kind == 0x80000034)
-            range(command, 8, 1, "the exports or fixups");
-        else if ((kind & required_bit) != 0 && kind != 0x80000028 && kind != 0x80000035)  // LC_MAIN, LC_FILESET_ENTRY
+        constexpr uint32_t export_trie = 0x80000033;
+        constexpr uint32_t chained_fixups = 0x80000034;
+        if ((kind & ~required_bit) == dyld_info) {
+            const auto table = [&](uint64_t field) { return range(command, field, 1, "dyld's information"); };
+            table(8);
+            layout_.has_dyld_info = true;
+            layout_.binds = table(16);
+            layout_.weak_binds = table(24);
+            layout_.lazy_binds = table(32);
+            layout_.export_trie = table(40);
+        } else if (kind == export_trie) {
+            layout_.export_trie = range(command, 8, 1, "the exports or fixups");
+        } else if (kind == chained_fixups) {
+            layout_.chained_fixups = range(command, 8, 1, "the exports or fixups");
+        } else if ((kind & required_bit) != 0 && kind != 0x80000028 &&
+                   kind != 0x80000035) {  // LC_MAIN, LC_FILESET_ENTRY
             layout_.unknown_required_command = kind;
+        }
     }
 
     MachoLayout& layout_;

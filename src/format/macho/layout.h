@@ -78,6 +78,13 @@ struct MachoLayout {
     Bytes signature;
     Bytes symbols;
     Bytes strings;
+
+    bool has_dyld_info = false;
+    Bytes binds;
+    Bytes weak_binds;
+    Bytes lazy_binds;
+    Bytes chained_fixups;
+    std::optional<Bytes> export_trie;
 };
 
 bool has_macho_magic(std::string_view bytes);

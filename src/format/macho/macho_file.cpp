@@ -26,7 +26,7 @@ const MachoFile::Tables& MachoFile::tables() const {
 MachoFile::Tables MachoFile::read_tables() const {
     Tables read;
     try {
-        read.symbols = layout_.commands.empty() ? MachoSymbols{.exports = stub_.exports} : reader_->read(layout_);
+        read.symbols = layout_.commands.empty() ? MachoSymbols{.exports = stub_.exports} : read_macho_symbols(layout_);
     } catch (const Malformed& error) {
         read.damage = error.what();
     }
@@ -124,6 +124,13 @@ std::vector<Definition> MachoFile::unexported() const {
 
 std::string MachoFile::spelling(std::string_view name) const {
     return (name == "dyld_stub_binder" ? "" : "_") + std::string(name);
+}
+
+std::vector<const MachoFile*> slices_of(const OpenedFile& file) {
+    std::vector<const MachoFile*> slices;
+    for (const auto& binary : file.binaries)
+        if (file.format == BinaryFormat::mach_o) slices.push_back(static_cast<const MachoFile*>(binary.get()));
+    return slices;
 }
 
 }  // namespace libdoctor

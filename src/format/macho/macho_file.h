@@ -6,6 +6,7 @@
 #include "format/macho/signature.h"
 #include "format/macho/symbols.h"
 #include "format/macho/text_stub.h"
+#include "format/opened_file.h"
 #include "support/lazy.h"
 
 namespace libdoctor {
@@ -14,9 +15,7 @@ namespace libdoctor {
 /// Names are given without the underscore that Mach-O puts before them, so that they read as in ELF.
 class MachoFile final : public Binary {
 public:
-    /// A layout without load commands needs no reader.
-    MachoFile(MachoLayout layout, std::shared_ptr<const MachoSymbolReader> reader)
-        : layout_(std::move(layout)), reader_(std::move(reader)) {}
+    explicit MachoFile(MachoLayout layout) : layout_(std::move(layout)) {}
     MachoFile(TextStub stub, const Architecture& architecture);
 
     const MachoLayout& layout() const { return layout_; }
@@ -53,6 +52,26 @@ public:
     bool is_opaque() const override { return stub_.is_assumed; }
     std::string spelling(std::string_view name) const override;
 
+    // The format has none of these.
+    std::string_view interpreter() const override { return {}; }
+    std::optional<Libc> libc() const override { return std::nullopt; }
+    bool is_for_android() const override { return false; }
+    std::string_view foreign_system() const override { return {}; }
+    unsigned x86_level() const override { return 0; }
+    bool needs_glibc_relr() const override { return false; }
+    bool has_runpath() const override { return false; }
+    std::vector<std::string_view> defined_versions() const override { return {}; }
+    std::vector<NeededVersion> needed_versions() const override { return {}; }
+    std::vector<std::string_view> code_and_data() const override { return {}; }
+    std::string_view bytes_at(uint64_t) const override { return {}; }
+    std::optional<uint64_t> code_size() const override { return std::nullopt; }
+    std::string_view section(std::string_view /*name*/) const override { return {}; }
+    std::string_view constants_from(std::string_view /*text*/) const override { return {}; }
+    std::map<uint64_t, uint64_t> relocated_pointers() const override { return {}; }
+    bool has_gpu_code() const override { return false; }
+    std::span<const GpuCode> gpu_code() const override { return {}; }
+    std::span<const DeclaredOpen> declared_opens() const override { return {}; }
+
 private:
     struct Tables {
         MachoSymbols symbols;
@@ -66,9 +85,17 @@ private:
 
     TextStub stub_;
     MachoLayout layout_;
-    std::shared_ptr<const MachoSymbolReader> reader_;
+
     Lazy<Tables> tables_;
     Lazy<MachoSignature> signature_;
 };
+
+/// The slice that dyld would pick for a process of that architecture, or null.
+inline const MachoFile* slice_for(const OpenedFile& file, const Architecture& process) {
+    return file.format == BinaryFormat::mach_o ? static_cast<const MachoFile*>(file.binary_for(process)) : nullptr;
+}
+
+/// None unless the file is well-formed Mach-O.
+std::vector<const MachoFile*> slices_of(const OpenedFile& file);
 
 }  // namespace libdoctor

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "format/macho/digest_module.h"
+#include "format/digest_module.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -65,6 +65,15 @@ PageHashes page_hashes(const MachoLayout& layout, const Bytes& directory, std::s
             digest_module().hash_pages(algorithm, code.substr(0, limit), page_size, hash_size)};
 }
 
+MachoSignature::State compare_pages(const MachoLayout& layout, const Bytes& directory) {
+    try {
+        const PageHashes hashes = page_hashes(layout, directory, layout.bytes.text());
+        return hashes.stored == hashes.fresh ? MachoSignature::State::valid : MachoSignature::State::stale;
+    } catch (const MissingModule&) {
+        return MachoSignature::State::unchecked;
+    }
+}
+
 }  // namespace
 
 MachoSignature read_signature(const MachoLayout& layout) {
@@ -77,9 +86,8 @@ MachoSignature read_signature(const MachoLayout& layout) {
             return (flags & hardened_flag) != 0 && !is_entitled(blobs.entitlements, entitlement);
         };
         const uint32_t team = directory.read<uint32_t>(8) >= first_version_with_team ? directory.read<uint32_t>(48) : 0;
-        const PageHashes hashes = page_hashes(layout, directory, layout.bytes.text());
         return {
-            .state = hashes.stored == hashes.fresh ? MachoSignature::State::valid : MachoSignature::State::stale,
+            .state = compare_pages(layout, directory),
             .is_ad_hoc = (flags & ad_hoc_flag) != 0,
             .ignores_environment =
                 (flags & restrict_flag) != 0 || is_hardened_without("allow-dyld-environment-variables"),

@@ -8,7 +8,7 @@ namespace libdoctor {
 
 /// What a slice's code signature shows. Matching hashes say nothing of certificates or notarization.
 struct MachoSignature {
-    enum class State : uint8_t { missing, valid, stale };
+    enum class State : uint8_t { missing, valid, stale, unchecked };
 
     State state = State::missing;
     bool is_ad_hoc = false;

@@ -1,17 +1,19 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "format/macho/layout.h"
-#include "format/macho/reader_protocol.h"
-#include "system/helper_program.h"
 
 namespace libdoctor {
 
+// Library ordinals that name no library. 0 is the image itself.
+constexpr int main_executable = -1;
+constexpr int flat_lookup = -2;
+constexpr int weak_coalescing = -3;
+
 struct MachoImport {
-    std::string name;
+    std::string_view name;
     int ordinal = 0;
     bool weak = false;
     bool lazy = false;
@@ -25,18 +27,11 @@ struct MachoExport {
 };
 
 struct MachoSymbols {
-    std::vector<MachoImport> imports;
+    std::vector<MachoImport> imports;  ///< Sorted, with one for each name and library.
     std::vector<MachoExport> exports;
 };
 
-/// Reads bind opcodes or chained fixups, and export tries, with LIEF in a helper program.
-class MachoSymbolReader {
-public:
-    /// Throws Malformed.
-    MachoSymbols read(const MachoLayout& layout) const;
-
-private:
-    HelperProgram lief_{"lief", "reading Mach-O"};
-};
+/// From chained fixups, bind opcodes or the old symbol table, whichever the file has. Throws Malformed.
+MachoSymbols read_macho_symbols(const MachoLayout& layout);
 
 }  // namespace libdoctor

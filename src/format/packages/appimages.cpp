@@ -1,11 +1,10 @@
 #include "format/packages/appimages.h"
 
-#include <sys/stat.h>
-
 #include <fmt/format.h>
 
 #include "format/packages/squashfs_protocol.h"
 #include "support/text.h"
+#include "system/file_tree.h"
 #include "system/helper_program.h"
 
 namespace libdoctor {
@@ -35,9 +34,9 @@ void read_squashfs(const std::string& path, uint64_t offset, const EntryVisitor&
                            .mode = mode & 07777U,
                            .stated_size = leading_number(fields.at(1)),
                            .read = [&] { return ask(SquashfsRequest::read); }};
-        if (S_ISREG(mode)) entry.kind = Kind::file;
-        if (S_ISDIR(mode)) entry.kind = Kind::directory;
-        if (S_ISLNK(mode)) entry.kind = Kind::symlink;
+        if (type_in_mode(mode) == FileType::regular) entry.kind = Kind::file;
+        if (type_in_mode(mode) == FileType::directory) entry.kind = Kind::directory;
+        if (type_in_mode(mode) == FileType::link) entry.kind = Kind::symlink;
         visit(entry);
     }
 }

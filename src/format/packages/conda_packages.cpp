@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "format/elf/layout.h"
 #include "format/macho/signature.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -64,8 +63,8 @@ bool finish_conda_package(PackedTree& tree, const std::string& prefix) {
     for (const auto& [name, placeholder] : binary_placeholders(tree, info)) {
         const std::string path = normalize(join_path(prefix, normalize("/" + name).substr(1)));
         const MappedFile file = tree.map(path).or_empty();
-        const bool is_macho = has_macho_magic(file.bytes());
-        if (placeholder.size() < prefix.size() || (!is_macho && !has_elf_magic(file.bytes()))) continue;
+        const bool is_macho = format_of(file.bytes()) == BinaryFormat::mach_o;
+        if (placeholder.size() < prefix.size() || !format_of(file.bytes())) continue;
         std::string bytes = file.copy(0);
         replace_in_strings(bytes, placeholder, prefix);
         if (is_macho) sign_again(file.bytes(), bytes);

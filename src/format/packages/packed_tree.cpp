@@ -1,10 +1,10 @@
 #include "format/packages/packed_tree.h"
 
-#include <cerrno>
 #include <climits>
 
 #include <fmt/format.h>
 
+#include "format/binary_format.h"
 #include "format/elf/layout.h"
 #include "format/macho/layout.h"
 #include "libdoctor/error.h"
@@ -18,8 +18,8 @@ namespace {
 /// Model weights and the like, which nothing here reads and which could fill the scratch space.
 bool is_bulk_data(const ArchiveEntry& entry, std::string_view start) {
     constexpr uint64_t largest_always_kept = 64U << 20U;
-    return entry.stated_size > largest_always_kept && contains(start, '\0') && !has_elf_magic(start) &&
-           !has_macho_magic(start) && !looks_like_archive(start) && !start.starts_with("SQLite format");
+    return entry.stated_size > largest_always_kept && contains(start, '\0') && !format_of(start) &&
+           !looks_like_archive(start) && !start.starts_with("SQLite format");
 }
 
 std::string prefix_below(const std::string& directory) { return directory == "/" ? directory : directory + "/"; }
@@ -89,8 +89,8 @@ void PackedTree::remove_below(const std::string& directory) {
 void PackedTree::add(const ArchiveEntry& entry, const std::string& top, Mode mode) {
     using Kind = ArchiveEntry::Kind;
     count_bytes(entry.stated_size);
-    if (top.size() + entry.path.size() + 1 >= PATH_MAX)
-        throw Error(fmt::format("the archive has a path beyond the limit of {} bytes", PATH_MAX));
+    if (top.size() + entry.path.size() + 1 >= longest_path)
+        throw Error(fmt::format("the archive has a path beyond the limit of {} bytes", longest_path));
     if (std::ranges::count(normalize(entry.path), '/') > most_levels)
         throw Error(fmt::format("the archive has folders deeper than the limit of {}", most_levels));
     const std::string path = place_of(top, entry.path);
@@ -152,34 +152,34 @@ Result<FileStatus> PackedTree::link_status(const std::string& path) const {
     if (path == "/")
         return FileStatus{.type = FileType::directory, .id = {std::bit_cast<uintptr_t>(this), 0}, .mode = 0755};
     const auto node = nodes_.find(path);
-    if (node == nodes_.end()) return Failure{ENOENT};
+    if (node == nodes_.end()) return Failure{Errno::no_entry};
     FileStatus status = node->second.status;
     status.size = contents_[status.id.inode].size;
     return status;
 }
 
 Result<std::string> PackedTree::read_link(const std::string& path) const {
-    if (link_status(path).or_empty().type != FileType::link) return Failure{EINVAL};
+    if (link_status(path).or_empty().type != FileType::link) return Failure{Errno::invalid};
     return nodes_.find(path)->second.link;
 }
 
 Result<MappedFile> PackedTree::map(const std::string& path) const {
-    if (!is_file(path)) return Failure{ENOENT};
+    if (!is_file(path)) return Failure{Errno::no_entry};
     const Contents& contents = contents_[link_status(path)->id.inode];
-    if (contents.size_kept < contents.size) return Failure{EFBIG};
+    if (contents.size_kept < contents.size) return Failure{Errno::too_large};
     return scratch_.map(contents.offset, contents.size);
 }
 
 Result<std::string> PackedTree::read_start(const std::string& path, size_t size) const {
-    if (!is_file(path)) return Failure{ENOENT};
+    if (!is_file(path)) return Failure{Errno::no_entry};
     const Contents& contents = contents_[link_status(path)->id.inode];
     const uint64_t length = std::min<uint64_t>(size, contents.size);
-    if (contents.size_kept < length) return Failure{EFBIG};
+    if (contents.size_kept < length) return Failure{Errno::too_large};
     return std::string(scratch_.map(contents.offset, length)->bytes());
 }
 
 Result<std::vector<DirectoryEntry>> PackedTree::list(const std::string& directory) const {
-    if (!is_directory(directory)) return Failure{ENOTDIR};
+    if (!is_directory(directory)) return Failure{Errno::not_directory};
     const std::string prefix = prefix_below(directory);
     std::vector<DirectoryEntry> entries;
     for (auto at = nodes_.lower_bound(prefix); at != nodes_.end() && at->first.starts_with(prefix);) {

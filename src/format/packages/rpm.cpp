@@ -1,12 +1,11 @@
 #include "format/packages/rpm.h"
 
-#include <sys/stat.h>
-
 #include <charconv>
 #include <map>
 
 #include "format/packages/rpm_header.h"
 #include "support/numbers.h"
+#include "system/file_tree.h"
 #include "system/scratch.h"
 
 namespace libdoctor {
@@ -48,12 +47,13 @@ void read_numbered_entries(const RpmHeader& header, const Bytes& payload, const 
         ArchiveEntry entry{.path = std::string(directories[directory]).append(names[number]),
                            .link = std::string(links[number]),
                            .mode = mode & 07777U};
-        if (S_ISDIR(mode)) entry.kind = Kind::directory;
-        if (S_ISLNK(mode)) entry.kind = Kind::symlink;
+        if (type_in_mode(mode) == FileType::directory) entry.kind = Kind::directory;
+        if (type_in_mode(mode) == FileType::link) entry.kind = Kind::symlink;
         // Of hard links, the last has the contents.
-        if (S_ISLNK(mode) || (S_ISREG(mode) && --names_left[inode] == 0))
+        if (type_in_mode(mode) == FileType::link ||
+            (type_in_mode(mode) == FileType::regular && --names_left[inode] == 0))
             entry.stated_size = header.number<uint64_t>(RpmTag::file_sizes, number);
-        if (S_ISREG(mode)) {
+        if (type_in_mode(mode) == FileType::regular) {
             const auto [first, is_first] = first_names.try_emplace(inode, entry.path);
             entry.kind = is_first ? Kind::file : Kind::hard_link;
             entry.link = first->second;

@@ -57,7 +57,7 @@ private:
 
     void read_file(const std::string& path) {
         const Result<std::string> text =
-            files_.is_file(path) ? files_.read_start(path, longest_script + 1) : Failure{ENOENT};
+            files_.is_file(path) ? files_.read_start(path, longest_script + 1) : Failure{Errno::no_entry};
         steps_ += text ? text->size() : 0;
         if (!text || text->size() > longest_script) {
             is_lost_ = true;

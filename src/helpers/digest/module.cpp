@@ -4,7 +4,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "format/macho/digest_module.h"
+#include "format/digest_module.h"
 
 namespace {
 

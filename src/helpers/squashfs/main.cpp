@@ -10,7 +10,7 @@ extern "C" {
 }
 
 #include "format/packages/squashfs_protocol.h"
-#include "helpers/serving/serve.h"
+#include "helpers/squashfs/serve.h"
 
 namespace libdoctor {
 namespace {
@@ -86,5 +86,5 @@ private:
 
 int main() {
     libdoctor::SquashfsReader reader;
-    libdoctor::serve([&](std::string_view request, bool) { return reader.answer(request); });
+    libdoctor::serve([&](std::string_view request) { return reader.answer(request); });
 }

@@ -2,13 +2,12 @@
 
 #include <set>
 
-#include "jobs/check/archives.h"
-#include "jobs/check/exclusions.h"
 #include "jobs/check/imports.h"
 #include "jobs/check/package_health.h"
-#include "jobs/check/sweep.h"
+#include "jobs/install/archives.h"
+#include "judge/exclusions.h"
 #include "libdoctor/error.h"
-#include "support/paths.h"
+#include "sweep/sweep.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
@@ -24,12 +23,12 @@ bool must_be_installed(const Session& session, const std::string& word) {
     return !is_excluded_target(session.settings, *open_disk(), word) && is_not_installed(word, session.sysroot);
 }
 
-Shipment shipment_of(const std::vector<std::string>& words, const Sysroot& sysroot) {
-    Shipment shipment;
+ShippedFiles shipped_files_of(const std::vector<std::string>& words, const Sysroot& sysroot) {
+    ShippedFiles shipped;
     for (const std::string& word : words)
-        if (const auto path = sysroot.inside(word)) shipment.paths.push_back(sysroot.files()->resolved(*path));
-    std::ranges::sort(shipment.paths);
-    return shipment;
+        if (const auto path = sysroot.inside(word)) shipped.paths.push_back(sysroot.files()->resolved(*path));
+    std::ranges::sort(shipped.paths);
+    return shipped;
 }
 
 }  // namespace
@@ -60,14 +59,14 @@ void check(const std::vector<std::string>& targets, Session& session, const List
         }
     }
     sweep_packages(packages, session, counting);
-    session.examiner.take_as_shipped(shipment_of(others, session.sysroot));
-    Inventory inventory = take_inventory(others, session.sysroot, session.loader.store(), session.settings,
-                                         [&](const std::string& path) { session.packages.read_ahead(path); });
+
+    Inventory inventory = take_inventory(others, session.sysroot, session.loader.store(), session.settings);
+    inventory.shipped = shipped_files_of(others, session.sysroot);
     std::erase_if(inventory.not_checked, [&](const NotChecked& file) {
         return file.kind == NotCheckedKind::archive &&
                archives.contains(session.sysroot.files()->status(file.path).or_empty().id);
     });
-    session.last_sweep = sweep(session, std::move(inventory), counting);
+    sweep(session, std::move(inventory), counting);
     for (const std::string& word : others)
         if (const auto directory = session.sysroot.inside(word);
             directory && session.sysroot.files()->is_directory(*directory))

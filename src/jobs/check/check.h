@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/check/session.h"
+#include "judge/session.h"
 #include "libdoctor/check.h"
 
 namespace libdoctor {

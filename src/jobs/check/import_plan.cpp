@@ -87,7 +87,7 @@ void ImportPlan::add_certain(const std::string& name, const std::string& own_top
         const std::string home = places_of(top)[0];
         for (const std::string& next : imports_.of(directory_of(home), module).certain) pending.push_back(next);
         const std::string file = files_.is_directory(home) ? home + "/__init__.py" : home;
-        if (const InstalledPackage* owner = packages_.installer_of(file)) add_once(owners, owner);
+        if (const InstalledPackage* owner = packages_.installed_owner_of(file)) add_once(owners, owner);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "findings/kinds.h"
 #include "jobs/check/import_plan.h"
 #include "jobs/check/package_health.h"
-#include "jobs/check/sweep.h"
+#include "sweep/sweep.h"
 
 namespace libdoctor {
 namespace {
@@ -84,7 +84,7 @@ void check_import(Session& session, const std::string& name, const Listener& lis
     for (const auto& [path, part] : plan.parts) {
         const bool is_certain = part == Part::certain_module || part == Part::module_of_dependency;
         if ((is_certain || look_at(files, session.loader.store(), path).is_to_be_judged) && seen.add(path))
-            inventory.items.push_back({path, true, 0, python, is_certain});
+            inventory.items.push_back({path, true, Errno::none, python, is_certain});
     }
     std::vector<TargetReport> reports;
     sweep(session, std::move(inventory),

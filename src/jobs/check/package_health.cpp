@@ -2,7 +2,7 @@
 
 #include "diagnose/advice/advice.h"
 #include "environment/python/imports.h"
-#include "jobs/check/exclusions.h"
+#include "judge/exclusions.h"
 
 namespace libdoctor {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/check/session.h"
+#include "judge/session.h"
 
 // What the package records show to be wrong, whether or not any file fails for it. Each is a target of its own.
 namespace libdoctor {

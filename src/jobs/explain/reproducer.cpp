@@ -5,12 +5,12 @@
 #include "environment/python/search_path.h"
 #include "findings/kinds.h"
 #include "jobs/check/imports.h"
-#include "jobs/check/sweep.h"
 #include "jobs/explain/text_only.h"
 #include "knowledge/gpus.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "sweep/sweep.h"
 
 namespace libdoctor {
 namespace {
@@ -214,7 +214,8 @@ std::optional<TargetReport> Reproducer::judge_if_here(const Way& way, const Logg
         Session session(settings, sysroot_);
         const auto judge = [&] {
             Target target = session.resolve(word);
-            if (!failure.is_from_dyld && target.kind == TargetKind::library && !target.launch.platform().is_native) {
+            if (!failure.is_from_dyld && target.kind == TargetKind::library &&
+                target.launch.platform_id == PlatformId::macos) {
                 // A Mach-O file, of which a Linux loader complained.
                 Launch launch = session.resolve("libc.so.6").launch;
                 launch.opens = std::move(target.launch.opens);

@@ -6,7 +6,7 @@
 #include "environment/packages/installed_packages.h"
 #include "format/text/loader_messages.h"
 #include "format/text/traceback.h"
-#include "jobs/check/sysroot.h"
+#include "judge/sysroot.h"
 #include "libdoctor/report.h"
 
 namespace libdoctor {

@@ -1,9 +1,10 @@
-#include <elf.h>
 
 #include <set>
 
 #include <fmt/ranges.h>
 
+#include "format/elf/constants.h"
+#include "format/elf/elf_file.h"
 #include "jobs/fix/elf_growth.h"
 #include "jobs/fix/rewrite.h"
 #include "support/text.h"
@@ -21,21 +22,21 @@ class DynamicEditor {
 public:
     DynamicEditor(const ElfFile& original, ElfImage& image)
         : original_(original), image_(image), entry_size_(uint64_t{2} * image.word_size()) {
-        if (std::ranges::count(image_.segments, PT_DYNAMIC, &ProgramHeader::type) != 1)
+        if (std::ranges::count(image_.segments, elf::pt_dynamic, &ProgramHeader::type) != 1)
             throw RewriteError("it has more than one dynamic section");
-        for (uint64_t at = place(); image_.get(at, image_.word_size()) != DT_NULL; at += entry_size_)
+        for (uint64_t at = place(); image_.get(at, image_.word_size()) != elf::dt_null; at += entry_size_)
             entries_.push_back(
                 {image_.get(at, image_.word_size()), image_.get(at + image_.word_size(), image_.word_size())});
         count_before_ = entries_.size();
-        growth_.strings_address = value_of_tag(DT_STRTAB);
+        growth_.strings_address = value_of_tag(elf::dt_strtab);
         const auto table = std::ranges::find_if(image_.sections, [&](const SectionHeader& section) {
-            return section.type == SHT_STRTAB && section.is_loaded() && section.address == growth_.strings_address;
+            return section.type == elf::sht_strtab && section.is_loaded() && section.address == growth_.strings_address;
         });
-        strings_size_ = table == image_.sections.end() ? value_of_tag(DT_STRSZ) : table->size;
+        strings_size_ = table == image_.sections.end() ? value_of_tag(elf::dt_strsz) : table->size;
     }
 
     /// At the end, so that it wins over none of the others.
-    void add_need(std::string_view name) { entries_.push_back({DT_NEEDED, intern(name)}); }
+    void add_need(std::string_view name) { entries_.push_back({elf::dt_needed, intern(name)}); }
 
     void rename_need(std::string_view old_name, std::string_view new_name) {
         const uint64_t renamed = intern(new_name);
@@ -43,20 +44,20 @@ public:
             return name < strings_size_ && original_.dynamic().strings().has_string(name, old_name);
         };
         for (DynamicEntry& entry : entries_)
-            if (entry.tag == DT_NEEDED && is_old(entry.value)) entry.value = renamed;
+            if (entry.tag == elf::dt_needed && is_old(entry.value)) entry.value = renamed;
         // The loader aborts if a version is needed from a name that nobody asked for.
-        if (find(DT_VERNEED) == nullptr) return;
-        for (uint64_t need = image_.offset_of(value_of_tag(DT_VERNEED)), step = 1; step != 0; need += step) {
-            if (is_old(image_.get(need + offsetof(Elf64_Verneed, vn_file), 4)))
-                image_.put(need + offsetof(Elf64_Verneed, vn_file), 4, renamed);
-            step = image_.get(need + offsetof(Elf64_Verneed, vn_next), 4);
+        if (find(elf::dt_verneed) == nullptr) return;
+        for (uint64_t need = image_.offset_of(value_of_tag(elf::dt_verneed)), step = 1; step != 0; need += step) {
+            if (is_old(image_.get(need + elf::verneed_file_offset, 4)))
+                image_.put(need + elf::verneed_file_offset, 4, renamed);
+            step = image_.get(need + elf::verneed_next_offset, 4);
         }
     }
 
     /// An RPATH stays one, as the file's libraries may count on inheriting it.
     void set_search_path(std::string_view path) {
-        DynamicEntry* entry = find(find(DT_RUNPATH) != nullptr ? DT_RUNPATH : DT_RPATH);
-        if (entry == nullptr) entry = &entries_.emplace_back(DT_RUNPATH, 0);
+        DynamicEntry* entry = find(find(elf::dt_runpath) != nullptr ? elf::dt_runpath : elf::dt_rpath);
+        if (entry == nullptr) entry = &entries_.emplace_back(elf::dt_runpath, 0);
         entry->value = intern(path);
     }
 
@@ -67,7 +68,7 @@ public:
         const uint64_t room = std::max<uint64_t>(segment().file_size / entry_size_, count_before_ + 1) - 1;
         // lld leaves no spare entries. The count of relative relocations only speeds the loader up a little.
         const auto is_hint = [](const DynamicEntry& entry) {
-            return entry.tag == DT_RELACOUNT || entry.tag == DT_RELCOUNT;
+            return entry.tag == elf::dt_relacount || entry.tag == elf::dt_relcount;
         };
         if (entries_.size() == room + 1) std::erase_if(entries_, is_hint);
         if (entries_.size() > room) growth_.dynamic_size = (entries_.size() + spare_entries) * entry_size_;
@@ -85,7 +86,7 @@ public:
 
 private:
     const ProgramHeader& segment() const {
-        return *std::ranges::find(image_.segments, PT_DYNAMIC, &ProgramHeader::type);
+        return *std::ranges::find(image_.segments, elf::pt_dynamic, &ProgramHeader::type);
     }
     uint64_t place() const { return image_.offset_of(segment().address); }
 
@@ -111,17 +112,18 @@ private:
     }
 
     void follow(const std::map<uint64_t, uint64_t>& moved) {
-        constexpr std::array<uint64_t, 7> table_tags{DT_STRTAB, DT_SYMTAB, DT_HASH,   DT_GNU_HASH,
-                                                     DT_VERSYM, DT_VERDEF, DT_VERNEED};
+        constexpr std::array<uint64_t, 7> table_tags{elf::dt_strtab, elf::dt_symtab, elf::dt_hash,   elf::dt_gnu_hash,
+                                                     elf::dt_versym, elf::dt_verdef, elf::dt_verneed};
         for (DynamicEntry& entry : entries_) {
-            if (entry.tag == DT_STRSZ && !moved.empty()) entry.value = strings_size_ + growth_.added_strings.size();
+            if (entry.tag == elf::dt_strsz && !moved.empty())
+                entry.value = strings_size_ + growth_.added_strings.size();
             if (contains(table_tags, entry.tag) && moved.contains(entry.value)) entry.value = moved.at(entry.value);
         }
     }
 
     void write(uint64_t offset, size_t count) {
         for (size_t i = 0; i <= count; ++i, offset += entry_size_) {
-            const DynamicEntry entry = i < count ? entries_[i] : DynamicEntry{DT_NULL, 0};
+            const DynamicEntry entry = i < count ? entries_[i] : DynamicEntry{elf::dt_null, 0};
             image_.put(offset, image_.word_size(), entry.tag);
             image_.put(offset + image_.word_size(), image_.word_size(), entry.value);
         }
@@ -163,7 +165,7 @@ void require_faithful(const ElfFile& original, const Edits& edits, std::string_v
 }  // namespace
 
 Rewritten rewrite_elf(const OpenedFile& file, const Edits& edits) {
-    const ElfFile& original = *file.elf;
+    const ElfFile& original = *elf_of(file);
     const std::string path = edits.search_path ? fmt::to_string(fmt::join(*edits.search_path, ":")) : "";
     // Growing beyond its room would copy the whole file once more.
     constexpr size_t room_for_names = 1U << 20U;
@@ -176,7 +178,8 @@ Rewritten rewrite_elf(const OpenedFile& file, const Edits& edits) {
         if (edits.search_path) dynamic.set_search_path(path);
         const bool has_moved = dynamic.finish();
         for (ProgramHeader& segment : image.segments)
-            if (segment.type == PT_GNU_STACK && edits.clear_executable_stack) segment.flags &= ~uint64_t{PF_X};
+            if (segment.type == elf::pt_gnu_stack && edits.clear_executable_stack)
+                segment.flags &= ~uint64_t{elf::pf_x};
         image.write_headers();
         require_faithful(original, edits, image.bytes);
         return {std::move(image.bytes), has_moved ? "Its dynamic section had no spare entries, so the loader now reads "

@@ -4,14 +4,13 @@
 // and patchelf lay a file out again from its section headers, so those must describe all of it.
 #include "jobs/fix/elf_growth.h"
 
-#include <elf.h>
-
 #include <optional>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "format/elf/constants.h"
 #include "jobs/fix/rewrite.h"
 #include "support/numbers.h"
 #include "support/text.h"
@@ -23,21 +22,23 @@ constexpr uint64_t page_size = 4096;
 
 /// The loader finds these through the dynamic section, and no code knows where they are.
 bool is_table_type(uint64_t type) {
-    return contains(std::array<uint64_t, 7>{SHT_STRTAB, SHT_DYNSYM, SHT_HASH, SHT_GNU_HASH, SHT_GNU_versym,
-                                            SHT_GNU_verdef, SHT_GNU_verneed},
+    return contains(std::array<uint64_t, 7>{elf::sht_strtab, elf::sht_dynsym, elf::sht_hash, elf::sht_gnu_hash,
+                                            elf::sht_gnu_versym, elf::sht_gnu_verdef, elf::sht_gnu_verneed},
                     type);
 }
 
 bool is_table(const SectionHeader& section) { return section.is_loaded() && is_table_type(section.type); }
 
-bool is_relocations(const SectionHeader& section) { return section.type == SHT_REL || section.type == SHT_RELA; }
+bool is_relocations(const SectionHeader& section) {
+    return section.type == elf::sht_rel || section.type == elf::sht_rela;
+}
 
-bool is_load(const ProgramHeader& segment) { return segment.type == PT_LOAD; }
+bool is_load(const ProgramHeader& segment) { return segment.type == elf::pt_load; }
 
 /// It keeps its name, less the dot.
 void turn_into_data(SectionHeader& section) {
     ++section.name;
-    section.type = SHT_PROGBITS;
+    section.type = elf::sht_progbits;
     section.link = section.info = section.entry_size = 0;
     section.alignment = 1;
 }
@@ -49,7 +50,7 @@ public:
 
     std::map<uint64_t, uint64_t> run() {
         require_sound_sections();
-        strings_ = find_section(SHT_STRTAB, growth_.strings_address);
+        strings_ = find_section(elf::sht_strtab, growth_.strings_address);
 
         moved_.insert(strings_);
         const std::string names(image_.at(section_names().offset, section_names().size));
@@ -83,11 +84,11 @@ private:
     SectionHeader& section_names() const { return sections_[image_.section_names_index]; }
 
     void require_sound_sections() const {
-        if (sections_.empty() || sections_[0].type != SHT_NULL)
+        if (sections_.empty() || sections_[0].type != elf::sht_null)
             throw RewriteError("it has no section headers, which rewriting needs");
-        if (sections_.size() + 2 >= SHN_LORESERVE || segments_.size() + 1 >= PN_XNUM)
+        if (sections_.size() + 2 >= elf::shn_loreserve || segments_.size() + 1 >= elf::pn_xnum)
             throw RewriteError("it has too many headers");
-        if (image_.section_names_index >= sections_.size() || section_names().type != SHT_STRTAB ||
+        if (image_.section_names_index >= sections_.size() || section_names().type != elf::sht_strtab ||
             section_names().is_loaded())
             throw RewriteError("its sections have no table of names");
         for (const SectionHeader& section : sections_) {
@@ -149,10 +150,10 @@ private:
     /// Only patchelf puts the dynamic section this early, and has then made _DYNAMIC wrong already.
     bool can_slide(const SectionHeader& section) const {
         const auto is_its_segment = [&](const ProgramHeader& segment) {
-            return segment.type == PT_INTERP && segment.offset == section.offset;
+            return segment.type == elf::pt_interp && segment.offset == section.offset;
         };
         return section.is_loaded() && section.alignment <= 8 &&
-               (section.type == SHT_NOTE || section.type == SHT_DYNAMIC ||
+               (section.type == elf::sht_note || section.type == elf::sht_dynamic ||
                 std::ranges::any_of(segments_, is_its_segment));
     }
 
@@ -188,7 +189,7 @@ private:
         for (const size_t index : gaps) give_way(sections_[index]);
         if (gaps.empty()) mark_first_gap();
         for (ProgramHeader& segment : segments_) {
-            if (segment.type == PT_PHDR) {
+            if (segment.type == elf::pt_phdr) {
                 segment.file_size = segment.memory_size = start + step - image_.program_headers_offset;
             } else if (is_load(segment) && segment.holds(image_.program_headers_offset)) {
                 extend(segment, used_after_headers_);
@@ -211,7 +212,7 @@ private:
 
     bool is_gap(const SectionHeader& section) const {
         const Bytes names(image_.at(section_names().offset, section_names().size), std::endian::native);
-        return section.type == SHT_PROGBITS &&
+        return section.type == elf::sht_progbits &&
                matches_any(names.string(section.name, "a section's name"), "dynstr dynsym hash gnu.hash gnu.version*");
     }
 
@@ -236,10 +237,10 @@ private:
 
     /// The old one stays, for code that reads _DYNAMIC.
     size_t add_dynamic_section() {
-        const auto segment = std::ranges::find(segments_, PT_DYNAMIC, &ProgramHeader::type);
-        const size_t old = find_section(SHT_DYNAMIC, segment->address);
+        const auto segment = std::ranges::find(segments_, elf::pt_dynamic, &ProgramHeader::type);
+        const size_t old = find_section(elf::sht_dynamic, segment->address);
         SectionHeader copy = sections_[old];
-        copy.flags |= SHF_WRITE;
+        copy.flags |= elf::shf_write;
         turn_into_data(sections_[old]);
         sections_.push_back(copy);
         return *moved_.insert(sections_.size() - 1).first;
@@ -247,7 +248,8 @@ private:
 
     std::map<uint64_t, uint64_t> append_segment(const std::map<size_t, std::string>& contents) {
         for (const auto& [offset, bytes] : slid_) image_.bytes.replace(offset, bytes.size(), bytes);
-        ProgramHeader added{.type = PT_LOAD, .flags = PF_R, .offset = image_.bytes.size(), .alignment = page_size};
+        ProgramHeader added{
+            .type = elf::pt_load, .flags = elf::pf_r, .offset = image_.bytes.size(), .alignment = page_size};
         for (const ProgramHeader& segment : segments_) {
             if (!is_load(segment)) continue;
             added.alignment = std::max(added.alignment, segment.alignment);
@@ -265,11 +267,11 @@ private:
             addresses[old_address] = section.address;
             image_.bytes.resize(section.offset);
             image_.bytes += bytes;
-            if (section.type != SHT_DYNAMIC) continue;
-            added.flags |= PF_W;  // The loader writes to it.
-            *std::ranges::find(segments_, PT_DYNAMIC, &ProgramHeader::type) = {
-                PT_DYNAMIC,      PF_R | PF_W,  section.offset, section.address,
-                section.address, section.size, section.size,   image_.word_size()};
+            if (section.type != elf::sht_dynamic) continue;
+            added.flags |= elf::pf_w;  // The loader writes to it.
+            *std::ranges::find(segments_, elf::pt_dynamic, &ProgramHeader::type) = {
+                elf::pt_dynamic, elf::pf_r | elf::pf_w, section.offset, section.address,
+                section.address, section.size,          section.size,   image_.word_size()};
         }
         added.file_size = added.memory_size = image_.bytes.size() - added.offset;
         segments_.insert(std::ranges::find_if(segments_.rbegin(), segments_.rend(), is_load).base(), added);
@@ -289,7 +291,7 @@ private:
             order.insert(before.base(), i);
         }
         // GNU strip would put the symbols before their relocations itself, and leave their section numbers stale.
-        const auto symbols = std::ranges::find(order, SHT_DYNSYM, [&](size_t i) { return sections_[i].type; });
+        const auto symbols = std::ranges::find(order, elf::sht_dynsym, [&](size_t i) { return sections_[i].type; });
         const auto relocations = std::ranges::find_if(order, [&](size_t i) { return is_relocations(sections_[i]); });
         if (symbols != order.end() && relocations < symbols) std::rotate(relocations, symbols, symbols + 1);
         return order;
@@ -305,9 +307,9 @@ private:
         for (const size_t index : order) {
             SectionHeader& section = sorted.emplace_back(sections_[index]);
             section.link = renumbered(section.link);
-            if (is_relocations(section) || (section.flags & SHF_INFO_LINK) != 0)
+            if (is_relocations(section) || (section.flags & elf::shf_info_link) != 0)
                 section.info = renumbered(section.info);
-            if (section.type != SHT_SYMTAB && section.type != SHT_DYNSYM) continue;
+            if (section.type != elf::sht_symtab && section.type != elf::sht_dynsym) continue;
             const uint64_t symbol_size = image_.wide() ? 24 : 16;
             for (uint64_t symbol = section.offset; symbol + symbol_size <= section.file_end(); symbol += symbol_size) {
                 const uint64_t field = symbol + (image_.wide() ? 6 : 14);

@@ -1,8 +1,8 @@
 #include "jobs/fix/elf_image.h"
 
-#include <elf.h>
-
 #include <array>
+
+#include "format/elf/constants.h"
 
 namespace libdoctor {
 namespace {
@@ -80,9 +80,9 @@ void write_record(ElfImage& image, uint64_t offset, const std::array<Field<Recor
 
 }  // namespace
 
-bool SectionHeader::is_loaded() const { return (flags & SHF_ALLOC) != 0; }
+bool SectionHeader::is_loaded() const { return (flags & elf::shf_alloc) != 0; }
 
-bool SectionHeader::has_contents() const { return type != SHT_NULL && type != SHT_NOBITS && size > 0; }
+bool SectionHeader::has_contents() const { return type != elf::sht_null && type != elf::sht_nobits && size > 0; }
 
 ElfImage::ElfImage(std::string contents, const Architecture& architecture)
     : bytes(std::move(contents)), architecture_(architecture) {
@@ -119,7 +119,7 @@ void ElfImage::put(uint64_t offset, unsigned width, uint64_t value) {
 
 uint64_t ElfImage::offset_of(uint64_t address) const {
     for (const ProgramHeader& segment : segments)
-        if (segment.type == PT_LOAD && address >= segment.address && address - segment.address < segment.file_size)
+        if (segment.type == elf::pt_load && address >= segment.address && address - segment.address < segment.file_size)
             return segment.offset + (address - segment.address);
     throw Malformed("one of its tables lies outside every loaded segment");
 }

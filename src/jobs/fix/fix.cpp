@@ -6,10 +6,9 @@
 
 #include "environment/ld_conf.h"
 #include "format/elf/elf_file.h"
-#include "jobs/check/session.h"
 #include "jobs/fix/plan.h"
+#include "judge/session.h"
 #include "libdoctor/error.h"
-#include "loader/kernel.h"
 #include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -70,7 +69,8 @@ private:
 
     void rewrite(const Edits& edits) {
         bytes_ = {};
-        Rewritten copy = original_->elf ? rewrite_elf(*original_, edits) : rewrite_macho(*original_, edits);
+        Rewritten copy =
+            elf_of(*original_) != nullptr ? rewrite_elf(*original_, edits) : rewrite_macho(*original_, edits);
         bytes_ = MappedFile::holding(std::move(copy.bytes));
         remark_ = std::move(copy.remark);
     }
@@ -81,7 +81,7 @@ private:
         path_ = last_.report.path;
         original_ = session_.loader.store().open(files(), path_).or_empty();
         if (!original_ || original_->any_binary() == nullptr ||
-            (original_->elf && original_->elf->dynamic().entries().empty())) {
+            (elf_of(*original_) != nullptr && elf_of(*original_)->dynamic().entries().empty())) {
             outcome_.obstacle = "only a program or library that is whole and dynamically linked can be edited";
         } else {
             choose_destination();

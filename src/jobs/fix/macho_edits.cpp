@@ -66,11 +66,12 @@ void rewrite_slice(const MachoFile& original, const Edits& edits, std::span<char
 Rewritten rewrite_macho(const OpenedFile& original, const Edits& edits) {
     std::string file = original.contents.copy(0);
     try {
-        for (const auto& slice : original.slices) {
+        const std::vector<const MachoFile*> slices = slices_of(original);
+        for (const MachoFile* slice : slices) {
             const std::string_view bytes = slice->layout().bytes.text();
             if (slice->layout().commands.empty()) continue;
-            if (edits.search_path && slice->search_entries() != original.slices[0]->search_entries() &&
-                !original.slices[0]->layout().commands.empty())
+            if (edits.search_path && slice->search_entries() != slices[0]->search_entries() &&
+                !slices[0]->layout().commands.empty())
                 throw RewriteError("its slices have different rpaths");
             rewrite_slice(
                 *slice, edits,

@@ -4,12 +4,13 @@
 #include <fmt/ranges.h>
 
 #include "diagnose/fixes/proposals.h"
+#include "format/elf/elf_file.h"
 #include "support/text.h"
 
 namespace libdoctor {
 
 Plan::Plan(const OpenedFile& original, const Launch& launch, std::string origin, bool may_use_origin)
-    : elf_(original.elf.get()),
+    : elf_(elf_of(original)),
       original_(*original.any_binary()),
       launch_(launch),
       files_(*launch.files),

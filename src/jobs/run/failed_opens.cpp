@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "jobs/check/optional_parts.h"
-#include "jobs/check/sweep.h"
 #include "jobs/explain/text_only.h"
 #include "jobs/run/replay.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "sweep/optional_parts.h"
+#include "sweep/sweep.h"
 
 namespace libdoctor {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 #include <vector>
 
-#include "jobs/check/session.h"
 #include "jobs/run/open_history.h"
+#include "judge/session.h"
 
 namespace libdoctor {
 

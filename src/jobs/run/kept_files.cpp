@@ -15,7 +15,7 @@ namespace libdoctor {
 namespace {
 
 constexpr uint64_t most_bytes_kept = 256U << 20U;
-constexpr size_t fields_per_entry = 5;
+constexpr size_t fields_per_kept_file = 5;
 
 std::vector<std::string> files_loaded_for(const KeepRequest& request, const std::shared_ptr<const FileTree>& disk) {
     Launch launch{.files = std::make_shared<LayeredTree>(disk, "/", request.directory),
@@ -98,7 +98,7 @@ std::shared_ptr<const FileTree> KeptFiles::restore() {
     const MappedFile index = index_.map_all().or_empty();
     const std::vector<std::string_view> fields = split(index.bytes(), std::string_view("\0", 1));
     std::map<std::string, size_t> gone;
-    for (size_t at = 0; at + fields_per_entry < fields.size(); at += fields_per_entry)
+    for (size_t at = 0; at + fields_per_kept_file < fields.size(); at += fields_per_kept_file)
         if (const std::string path(fields[at]); !disk_->link_status(path)) gone[path] = at;
     if (gone.empty()) return disk_;
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "libdoctor/report.h"
-#include "system/change_time.h"
 #include "system/file_tree.h"
+#include "system/linux/change_time.h"
 #include "system/scratch.h"
 
 namespace libdoctor {

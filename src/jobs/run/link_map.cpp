@@ -22,7 +22,7 @@ public:
         return result;
     }
 
-    std::string text(uint64_t address) const { return std::string(up_to_nul(process_.memory(address, PATH_MAX))); }
+    std::string text(uint64_t address) const { return std::string(up_to_nul(process_.memory(address, longest_path))); }
 
 private:
     const LiveProcess& process_;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "format/elf/elf_file.h"
-#include "system/live_process.h"
+#include "system/linux/live_process.h"
 
 namespace libdoctor {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "format/text/trace_log.h"
-#include "jobs/check/examiner.h"
+#include "judge/examiner.h"
 
 namespace libdoctor {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "jobs/check/examiner.h"
+#include "judge/examiner.h"
 
 namespace libdoctor {
 

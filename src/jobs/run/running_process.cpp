@@ -6,10 +6,11 @@
 #include <fmt/format.h>
 
 #include "findings/kinds.h"
-#include "jobs/check/session.h"
-#include "jobs/check/variables.h"
+#include "format/elf/elf_file.h"
+#include "jobs/env/variables.h"
 #include "jobs/run/link_map.h"
 #include "jobs/run/replay.h"
+#include "judge/session.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -78,7 +79,7 @@ private:
             const std::string handle = mapping.path == process_.program ? process_.directory + "/exe" : mapping.handle;
             const FilePointer file =
                 (is_in_place ? store.open(on_disk_, mapping.path) : store.open(*disk, handle)).or_empty();
-            const bool is_code = file ? file->elf != nullptr : is_library_name(mapping.path);
+            const bool is_code = file ? elf_of(*file) != nullptr : is_library_name(mapping.path);
             if (is_code) files_.push_back({mapping, file});
         }
     }
@@ -92,9 +93,9 @@ private:
         };
         const auto loader = at(process_.loader_base);
         if (loader == files_.end() || !loader->file) return;
-        is_glibc_ = loader->file->elf->soname().starts_with("ld") && loader->mapping.has_private_pages;
+        is_glibc_ = elf_of(*loader->file)->soname().starts_with("ld") && loader->mapping.has_private_pages;
         std::vector<LiveFile> ordered;
-        for (const LinkedObject& link : read_link_map(process_, *loader->file->elf))
+        for (const LinkedObject& link : read_link_map(process_, *elf_of(*loader->file)))
             if (const auto live = at(link.address); live != files_.end())
                 ordered.push_back({live->mapping, live->file, link});
         has_link_map_ = !ordered.empty();
@@ -123,12 +124,12 @@ private:
         std::set<std::string_view> needed_globally;
         for (const LiveFile& live : files_) {
             if (!live.file || live.mapping.path == process_.program) continue;
-            const std::string_view name = live.file->elf->true_name(found_at(live));
+            const std::string_view name = elf_of(*live.file)->true_name(found_at(live));
             const bool is_from_start = started.erase(name) > 0;
             const bool is_brought_in = (live.link.is_global ? needed_globally : needed).contains(name);
             if (!is_from_start && !is_brought_in) launch_.opens.push_back({found_at(live), live.link.is_global});
             if (is_from_start) continue;
-            for (const std::string_view need : live.file->elf->needed_names()) {
+            for (const std::string_view need : elf_of(*live.file)->needed_names()) {
                 needed.insert(need);
                 if (live.link.is_global) needed_globally.insert(need);
             }
@@ -193,7 +194,7 @@ private:
 
 TargetReport examine_process(unsigned long pid, Settings settings, bool lists_variables) {
     const Result<LiveProcess> process = read_live_process(pid);
-    if (process.error() == ENOENT)
+    if (process.error() == Errno::no_entry)
         throw Error(fmt::format("process {} runs no program: it has ended, or is part of the kernel", pid));
     if (!process) throw Error(fmt::format("cannot look at process {}: {}", pid, error_text(process.error())));
     settings.environment = process->environment;

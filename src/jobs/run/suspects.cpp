@@ -7,7 +7,7 @@
 #include "findings/kinds.h"
 #include "support/paths.h"
 #include "support/text.h"
-#include "system/command.h"
+#include "system/linux/command.h"
 
 namespace libdoctor {
 namespace {

@@ -7,14 +7,12 @@
 
 #include "diagnose/fixes/proposals.h"
 #include "findings/kinds.h"
-#include "format/elf/layout.h"
 #include "format/text/script.h"
 #include "format/text/shell_script.h"
 #include "format/text/trace_records.h"
-#include "jobs/check/shebang.h"
 #include "jobs/run/failed_opens.h"
 #include "jobs/run/open_history.h"
-#include "jobs/run/replay.h"
+#include "judge/shebang.h"
 #include "knowledge/variables.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -143,7 +141,7 @@ private:
         const Result<std::string> start = files.read_start(path, 256);
         if (!start) return unwatched_.note_starts(files.resolved(path), count, own_environment);
         const std::optional<ScriptLine> line = read_script_line(*start);
-        if (!has_elf_magic(*start) && !line) return;
+        if (format_of(*start) != BinaryFormat::elf && !line) return;
 
         const ScriptEnd end = follow_script(session_.loader, launch, path);
         launch.program = end.program;
@@ -156,7 +154,7 @@ private:
                                          .failure = end.failure});
         // Of a script, the kernel starts the first interpreter.
         const std::string first = files.resolved(line ? line->interpreter : path);
-        if (!child->second.fails && has_elf_magic(files.read_start(first, 4).or_empty()))
+        if (!child->second.fails && format_of(files.read_start(first, 4).or_empty()) == BinaryFormat::elf)
             unwatched_.note_starts(first, count, has_shim ? child->second.obstacle : own_environment);
     }
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "format/text/trace_log.h"
-#include "jobs/check/session.h"
 #include "jobs/run/unwatched.h"
+#include "judge/session.h"
 #include "libdoctor/report.h"
 
 namespace libdoctor {

@@ -5,20 +5,20 @@
 #include <fmt/format.h>
 
 #include "format/text/trace_records.h"
-#include "jobs/check/session.h"
 #include "jobs/run/kept_files.h"
 #include "jobs/run/suspects.h"
 #include "jobs/run/trace_findings.h"
+#include "judge/session.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/secrets.h"
 #include "support/text.h"
-#include "system/command.h"
 #include "system/disk_tree.h"
+#include "system/linux/command.h"
+#include "system/linux/processes.h"
+#include "system/linux/request_server.h"
+#include "system/linux/temporary_directory.h"
 #include "system/module.h"
-#include "system/processes.h"
-#include "system/request_server.h"
-#include "system/temporary_directory.h"
 
 namespace libdoctor {
 namespace {
@@ -138,7 +138,8 @@ Report watch(const std::vector<std::string>& command, const Settings& settings) 
         first = {.target = command[0], .path = first.path, .kind = TargetKind::script};
     Unwatched unwatched;
     if (ending.exec_error != 0)
-        first.remarks.push_back(fmt::format("It could not be started: {}.", error_text(ending.exec_error)));
+        first.remarks.push_back(
+            fmt::format("It could not be started: {}.", std::generic_category().message(ending.exec_error)));
     else if (!obstacle.empty() || (log.images.empty() && first.verdict != Verdict::fails))
         unwatched.add(command[0], obstacle.empty() ? "it left no record" : obstacle);
     else if (!log.images.empty())

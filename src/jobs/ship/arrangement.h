@@ -1,7 +1,7 @@
 #pragma once
 
 #include "jobs/fix/edits.h"
-#include "jobs/ship/cargo.h"
+#include "jobs/ship/bundle_contents.h"
 
 namespace libdoctor {
 
@@ -23,9 +23,9 @@ struct Arrangement {
 
 /// Programs in bin/ and libraries in lib/, which find each other through $ORIGIN. Throws Error where two files would
 /// have one name.
-Arrangement arrange_to_move(const Cargo& cargo);
+Arrangement arrange_to_move(const BundleContents& contents);
 
 /// Each file at its own path, with the links that lead to it.
-Arrangement arrange_as_root(const Cargo& cargo, const FileTree& system);
+Arrangement arrange_as_root(const BundleContents& contents, const FileTree& system);
 
 }  // namespace libdoctor

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "diagnose/policy/policy.h"
-#include "jobs/check/sweep.h"
 #include "jobs/fix/rewrite.h"
 #include "jobs/ship/arrangement.h"
 #include "jobs/ship/bundle_list.h"
@@ -11,6 +10,7 @@
 #include "knowledge/libraries.h"
 #include "libdoctor/error.h"
 #include "loader/abi.h"
+#include "sweep/sweep.h"
 #include "system/disk_tree.h"
 #include "system/layered_tree.h"
 
@@ -31,16 +31,16 @@ public:
         if (count_findings(originals.report, Severity::error) > 0)
             return {originals.report,
                     {.directory = options_.output, .obstacle = "what is to be bundled does not load here"}};
-        cargo_ = gather_cargo(originals, session_, options_.standalone);
-        if (cargo_.entries.empty()) throw Error("there is nothing to bundle");
-        for (const auto& [key, file] : cargo_.files)
+        contents_ = gather_contents(originals, session_, options_.standalone);
+        if (contents_.entries.empty()) throw Error("there is nothing to bundle");
+        for (const auto& [key, file] : contents_.files)
             if (is_within(session_.sysroot.on_disk(key), destination_))
                 throw Error(
                     fmt::format("{} is to be bundled, so --output cannot replace the folder that it is in", key));
         arrangement_ =
-            options_.standalone ? arrange_as_root(cargo_, *session_.sysroot.files()) : arrange_to_move(cargo_);
+            options_.standalone ? arrange_as_root(contents_, *session_.sysroot.files()) : arrange_to_move(contents_);
         Bundle bundle{.directory = options_.output,
-                      .left_to_system = {cargo_.left_names.begin(), cargo_.left_names.end()},
+                      .left_to_system = {contents_.left_names.begin(), contents_.left_names.end()},
                       .remarks = arrangement_.remarks};
         if (!options_.standalone && !originals.scripts.empty())
             bundle.remarks.push_back(fmt::format("The run also started {}. Scripts are not copied into a folder.",
@@ -66,7 +66,7 @@ public:
 private:
     /// A library that was copied along may need a newer glibc than the program does.
     Requirements requirements_of_copy(const std::string& stage) const {
-        Requirements requirements = requirements_of(survey({stage}, {.jobs = session_.settings.jobs}));
+        Requirements requirements = requirements_of(survey({stage}, {}));
         for (Floor& floor : requirements.floors)
             if (is_within(floor.file, stage)) floor.file = destination_ + floor.file.substr(stage.size());
         return requirements;
@@ -74,7 +74,7 @@ private:
 
     void write(const StagedDirectory& stage, Bundle& bundle) const {
         for (const auto& [place, copy] : arrangement_.copies) {
-            const OpenedFile& file = *cargo_.files.at(copy.key).file;
+            const OpenedFile& file = *contents_.files.at(copy.key).file;
             const uint32_t mode = file.status.is_executable() ? 0755 : 0644;
             try {
                 stage.add_file(
@@ -101,7 +101,7 @@ private:
     std::shared_ptr<const FileTree> on_bare_system(const std::string& stage) const {
         const std::shared_ptr<const FileTree>& system = session_.sysroot.files();
         const auto tree = std::make_shared<LayeredTree>(open_disk(), "/dev/null", "/");
-        std::set<std::string> borrowed = cargo_.left_paths;
+        std::set<std::string> borrowed = contents_.left_paths;
         borrowed.insert("/etc/ld.so.cache");
         for (const InstalledLoader& loader : installed_loaders(*system, session_.loader.machine().processor))
             borrowed.insert(loader.path);
@@ -113,21 +113,21 @@ private:
 
     Report judge_copies(const std::string& stage) const {
         const Settings settings{.root = options_.standalone ? stage : "",
-                                .jobs = session_.settings.jobs,
+
                                 .policy = policy_,
                                 .provided = session_.settings.provided};
         Session hidden(settings, options_.standalone
                                      ? Sysroot(settings)
                                      : session_.sysroot.with_files(on_bare_system(stage)).without_environment());
-        hidden.examiner.take_as_shipped({{destination_}});
+
         const auto placed = [&](const std::string& key) {
             const auto place = arrangement_.places.find(key);
             return place == arrangement_.places.end() ? "" : (options_.standalone ? "" : destination_) + place->second;
         };
-        Inventory inventory;
-        for (const CargoEntry& entry : cargo_.entries)
+        Inventory inventory{.shipped = {{destination_}}};
+        for (const BundleEntry& entry : contents_.entries)
             inventory.items.push_back({.word = placed(entry.key),
-                                       .from_directory = !entry.is_program && cargo_.entries.size() > 1,
+                                       .from_directory = !entry.is_program && contents_.entries.size() > 1,
                                        .host = entry.is_program ? "" : placed(entry.host),
                                        .is_imported = true});
         Report report;
@@ -140,7 +140,7 @@ private:
     const BundleOptions& options_;
     std::string policy_;  ///< For the copy only: the originals take from the system what it will bring along.
     std::string destination_;
-    Cargo cargo_;
+    BundleContents contents_;
     Arrangement arrangement_;
 };
 

@@ -2,14 +2,14 @@
 
 #include <set>
 
-#include "jobs/check/archives.h"
+#include "format/elf/elf_file.h"
 #include "jobs/check/check.h"
-#include "jobs/check/sweep.h"
 #include "jobs/diff/saved_reports.h"
+#include "jobs/install/archives.h"
 #include "knowledge/libraries.h"
 #include "libdoctor/error.h"
-#include "support/paths.h"
 #include "support/text.h"
+#include "sweep/sweep.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
@@ -85,7 +85,9 @@ private:
 
     std::vector<Dependency> opened_by_glibc(const LoadedObject& object, const std::string& program) {
         const FilePointer file = session_.loader.store().open(files_, object.path).or_empty();
-        if (!options_.standalone || program.empty() || !file || !file->elf || is_part_of_libc(object.path)) return {};
+        if (!options_.standalone || program.empty() || !file || elf_of(*file) == nullptr ||
+            is_part_of_libc(object.path))
+            return {};
         std::vector<Dependency> opened;
         for (const std::string_view name : libraries_that_glibc_opens_for(*file->any_binary())) {
             Launch launch = session_.base;

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "jobs/check/session.h"
 #include "jobs/ship/bundle.h"
+#include "judge/session.h"
 
 namespace libdoctor {
 

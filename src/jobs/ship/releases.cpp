@@ -5,13 +5,13 @@
 #include <fmt/format.h>
 
 #include "environment/packages/installed_packages.h"
-#include "jobs/check/archives.h"
-#include "jobs/check/inventory.h"
+#include "jobs/install/archives.h"
 #include "jobs/ship/exports.h"
 #include "jobs/ship/requirements.h"
 #include "knowledge/libraries.h"
 #include "libdoctor/error.h"
 #include "support/demangle.h"
+#include "sweep/inventory.h"
 #include "system/disk_tree.h"
 
 namespace libdoctor {
@@ -166,8 +166,8 @@ bool names_a_release(const std::string& word) {
     const auto disk = open_disk();
     if (!disk->is_file(word)) return disk->is_directory(word);
     FileStore store;
-    const Sighting sighting = look_at(*disk, store, word);
-    return sighting.error == 0 && (sighting.is_to_be_judged || sighting.passed_over);
+    const Classification sighting = look_at(*disk, store, word);
+    return sighting.error == Errno::none && (sighting.is_to_be_judged || sighting.passed_over);
 }
 
 std::vector<ReleaseChange> compare_releases(const std::string& old_word, const std::string& new_word,

@@ -6,11 +6,11 @@
 #include <fmt/ranges.h>
 
 #include "diagnose/gpu/gpu.h"
-#include "jobs/check/other_systems.h"
 #include "knowledge/distributions.h"
 #include "knowledge/gpus.h"
 #include "knowledge/libraries.h"
 #include "knowledge/policies.h"
+#include "sweep/other_systems.h"
 
 namespace libdoctor {
 namespace {

@@ -121,9 +121,8 @@ private:
 
 ReleaseSurvey survey(const std::vector<std::string>& targets, Settings settings) {
     settings.assumes_systems = true;
-    Session session(settings);
     Surveyor surveyor;
-    session.examiner.observer = [&](const Context& context) { surveyor.add(context); };
+    Session session(settings, {.observer = [&](const Context& context) { surveyor.add(context); }});
     ReleaseSurvey survey;
     const auto take = [&](TargetReport report) { survey.report.targets.push_back(std::move(report)); };
     check(targets, session, {.on_target = take, .on_not_checked = [&](NotChecked file) {

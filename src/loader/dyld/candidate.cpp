@@ -111,8 +111,8 @@ std::optional<Refusal> team_refusal(const MachoFile& library, const MachoFile& p
 
 std::optional<Refusal> unreadable_macho(const OpenedFile& file) {
     if (file.status.type != FileType::regular) return Refusal{Flaw::not_a_file, "not a file"};
-    if (!has_macho_magic(file.bytes())) return Refusal{Flaw::wrong_format, "slice is not valid mach-o file"};
-    if (file.slices.empty())
+    if (file.format != BinaryFormat::mach_o) return Refusal{Flaw::wrong_format, "slice is not valid mach-o file"};
+    if (file.binaries.empty())
         return Refusal{.flaw = file.truncated ? Flaw::truncated : Flaw::corrupt, .detail = file.damage};
     return std::nullopt;
 }

@@ -42,15 +42,16 @@ bool Dyld::start_program() {
     const Architecture& architecture = launch_.architecture;
     if (launch_.program.empty()) {
         const auto file = std::make_shared<OpenedFile>();
-        file->slices.push_back(std::make_unique<const MachoFile>(
-            MachoLayout{.architecture = architecture, .type = MachoType::program, .sdk = apple_version(14)}, nullptr));
-        process_.objects.push_back({.file = file, .binary = file->slices[0].get()});
+        file->format = BinaryFormat::mach_o;
+        file->binaries.push_back(std::make_unique<const MachoFile>(
+            MachoLayout{.architecture = architecture, .type = MachoType::program, .sdk = apple_version(14)}));
+        process_.objects.push_back({.file = file, .binary = file->binaries[0].get()});
         return true;
     }
     const std::string path = files_.absolute(launch_.program);
     const FilePointer file = store_.open(files_, path).or_empty();
     std::optional<Refusal> refusal = file ? unreadable_macho(*file) : Refusal{Flaw::not_a_file};
-    const MachoFile* slice = refusal ? nullptr : file->slice_for(architecture);
+    const MachoFile* slice = refusal ? nullptr : slice_for(*file, architecture);
     if (!refusal && slice == nullptr) refusal = {Flaw::wrong_architecture, "Bad CPU type in executable"};
     if (slice != nullptr) {
         if (!slice->layout().platforms.empty()) platform_ = slice->layout().platforms[0];
@@ -85,6 +86,8 @@ ObjectId Dyld::add_object(const std::string& path, const FilePointer& file, cons
     // dyld does not look at the pages. The kernel does when they are first touched, and kills the process.
     if (slice.architecture().cpu == Cpu::aarch64 && slice.signature().state == MachoSignature::State::stale)
         process_.refusals.push_back({.flaw = Flaw::stale_signature, .path = path});
+    if (slice.architecture().cpu == Cpu::aarch64 && slice.signature().state == MachoSignature::State::unchecked)
+        process_.has_unchecked_signatures = true;
     return id;
 }
 

@@ -5,6 +5,7 @@
 #include "format/macho/macho_file.h"
 #include "loader/dyld/system_libraries.h"
 #include "loader/launch.h"
+#include "loader/platform_loader.h"
 #include "loader/process.h"
 
 namespace libdoctor {
@@ -60,6 +61,19 @@ private:
         reached_from_;                      ///< Whose rpaths an object inherits. Set once its needs are asked for.
     std::vector<ObjectId> hidden_;          ///< Opened with RTLD_LOCAL.
     std::optional<Refusal> first_refusal_;  ///< Of the search under way.
+};
+
+class MacosLoader final : public PlatformLoader {
+public:
+    explicit MacosLoader(FileStore& store) : store_(store) {}
+
+    void load(const Launch& launch, const LoadOptions& /*options*/, Process& process) override {
+        Dyld(launch, store_, system_, process).run();
+    }
+
+private:
+    FileStore& store_;
+    SystemLibraries system_;
 };
 
 }  // namespace libdoctor

@@ -1,4 +1,3 @@
-#include <cerrno>
 
 #include <fmt/format.h>
 
@@ -83,7 +82,7 @@ bool Dyld::try_places(Request& request) {
 void Dyld::find_versioned_overrides() {
     const auto layout_at = [&](const std::string& path) -> const MachoLayout* {
         const FilePointer file = store_.open(files_, path).or_empty();
-        const MachoFile* slice = file ? file->slice_for(launch_.architecture) : nullptr;
+        const MachoFile* slice = file ? slice_for(*file, launch_.architecture) : nullptr;
         return slice == nullptr || slice->soname().empty() ? nullptr : &slice->layout();
     };
     for (const auto& [variable, pattern] :
@@ -187,7 +186,7 @@ bool Dyld::try_path(Request& request, Attempt attempt) {
 }
 
 std::optional<Refusal> Dyld::refusal_of(const OpenedFile& file, const Request& request, const Attempt& attempt) const {
-    const MachoFile* slice = file.slice_for(launch_.architecture);
+    const MachoFile* slice = slice_for(file, launch_.architecture);
     if (slice == nullptr) return unreadable_macho(file);
     if (slice->is_system()) {
         if (platform_ != macos_platform || !attempt.path.starts_with("/System/iOSSupport/")) return std::nullopt;
@@ -210,12 +209,12 @@ bool Dyld::try_file(Request& request, Attempt attempt) {
                            (attempt.via != Via::path || request.purpose != Purpose::open || !files_.is_file(path)) &&
                            !attempt.entry.starts_with('@') &&
                            !matches_any(request.name, "@loader_path* @executable_path*");
-    Result<FilePointer> file = is_system && !launch_.in_root ? Failure{ENOENT} : store_.open(files_, path);
+    Result<FilePointer> file = is_system && !launch_.in_root ? Failure{Errno::no_entry} : store_.open(files_, path);
     if (!file && is_system)
         if (FilePointer stub = system_.find(launch_.sdk, path, architecture, attempt.via == Via::path))
             file = std::move(stub);
 
-    const MachoFile* slice = file ? (*file)->slice_for(architecture) : nullptr;
+    const MachoFile* slice = file ? slice_for(**file, architecture) : nullptr;
     std::optional<Refusal> refusal = file ? refusal_of(**file, request, attempt) : std::nullopt;
     attempt.error = file.error();
     if (refusal) {

@@ -14,7 +14,7 @@ FilePointer SystemLibraries::find(const std::string& sdk, const std::string& pat
                                   bool is_asked_for) {
     const std::scoped_lock lock(mutex_);
     const auto known = known_.find({sdk, architecture.cpu, path});
-    const bool is_stubbed = known != known_.end() && !known->second->slices[0]->is_opaque();
+    const bool is_stubbed = known != known_.end() && !known->second->binaries[0]->is_opaque();
     if (is_stubbed) return known->second;
 
     const auto disk = open_disk();
@@ -50,7 +50,8 @@ FilePointer SystemLibraries::add(const std::string& sdk, TextStub stub, const Ar
     if (entry) return entry;
     const auto file = std::make_shared<OpenedFile>();
     file->status.id = {UINT64_MAX, known_.size()};
-    file->slices.push_back(std::make_unique<const MachoFile>(std::move(stub), architecture));
+    file->format = BinaryFormat::mach_o;
+    file->binaries.push_back(std::make_unique<const MachoFile>(std::move(stub), architecture));
     return entry = file;
 }
 

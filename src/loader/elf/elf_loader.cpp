@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "format/elf/elf_file.h"
 #include "loader/kernel.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -25,7 +26,7 @@ void ElfLoader::run(const LoadOptions& options) {
     process_.objects.push_back({.name = std::string(base_name(runtime_.interpreter)),
                                 .path = files_.absolute(runtime_.interpreter),
                                 .file = runtime_.file,
-                                .binary = runtime_.file->elf.get(),
+                                .binary = elf_of(*runtime_.file),
                                 .via = Via::interpreter});
     if (!runtime_.is_assumed) by_file_[runtime_.file->status.id] = interpreter;
     name_first_objects();
@@ -126,7 +127,7 @@ void ElfLoader::accept(Request& request, Attempt attempt, const FilePointer& fil
         process_.objects.push_back({.path = std::move(path),
                                     .origin = std::move(origin),
                                     .file = file,
-                                    .binary = file->elf.get(),
+                                    .binary = elf_of(*file),
                                     .via = attempt.via,
                                     .stage = request.stage});
     }
@@ -149,7 +150,7 @@ void ElfLoader::refuse_loaded(ObjectId id, Refusal refusal) {
 
 std::optional<Refusal> ElfLoader::or_bad_relocations(std::optional<Refusal> refusal, const FilePointer& file) const {
     if (refusal) return refusal;
-    if (!options_->instead_of_relocations) return relocation_refusal(*file->elf);
+    if (!options_->instead_of_relocations) return relocation_refusal(*elf_of(*file));
     options_->instead_of_relocations(file);
     return std::nullopt;
 }

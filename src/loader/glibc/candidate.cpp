@@ -79,7 +79,7 @@ std::optional<Refusal> alignment_refusal(const ElfLayout& layout) {
 }  // namespace
 
 bool is_for_other_kernel(const OpenedFile& file, std::string_view kernel) {
-    const std::optional<AbiNote> note = file.elf ? file.elf->notes().abi : std::nullopt;
+    const std::optional<AbiNote> note = elf_of(file) != nullptr ? elf_of(file)->notes().abi : std::nullopt;
     if (!note) return false;
     std::array<uint32_t, 3> running{};
     const std::vector<std::string_view> parts = split(kernel, ".");
@@ -89,7 +89,7 @@ bool is_for_other_kernel(const OpenedFile& file, std::string_view kernel) {
 }
 
 bool glibc_passes_over(const OpenedFile& file, const Runtime& runtime) {
-    if (!has_header(file, runtime) || !has_elf_magic(file.bytes())) return false;
+    if (!has_header(file, runtime) || file.format != BinaryFormat::elf) return false;
     const Architecture& own = runtime.architecture;
     const Bytes header(file.bytes(), own.order);
     if (header.read<uint8_t>(4) != (own.wide ? 2 : 1)) return true;
@@ -102,14 +102,15 @@ bool glibc_passes_over(const OpenedFile& file, const Runtime& runtime) {
 std::optional<Refusal> glibc_refusal(const OpenedFile& file, const Runtime& runtime, MountFlags mount) {
     constexpr std::string_view no_dynamic_section = "object file has no dynamic section";
     if (auto refusal = header_refusal(file, runtime)) return refusal;
-    if (auto refusal =
-            file.elf && !runtime.features.takes_any_alignment ? alignment_refusal(file.elf->layout()) : std::nullopt)
+    if (auto refusal = elf_of(file) != nullptr && !runtime.features.takes_any_alignment
+                           ? alignment_refusal(elf_of(file)->layout())
+                           : std::nullopt)
         return refusal;
     if (auto refusal = mapping_refusal(file, mount)) {
         if (refusal->flaw == Flaw::debug_only) refusal->loader_says = no_dynamic_section;
         return refusal;
     }
-    const ElfFile& elf = *file.elf;
+    const ElfFile& elf = *elf_of(file);
     if (elf.layout().type() == ElfType::executable)
         return Refusal{Flaw::executable, "cannot dynamically load executable"};
     if (elf.dynamic().entries().empty())

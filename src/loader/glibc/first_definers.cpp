@@ -15,7 +15,7 @@ FirstDefiners::FirstDefiners(std::span<const OpenedFile* const> scope, size_t re
     std::vector<Bytes> hashes;
     size_t names = 0;
     for (const OpenedFile* file : scope.first(std::min(scope.size(), last_position))) {
-        const std::optional<Bytes> own = file->elf->hash_table().gnu_hashes();
+        const std::optional<Bytes> own = elf_of(*file)->hash_table().gnu_hashes();
         if (!own) break;  // Any name may be in this file.
         hashes.push_back(*own);
         names += own->size() / 4;

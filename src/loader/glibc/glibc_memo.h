@@ -9,7 +9,7 @@ namespace libdoctor {
 struct GlibcMemo {
     OfferMemo offers;
     ChoiceMemo choices;
-    Memo<std::string, std::unique_ptr<GlibcHwcaps>> hwcaps;  ///< By all that they depend on.
+    Memo<GlibcHwcaps::Key, std::unique_ptr<GlibcHwcaps>, TupleHash> hwcaps;
 };
 
 }  // namespace libdoctor

@@ -72,13 +72,10 @@ GlibcHwcaps::GlibcHwcaps(const Runtime& runtime, const Machine& machine, std::st
     append(subdirectories_, legacy_subdirectories(legacy_names));
 }
 
-std::string GlibcHwcaps::key_of(const Runtime& runtime, std::string_view tunables) {
+GlibcHwcaps::Key GlibcHwcaps::key_of(const Runtime& runtime, std::string_view tunables) {
     const auto features = std::bit_cast<std::array<char, sizeof(GlibcFeatures)>>(runtime.features);
-    return std::string(features.begin(), features.end())
-        .append(abi_of(runtime.architecture).glibc_loader)
-        .append(runtime.architecture.name())
-        .append(" ")
-        .append(tunables);
+    return {std::string(features.begin(), features.end()), abi_of(runtime.architecture).glibc_loader,
+            runtime.architecture.name(), std::string(tunables)};
 }
 
 void GlibcHwcaps::read_x86(const Machine& machine, std::string_view tunables, std::vector<std::string>& legacy_names) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "loader/runtime.h"
@@ -15,7 +16,8 @@ public:
     GlibcHwcaps(const Runtime& runtime, const Machine& machine, std::string_view tunables);
 
     /// Equal wherever the same machine gives the same result.
-    static std::string key_of(const Runtime& runtime, std::string_view tunables);
+    using Key = std::tuple<std::string, std::string_view, std::string, std::string>;
+    static Key key_of(const Runtime& runtime, std::string_view tunables);
 
     /// To be tried inside each searched directory, in order, before the directory itself.
     const std::vector<std::string>& subdirectories() const { return subdirectories_; }

@@ -44,7 +44,7 @@ void GlibcLoader::link(const Stage& stage, const std::vector<ObjectId>& fresh) {
 
     std::vector<ObjectId> order = relocation_order(process_, stage, fresh, tunables());
     std::erase_if(order, [&](ObjectId id) { return !is_fresh[id]; });
-    lookup_.bind(order, stage.scope, launch_.jobs);
+    lookup_.bind(order, stage.scope);
     for (const ObjectId id : order) {
         process_.objects[id].is_lazy = !bind_now && !process_[id].elf().flags().bind_now;
         if (!runtime_.features.lets_symbols_move || !runtime_.features.knows_absolute_symbols)

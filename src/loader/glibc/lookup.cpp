@@ -1,9 +1,20 @@
+// The plain algorithm is this:
+//
+//     for each object, in relocation order
+//         for each of its references
+//             for each member of the scope, in order
+//                 if the member has an acceptable definition (find_offer): bind to it, and go to the next reference
+//
+// Everything else here gives the same result sooner. A large file's references go through the scope in batches, on
+// several threads. What one file offers another is kept for the next process, and so is the choice among equal offers.
+// tests/unit/lookup_test.cpp compares the two.
 #include "loader/glibc/lookup.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "support/digest.h"
+#include "format/elf/elf_file.h"
+#include "support/cache_key.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -43,7 +54,7 @@ void GlibcLookup::look_up(Batch& batch, const std::vector<ObjectId>& scope, std:
     for (size_t i = 0; i < scope.size(); ++i) {
         if (i < joining_at.size()) append(open, std::move(joining_at[i]));
         if (!open.empty())
-            ask(scope[i], *files[i]->elf);
+            ask(scope[i], *elf_of(*files[i]));
         else if (i >= joining_at.size())
             break;
     }
@@ -96,14 +107,14 @@ void GlibcLookup::bind_to(ObjectId user, std::span<const Source> sources, const 
 }
 
 const Choice& GlibcLookup::remembered_choice(ObjectId user, std::span<const Source> sources) {
-    Digest digest;
+    CacheKey digest;
     digest.add(process_[user].file->serial).add(prefers_strong_ ? 1 : 0);
     for (const auto& [member, offers] : sources)
         digest.add(std::bit_cast<uintptr_t>(offers.data()) + (member == main_program ? 1 : 0));
     return choices_.get(digest.value(), [&] { return choose(user, sources); });
 }
 
-void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs) {
+void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope) {
     constexpr uint32_t batch_size = 8192;
     constexpr size_t lookups_for_a_thread = 100'000;
     std::vector<const OpenedFile*> files(scope.size());
@@ -121,7 +132,7 @@ void GlibcLookup::bind(const std::vector<ObjectId>& objects, const std::vector<O
         to_look_up += count;
     }
     const FirstDefiners definers(files, to_look_up);
-    for_each_in_parallel(batches.size(), threads_for(to_look_up * scope.size() / lookups_for_a_thread, jobs),
+    for_each_in_parallel(batches.size(), to_look_up * scope.size() < lookups_for_a_thread ? SIZE_MAX : 1,
                          [&](size_t i) { look_up(batches[i], scope, files, definers); });
 
     auto batch = batches.begin();

@@ -28,7 +28,7 @@ public:
         : process_(process), offers_(offers), choices_(choices), prefers_strong_(prefers_strong), unique_(&arena) {}
 
     /// Fills the objects' bindings, in their order. Large ones are looked up on several threads.
-    void bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope, unsigned jobs);
+    void bind(const std::vector<ObjectId>& objects, const std::vector<ObjectId>& scope);
 
     using LoadedAs = std::function<MaybeObject(std::string_view name)>;
     /// Takes back the bindings that an old loader does not make.

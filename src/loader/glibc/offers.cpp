@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "format/elf/elf_file.h"
+
 namespace libdoctor {
 namespace {
 
@@ -136,15 +138,15 @@ std::vector<OfferMemo::Offers::Partner> OfferMemo::offers_to(const OpenedFile& u
     return offers_.partners_of(user, scope, [&](const OpenedFile& offering) {
         const User& known = users_[user.serial];
         const std::vector<Wanted>& wanted = known.wanted.get(
-            [&] { return wanted_by(*user.elf, 0, static_cast<uint32_t>(user.elf->references().size())); });
+            [&] { return wanted_by(*elf_of(user), 0, static_cast<uint32_t>(elf_of(user)->references().size())); });
         // Of the two sides, it is quicker to start from the smaller.
-        const std::optional<Bytes> hashes = offering.elf->hash_table().gnu_hashes();
+        const std::optional<Bytes> hashes = elf_of(offering)->hash_table().gnu_hashes();
         const bool has_few_names = hashes && hashes->size() < 2 * wanted.size() && offering.serial != user.serial;
         std::vector<Offer> offers =
-            has_few_names ? find_offers(*user.elf,
+            has_few_names ? find_offers(*elf_of(user),
                                         wanted_from(*hashes, wanted, known.index.get([&] { return index_of(wanted); })),
-                                        *offering.elf)
-                          : find_offers(*user.elf, wanted, *offering.elf);
+                                        *elf_of(offering))
+                          : find_offers(*elf_of(user), wanted, *elf_of(offering));
         return offers.empty() ? std::nullopt : std::optional(std::move(offers));
     });
 }

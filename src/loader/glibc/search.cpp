@@ -1,7 +1,6 @@
-#include <sys/stat.h>
 
-#include <cerrno>
 
+#include "format/elf/elf_file.h"
 #include "loader/glibc/candidate.h"
 #include "loader/glibc/glibc_loader.h"
 #include "support/paths.h"
@@ -40,8 +39,8 @@ void GlibcLoader::name_first_objects() {
     add_name(process_[main_program].binary->soname(), main_program);
     if (runtime_.is_assumed) return;
     add_name(runtime_.interpreter, interpreter);
-    add_name(runtime_.file->elf->soname(), interpreter);
-    names_asked_for_.emplace(runtime_.file->elf->soname());
+    add_name(elf_of(*runtime_.file)->soname(), interpreter);
+    names_asked_for_.emplace(elf_of(*runtime_.file)->soname());
 }
 
 void GlibcLoader::find(Request& request) {
@@ -112,9 +111,9 @@ bool GlibcLoader::try_places(Request& request, const std::string& name, const st
         if (try_file(request, attempt_in(place.directory))) return true;
 
         // Any error but "not there" and "not allowed" makes glibc give up on the rest of this list.
-        const int error = request.attempts.back().error;
-        const bool is_usual = error == 0 || error == ENOENT || error == EACCES ||
-                              (error == ENOTDIR && runtime_.features.passes_non_directories);
+        const Errno error = request.attempts.back().error;
+        const bool is_usual = error == Errno::none || error == Errno::no_entry || error == Errno::access_denied ||
+                              (error == Errno::not_directory && runtime_.features.passes_non_directories);
         if (!is_usual && (directory.exists || !is_absolute(place.directory))) return false;
     }
     return false;
@@ -125,7 +124,7 @@ bool GlibcLoader::try_cache(Request& request, const std::string& name) {
     if (process_.secure && request.purpose == Purpose::preload) return false;
     const CacheEntry* entry = hwcaps_.choose(runtime_.cache.entries_named(name));
     if (entry == nullptr) {
-        request.attempts.push_back({.via = Via::cache, .error = ENOENT});
+        request.attempts.push_back({.via = Via::cache, .error = Errno::no_entry});
         return false;
     }
     Attempt attempt{.path = std::string(entry->path), .via = Via::cache};
@@ -142,12 +141,12 @@ bool GlibcLoader::try_file(Request& request, Attempt attempt) {
     const FilePointer file = opened ? *opened : nullptr;
     const bool needs_setuid_bit = process_.secure && request.purpose == Purpose::preload && attempt.via != Via::path;
     if (!opened || file->status.type == FileType::socket) {
-        attempt.error = opened ? ENXIO : opened.error();
+        attempt.error = opened ? Errno::no_address : opened.error();
     } else if (glibc_passes_over(*file, runtime_)) {
         attempt.outcome = Outcome::wrong_architecture;
     } else if (!runtime_.features.ignores_abi_note && is_for_other_kernel(*file, kernel_)) {
         attempt.outcome = Outcome::wrong_kernel;
-    } else if (needs_setuid_bit && (file->status.mode & S_ISUID) == 0) {
+    } else if (needs_setuid_bit && !file->status.is_setuid()) {
         attempt.outcome = Outcome::ignored_for_privilege;
     } else {
         if (auto refusal = or_bad_relocations(glibc_refusal(*file, runtime_, files_.mount_flags(attempt.path)), file))

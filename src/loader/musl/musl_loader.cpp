@@ -1,7 +1,6 @@
 #include "loader/musl/musl_loader.h"
 
-#include <cerrno>
-
+#include "format/elf/elf_file.h"
 #include "loader/kernel.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -27,7 +26,7 @@ std::optional<Refusal> musl_refusal(const OpenedFile& file, const Runtime& runti
     constexpr const char* bad_format = "Exec format error";
     if (file.status.type == FileType::directory) return Refusal{Flaw::not_a_file, "Is a directory"};
     if (file.status.type != FileType::regular) return Refusal{Flaw::not_a_file};
-    if (!has_elf_magic(file.bytes())) return Refusal{Flaw::wrong_format, bad_format};
+    if (file.format != BinaryFormat::elf) return Refusal{Flaw::wrong_format, bad_format};
     // musl does not look at the machine. It fails later, on the first relocation that it does not know.
     if (const auto found = elf_architecture(file.bytes()); found && !found->suits(runtime.architecture))
         return Refusal{Flaw::wrong_architecture, found->wide == runtime.architecture.wide ? "" : bad_format};
@@ -35,7 +34,8 @@ std::optional<Refusal> musl_refusal(const OpenedFile& file, const Runtime& runti
         refusal->loader_says = refusal->flaw == Flaw::object_file || refusal->flaw == Flaw::core_dump ? bad_format : "";
         return refusal;
     }
-    if (file.elf->dynamic().entries().empty()) return Refusal{Flaw::corrupt, bad_format, "it has no dynamic section"};
+    if (elf_of(file)->dynamic().entries().empty())
+        return Refusal{Flaw::corrupt, bad_format, "it has no dynamic section"};
     return std::nullopt;
 }
 
@@ -113,16 +113,18 @@ bool MuslLoader::try_run_path(Request& request, ObjectId owner) {
 // The first file that opens is final, whatever is in it.
 bool MuslLoader::try_file(Request& request, Attempt attempt) {
     const bool is_ignored = attempt.outcome != Outcome::unopened;
-    const auto file = is_ignored ? Failure{ENOENT} : store_.open(files_, attempt.path);
+    const auto file = is_ignored ? Failure{Errno::no_entry} : store_.open(files_, attempt.path);
     if (!file) {
         attempt.error = file.error();
         request.attempts.push_back(std::move(attempt));
-        return !contains(std::array{ENOENT, ENOTDIR, EACCES, ENAMETOOLONG}, file.error());
+        return !contains(std::array{Errno::no_entry, Errno::not_directory, Errno::access_denied, Errno::name_too_long},
+                         file.error());
     }
     if (auto refusal = or_bad_relocations(musl_refusal(**file, runtime_, files_.mount_flags(attempt.path)), *file))
         refuse(request, std::move(attempt), std::move(*refusal));
     else
-        accept(request, std::move(attempt), is_a_libc(*(*file)->elf) && !runtime_.is_assumed ? runtime_.file : *file);
+        accept(request, std::move(attempt),
+               is_a_libc(*elf_of(*(*file))) && !runtime_.is_assumed ? runtime_.file : *file);
     return true;
 }
 

@@ -1,0 +1,82 @@
+#include "judge/remarks.h"
+
+#include <fmt/format.h>
+
+#include "diagnose/core/rule.h"
+#include "diagnose/gpu/gpu.h"
+#include "knowledge/hosts.h"
+#include "loader/macos_libraries.h"
+#include "support/text.h"
+
+namespace libdoctor {
+namespace {
+
+bool is_needed_strongly(const Process& process, ObjectId id) {
+    return std::ranges::any_of(process.requests,
+                               [&](const Request& each) { return each.object == id && !each.is_optional(); });
+}
+
+void add_macos_remarks(TargetReport& report, const Context& context) {
+    const Process& process = context.process;
+    const ObjectId top = context.launch.program.empty() ? context.target().value() : main_program;
+    const std::string promised = process[top].binary->minimum_os();
+    for (const ObjectId id : process.stages.back().members) {
+        if (process[id].binary->is_opaque())
+            add_once(report.remarks,
+                     "This was judged for macOS. Its system libraries were assumed to be there, and their symbols were "
+                     "not checked. --sdk checks them.");
+        if (const MacosLibraries* listed =
+                process[id].binary->is_opaque() ? macos_libraries_at(process[id].path) : nullptr;
+            listed != nullptr && version_less(promised, listed->since) && is_needed_strongly(process, id))
+            report.remarks.push_back(
+                fmt::format("{} came with macOS {}, so {} does not load on the {} that it was built for.",
+                            context.name(id), listed->since, context.name(top), promised));
+        if (const std::string minimum = process[id].binary->minimum_os(); version_less(promised, minimum))
+            report.remarks.push_back(
+                fmt::format("{} was built for macOS {}, which is newer than the {} of {}. dyld loads it anyway, but on "
+                            "an older system it may lack symbols.",
+                            context.name(id), minimum, promised, context.name(top)));
+    }
+}
+
+}  // namespace
+
+void add_remarks(TargetReport& report, const Context& context, const Diagnosis& diagnosis) {
+    const Process& process = context.process;
+    if (context.launch.assumes_system) {
+        report.remarks.emplace_back(
+            "It is for another system than this, so only its policy and the files that ship with it were checked.");
+        return;
+    }
+    if (process.start == Start::unknown_interpreter)
+        report.remarks.emplace_back("Its loader is neither glibc's nor musl's, so what that would do is unknown.");
+    if (process.runtime && process.runtime->is_assumed && process.runtime->libc)
+        report.remarks.push_back(
+            fmt::format("There is no loader here, so {}'s usual rules were assumed.", name_of(*process.runtime->libc)));
+    if (process.start == Start::dynamic && context.target() != no_object && on_macos.has(context.platform()))
+        add_macos_remarks(report, context);
+    if (process.start == Start::dynamic && context.target() != no_object) append(report.remarks, gpu_remarks(context));
+    if (process.has_unchecked_signatures)
+        report.remarks.emplace_back(
+            "Code signatures were not checked, because this build of libdoctor cannot compute checksums.");
+    if (!diagnosis.provided.empty())
+        report.remarks.push_back(
+            fmt::format("{} is to be supplied at run time, and what comes from there was not checked.",
+                        listed(diagnosis.provided)));
+    if (!diagnosis.unseen.empty())
+        report.remarks.push_back(
+            fmt::format("It leaves {} to whatever else is in the process, and nothing that can be seen has that. "
+                        "--host and --sdk show more.",
+                        listed(diagnosis.unseen)));
+    if (process.runtime && !context.launch.in_root && context.launch.has_system_files() &&
+        !runs_on(process.runtime->architecture, context.loader.machine()))
+        report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
+                                             process.runtime->architecture.name()));
+    if (diagnosis.left_to_host > 0)
+        report.remarks.push_back(fmt::format(
+            "It leaves part of what it needs to {}, and no such host was found. To check that too, name the program "
+            "with --host.",
+            context.plugin_of == nullptr ? "the program that it was linked for" : context.plugin_of->name));
+}
+
+}  // namespace libdoctor

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "diagnose/core/context.h"
+#include "support/memo.h"
+
+namespace libdoctor {
+
+/// A broken library breaks everything that loads it. Among many targets, its faults are diagnosed once, with the
+/// library opened by itself, and the targets that have the same faults through it reuse that. Safe from several
+/// threads.
+class SharedFaults {
+public:
+    /// Gives the errors of the library that a launch opens, without those of its dependencies.
+    using Diagnose = std::function<std::vector<Finding>(const Launch&, const Process&)>;
+
+    struct Inherited {
+        std::set<FileId> files;  ///< Their faults need no diagnosis.
+        std::vector<Finding> findings;
+    };
+
+    SharedFaults(const FileTree& files, std::function<std::vector<std::string>()> list_targets)
+        : files_(files), list_targets_(std::move(list_targets)) {}
+
+    Inherited inherit(const Context& context, const Diagnose& diagnose) const;
+
+private:
+    /// What the loader did not find for one object, and where it looked for the symbols.
+    struct Faults {
+        std::vector<std::string> libraries;
+        std::vector<uint32_t> symbols;
+        std::vector<FileId> dependencies;
+
+        bool empty() const { return libraries.empty() && symbols.empty(); }
+        bool operator==(const Faults&) const = default;
+    };
+
+    struct Diagnosed {
+        Faults faults;
+        std::vector<Finding> findings;
+    };
+
+    static Faults faults_of(const Process& process, ObjectId id);
+    bool is_target(const FileId& file) const;
+
+    const FileTree& files_;
+    std::function<std::vector<std::string>()> list_targets_;
+    Lazy<std::set<FileId>> targets_;
+    Memo<LaunchKey, Diagnosed, LaunchKey::Hash> diagnosed_;
+};
+
+}  // namespace libdoctor

@@ -1,0 +1,99 @@
+#include "sweep/other_systems.h"
+
+#include <fmt/format.h>
+
+#include "diagnose/hosts/roles.h"
+#include "format/elf/elf_file.h"
+
+namespace libdoctor {
+namespace {
+
+/// An APK, AAR or app bundle has its libraries in lib/ABI/ or jni/ABI/, beside its manifest.
+bool is_in_android_package(const FileTree& files, const std::string& path) {
+    const std::string libraries = directory_of(directory_of(path));
+    return matches_any(base_name(libraries), "lib jni") &&
+           (files.is_file(join_path(directory_of(libraries), "AndroidManifest.xml")) ||
+            files.is_file(join_path(directory_of(libraries), "manifest/AndroidManifest.xml")));
+}
+
+}  // namespace
+
+const std::vector<InstalledLoader>& OtherSystems::installed(const FileTree& files) const {
+    return installed_.get([&] { return installed_loaders(files, loader_.machine().processor); });
+}
+
+std::optional<OtherSystems::Foreign> OtherSystems::without_loader(const Target& target) const {
+    const FileTree& files = *target.launch.files;
+    const FilePointer file = loader_.store().open(files, target.path).or_empty();
+    if (!file || elf_of(*file) == nullptr || target.launch.assumes_system) return std::nullopt;
+    const Binary& elf = *elf_of(*file);
+    // A program for the other libc was put there to be run. A library for it is mostly one prebuilt choice of many.
+    const auto suits = [&](const InstalledLoader& loader) {
+        return loader.architecture.suits(elf.architecture()) &&
+               (elf.is_program() || elf.libc().value_or(loader.libc) == loader.libc || loader.libc == Libc::musl);
+    };
+    const bool is_in_app = is_in_android_package(files, target.path);
+    if (!is_in_app && elf.foreign_system().empty() &&
+        (installed(files).empty() || std::ranges::any_of(installed(files), suits)))
+        return std::nullopt;
+    const bool is_android = is_in_app || elf.is_for_android();
+    return Foreign{is_android ? NotCheckedKind::android : NotCheckedKind::other_system,
+                   fmt::format("It is for another system ({}), which has no loader here, so it was not checked.",
+                               is_android ? "Android" : elf.architecture().name()),
+                   is_in_app};
+}
+
+bool OtherSystems::is_native(const FileTree& files, const std::string& path) const {
+    const FilePointer file = loader_.store().open(files, path).or_empty();
+    if (!file || file->architectures().empty()) return true;  // It is damaged, whichever system it was for.
+    if (elf_of(*file) == nullptr)
+        return std::ranges::any_of(file->architectures(), [](const Architecture& each) {
+            return each.format != BinaryFormat::mach_o || each.cpu == Cpu::x86_64 || each.cpu == Cpu::aarch64;
+        });
+    if (installed(files).empty()) return true;
+    const InstalledLoader& main = installed(files)[0];
+    return main.architecture.suits(elf_of(*file)->architecture()) &&
+           elf_of(*file)->libc().value_or(main.libc) == main.libc;
+}
+
+std::optional<OtherSystems::Foreign> OtherSystems::beside_native_build(const Target& target,
+                                                                       const Builds& builds) const {
+    const FileTree& files = *target.launch.files;
+    // A system's own libraries for a second architecture are there to be used.
+    if (is_native(files, target.path) ||
+        (lies_in_library_directory(target.path) && matches_any(target.path, "/lib* /usr/lib*") &&
+         !has_part(target.path, "/node_modules/")))
+        return std::nullopt;
+    const std::vector<std::string>& others = builds();
+    const auto native = std::ranges::find_if(others, [&](const std::string& other) { return is_native(files, other); });
+    if (native == others.end()) return std::nullopt;
+    return Foreign{.remark = fmt::format("It is a build for another system, and {} is the one for this, so it was not "
+                                         "checked.",
+                                         relative_path(directory_of(target.path), files.absolute(*native)))};
+}
+
+std::optional<OtherSystems::Foreign> OtherSystems::among_linux_files(const TargetReport& report, const FileTree& files,
+                                                                     const std::vector<Item>& items) const {
+    if (report.verdict != Verdict::fails || report.architectures.empty()) return std::nullopt;
+    const auto is_elf = [&](const Item& item) {
+        const FilePointer file = loader_.store().peek(files, item.word).or_empty();
+        return file && file->format == BinaryFormat::elf;
+    };
+    if (!is_mostly_elf_.get(
+            [&] { return 2 * static_cast<size_t>(std::ranges::count_if(items, is_elf)) > items.size(); }))
+        return std::nullopt;
+    return Foreign{.remark = "It is for macOS, in software that was installed for Linux, so it was not checked."};
+}
+
+std::string OtherSystems::choice_of(std::string_view path) {
+    constexpr std::string_view systems =
+        "musleabihf gnueabihf musl glibc gnu alpine x86_64 x86-64 amd64 aarch64 arm64 ppc64le ppc64 x64 x86 i386 i686 "
+        "ia32 armhf armv7 armv6 arm ppc 32 64 - _ . /";
+    std::string choice = lowercase(path);
+    static const std::vector<std::string_view> words = split_words(systems);
+    for (const std::string_view word : words)
+        if (has_part(choice, word)) choice = replace_all(choice, word, "");
+    return choice;
+}
+
+}  // namespace libdoctor
