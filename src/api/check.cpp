@@ -5,7 +5,7 @@
 
 namespace libdoctor {
 void check(const std::vector<std::string>& targets, const Settings& settings, const Listener& listener) {
-    const ThreadPool pool(thread_count(settings.jobs));
+    const ThreadPool pool(thread_count(settings.jobs), move_to_other_processor);
     Session session(settings);
     check(targets, session, listener);
 }

@@ -21,7 +21,7 @@ int run(std::vector<std::string> words) {
     // A command that is run would inherit this.
     if (arguments.command != Command::run) survive_failed_writes();
     install_sigbus_guard();
-    const ThreadPool pool(thread_count(arguments.settings.jobs));
+    const ThreadPool pool(thread_count(arguments.settings.jobs), move_to_other_processor);
     switch (arguments.command) {
         case Command::check: return run_check(arguments);
         case Command::tree: return run_tree(arguments);

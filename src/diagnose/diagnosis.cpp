@@ -92,12 +92,6 @@ private:
                context_.diagnosed_elsewhere->contains(process_[id].file->status.id);
     }
 
-    /// A symbol that is missing along with a library is most likely that library's.
-    bool follows_from_fault_elsewhere(const Binary& binary, const Reference& reference) const {
-        return lacks_library_elsewhere_ &&
-               (binary.library_of(reference).empty() || context_.platform().has_two_level_namespace);
-    }
-
     bool may_explain() const { return result_.drafts.size() < most_explained; }
 
     Draft unexplained(Code code, ObjectId id, const std::string& what) const {
@@ -135,10 +129,6 @@ private:
             if (request.object != no_object) continue;
             if (request.purpose == Purpose::preload) add_ignored_preload(id);
             if (request.is_optional() || of_missing_name_.contains(request.name)) continue;
-            if (is_diagnosed_elsewhere(request.requester) && request.purpose == Purpose::needed) {
-                lacks_library_elsewhere_ = true;
-                continue;
-            }
             if (context_.is_provided(request.name)) {
                 add_once(result_.provided, request.name);
                 continue;
@@ -239,7 +229,7 @@ private:
         take(open, [&](const OpenSymbol& symbol) {
             const auto cause = root_cause_of(id, *symbol.reference);
             if (cause) append(result_.drafts[*cause].finding.symbols, describe_symbols(binary, {symbol}));
-            return cause.has_value() || follows_from_fault_elsewhere(binary, *symbol.reference);
+            return cause.has_value();
         });
         take(open, [&](const OpenSymbol& symbol) {
             const std::string_view recorded = binary.library_of(*symbol.reference);
@@ -301,7 +291,6 @@ private:
     std::map<std::pair<ObjectId, std::string_view>, size_t> of_missing_version_;
     std::map<ObjectId, size_t> of_other_libc_;
     std::optional<size_t> first_missing_;
-    bool lacks_library_elsewhere_ = false;
 };
 
 }  // namespace

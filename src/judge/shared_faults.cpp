@@ -14,6 +14,9 @@ bool has_same_cause(const Finding& one, const Finding& other) {
            std::ranges::equal(one.related, other.related, {}, &RelatedFile::path, &RelatedFile::path);
 }
 
+/// That is one finding already, and the undefined symbols count as part of it.
+bool lacks_library(const Process& process) { return std::ranges::any_of(process.requests, is_unmet); }
+
 Launch opening_alone(const Context& context, const std::string& library) {
     Launch launch = context.launch;
     if (launch.opens.empty()) {
@@ -41,9 +44,7 @@ void retry_fixes(const Context& context, Finding& finding) {
 SharedFaults::Faults SharedFaults::faults_of(const Process& process, ObjectId id) {
     Faults faults;
     for (const OpenSymbol& symbol : open_symbols(process, id)) faults.symbols.push_back(symbol.reference->index);
-    for (const RequestId need : process[id].needs)
-        if (is_unmet(process.requests[need])) faults.libraries.push_back(process.requests[need].name);
-    if (faults.empty()) return faults;
+    if (faults.symbols.empty()) return faults;
     for (const ObjectId library : direct_dependencies(process, id))
         faults.dependencies.push_back(process[library].file->status.id);
     return faults;
@@ -61,16 +62,19 @@ bool SharedFaults::is_target(const FileId& file) const {
 SharedFaults::Inherited SharedFaults::inherit(const Context& context, const Diagnose& diagnose) const {
     const Process& process = context.process;
     Inherited inherited;
-    if (process.start != Start::dynamic || context.target() == no_object || process.secure) return inherited;
+    if (process.start != Start::dynamic || context.target() == no_object || process.secure || context.lacks_host() ||
+        lacks_library(process))
+        return inherited;
     for (const ObjectId id : process.stages.back().members) {
         const Faults faults = id == context.target() || id == main_program ? Faults() : faults_of(process, id);
-        if (faults.empty()) continue;
+        if (faults.symbols.empty()) continue;
         const Launch launch = opening_alone(context, context.path_of(id));
         const Diagnosed& alone = diagnosed_.get({launch}, [&] {
             const Process by_itself = context.loader.load(launch);
             const MaybeObject library = target_of(launch, by_itself);
-            return library == no_object ? Diagnosed()
-                                        : Diagnosed{faults_of(by_itself, library.value()), diagnose(launch, by_itself)};
+            return library == no_object || lacks_library(by_itself)
+                       ? Diagnosed()
+                       : Diagnosed{faults_of(by_itself, library.value()), diagnose(launch, by_itself)};
         });
         if (alone.faults != faults || alone.findings.empty()) continue;
 

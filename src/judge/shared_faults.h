@@ -29,13 +29,11 @@ public:
     Inherited inherit(const Context& context, const Diagnose& diagnose) const;
 
 private:
-    /// What the loader did not find for one object, and where it looked for the symbols.
+    /// The undefined symbols of one object, and the libraries that should have had them.
     struct Faults {
-        std::vector<std::string> libraries;
         std::vector<uint32_t> symbols;
         std::vector<FileId> dependencies;
 
-        bool empty() const { return libraries.empty() && symbols.empty(); }
         bool operator==(const Faults&) const = default;
     };
 

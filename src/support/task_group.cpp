@@ -11,8 +11,11 @@ thread_local ThreadPool* current_pool = nullptr;
 
 }  // namespace
 
-ThreadPool::ThreadPool(unsigned threads)
-    : outer_(std::exchange(current_pool, this)), size_(std::max(threads, 1U)), threads_to_come_(size_ - 1) {}
+ThreadPool::ThreadPool(unsigned threads, void (*place)(std::jthread&))
+    : outer_(std::exchange(current_pool, this)),
+      size_(std::max(threads, 1U)),
+      place_(place),
+      threads_to_come_(size_ - 1) {}
 
 unsigned ThreadPool::current_size() { return current_pool == nullptr ? 1 : current_pool->size_; }
 
@@ -31,6 +34,7 @@ void ThreadPool::add_thread_if_short(Lock& lock) {
     std::list<std::jthread> started;
     try {
         started.emplace_back([this] { serve(); });
+        if (place_ != nullptr) place_(started.back());
     } catch (const std::exception&) {
         lock.lock();
         threads_to_come_ = 0;  // The system allows no more. Those that there are then do it all.

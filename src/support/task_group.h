@@ -18,8 +18,8 @@ class TaskGroup;
 /// other code needs a thread count. Threads start on demand.
 class ThreadPool {
 public:
-    /// The number includes its maker.
-    explicit ThreadPool(unsigned threads);
+    /// The number includes its maker. `place` is given each new thread.
+    explicit ThreadPool(unsigned threads, void (*place)(std::jthread&) = nullptr);
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();
@@ -36,6 +36,7 @@ private:
 
     ThreadPool* outer_;
     unsigned size_;
+    void (*place_)(std::jthread&);
 
     std::mutex mutex_;  ///< For the rest, and for its groups.
     std::condition_variable called_;

@@ -47,6 +47,12 @@ public:
     void run() {
         constexpr size_t many = 32;
         if (items_.size() >= many) session_.loader.expect_many_processes();
+
+        // Otherwise the first target to ask would read them alone, while the other threads wait.
+        for (size_t i = many; i < items_.size(); i *= 2)
+            if (const InstalledPackage* owner =
+                    session_.packages.owner_of(session_.sysroot.files()->absolute(items_[i].word)))
+                owner->database().read_all();
         for_each_item([](const Slot&) { return true; }, [&](size_t i) { take(i, [&] { return first_look(i); }); });
         const CheckedTree& tree = tree_.emplace(std::move(entries_));
         for_each_item([](const Slot& slot) { return slot.without_host != nullptr; },

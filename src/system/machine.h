@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <thread>
 
 #include "libdoctor/settings.h"
 
@@ -29,6 +30,9 @@ std::string_view host_system();
 
 /// `jobs`, or for 0 the number of processors that this process may use.
 unsigned thread_count(unsigned jobs);
+
+/// In a virtual machine, Linux often queues a new thread behind its maker, where it waits longer than a check takes.
+void move_to_other_processor(std::jthread& thread);
 
 /// In bytes, as `ulimit -v` sets it.
 uint64_t address_space_limit();

@@ -76,6 +76,9 @@ public:
     /// The same, for a whole path.
     std::vector<ListedFile> files_at(const std::string& path) const;
 
+    /// Reads all records now, on all threads.
+    void read_all() const { index(); }
+
     const std::deque<InstalledPackage>& packages() const { return packages_; }
     const FileTree& files() const { return files_; }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "support/parallel.h"
+
 namespace libdoctor {
 namespace {
 
@@ -56,14 +58,31 @@ public:
         read_table(Tag::plt_relocations, Tag::plt_relocations_size, plt_has_addends, 0);
         if (types_.cpu == Cpu::mips) read_mips_got();
 
-        const size_t used = uses_.size() - static_cast<size_t>(std::ranges::count(uses_, 0));
-        result_.references.reserve(used + (used / 4));
+        std::vector<uint32_t> used;
         for (uint32_t index = 0; index < uses_.size(); ++index)
-            if (uses_[index] != 0) add_references(index, uses_[index], versions);
+            if (uses_[index] != 0) used.push_back(index);
+        const std::vector<SymbolName> names = names_of(used);
+        result_.references.reserve(used.size() + (used.size() / 4));
+        for (size_t i = 0; i < used.size(); ++i) add_references(used[i], names[i], versions);
         return std::move(result_);
     }
 
 private:
+    /// Waiting for the names to come from memory is most of the work for a large C++ library.
+    std::vector<SymbolName> names_of(const std::vector<uint32_t>& indices) const {
+        constexpr size_t batch = 8192;
+        constexpr size_t ahead = 12;
+        std::vector<SymbolName> names(indices.size());
+        for_each_in_parallel((indices.size() + batch - 1) / batch, 1, [&](size_t number) {
+            for (size_t i = number * batch; i < std::min((number + 1) * batch, indices.size()); ++i) {
+                if (i + ahead < indices.size()) symbols_.prefetch_name(indices[i + ahead]);
+                const ElfSymbol symbol = symbols_.at(indices[i]);
+                if (symbol.scope != SymbolScope::local && !symbol.is_hidden()) names[i] = symbols_.name_of(symbol);
+            }
+        });
+        return names;
+    }
+
     void read_table(Tag table_tag, Tag size_tag, bool has_addends, uint64_t relative_count) {
         const uint64_t size = dynamic_.value(size_tag).value_or(0);
         if (size == 0 || !dynamic_.has(table_tag)) return;
@@ -122,11 +141,11 @@ private:
         if ((uses & by_descriptor) != 0) result_.own_tls_descriptor = true;
     }
 
-    void add_references(uint32_t index, uint8_t uses, const ElfVersions& versions) {
+    void add_references(uint32_t index, const SymbolName& name, const ElfVersions& versions) {
+        const uint8_t uses = uses_[index];
         const ElfSymbol symbol = symbols_.at(index);
         if (symbol.scope == SymbolScope::local || symbol.is_hidden()) return note_own(uses);
 
-        const SymbolName name = symbols_.name_of(symbol);
         Reference reference{.name = name,
                             .index = index,
                             .version = versions.of_symbol(index),

@@ -9,6 +9,7 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#include <pthread.h>
 #include <sched.h>
 
 #include <thread>
@@ -87,6 +88,15 @@ unsigned thread_count(unsigned jobs) {
     cpu_set_t allowed{};
     return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<unsigned>(CPU_COUNT(&allowed))
                                                                  : std::thread::hardware_concurrency();
+}
+
+void move_to_other_processor(std::jthread& thread) {
+    cpu_set_t allowed{};
+    ::sched_getaffinity(0, sizeof allowed, &allowed);
+    cpu_set_t others = allowed;
+    CPU_CLR(static_cast<size_t>(::sched_getcpu()), &others);
+    if (::pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0)
+        ::pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
 }
 
 uint64_t address_space_limit() {
