@@ -116,6 +116,9 @@ enum class Cause : std::uint8_t {
     letter_case,
     package,
     build_tree,
+    missing_package,
+    not_built,
+    entry_point,
 };
 
 /// Why a file other than the one at fault matters to a finding.

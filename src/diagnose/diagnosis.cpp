@@ -13,6 +13,8 @@
 #include "diagnose/search/shared_causes.h"
 #include "diagnose/symbols/symbols.h"
 #include "knowledge/hosts.h"
+#include "knowledge/libraries.h"
+#include "knowledge/symbols.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -55,6 +57,15 @@ bool is_forgotten_link(const Finding& finding, const std::set<std::string>& unfo
     return finding.cause == Cause::missing_link && std::ranges::none_of(finding.related, is_lent) &&
            std::ranges::any_of(finding.symbols,
                                [&](const SymbolNeed& symbol) { return !unfound.contains(first_word_of(symbol)); });
+}
+
+/// The linker had a library for it, or its name shows which library that is.
+bool is_beyond_any_host(const OpenSymbol& symbol) {
+    return symbol.reference->seen_at_link_time || known_symbol(symbol.name()) != nullptr;
+}
+
+bool lacks_everyday_library(const Finding& finding) {
+    return finding.cause == Cause::missing_link && is_everyday_library(base_name(finding.related[0].path));
 }
 
 /// Collects the drafts for one process, and remembers which of them can account for open symbols.
@@ -108,6 +119,13 @@ private:
         return result_.drafts.size() - 1;
     }
 
+    bool lacks_its_libc(ObjectId id) const {
+        return std::ranges::any_of(process_[id].needs, [&](RequestId need) {
+            const Request& request = process_.requests[need];
+            return request.object == no_object && matches_any(request.name, "libc.so libc.musl-* ld-musl-* ld-linux*");
+        });
+    }
+
     size_t blame_libc(ObjectId id) {
         if (!of_other_libc_.contains(id)) of_other_libc_[id] = add(other_libc(context_, id));
         return of_other_libc_[id];
@@ -143,8 +161,8 @@ private:
                 continue;
             }
 
-            const bool is_libc = matches_any(request.name, "libc.so libc.musl-* ld-musl-* ld-linux*");
-            const size_t draft = is_libc && is_for_other_libc(context_, request.requester)
+            // A file for another libc also lacks that libc's builds of other libraries.
+            const size_t draft = lacks_its_libc(request.requester) && is_for_other_libc(context_, request.requester)
                                      ? blame_libc(request.requester)
                                      : add(explain_failure(id));
             of_missing_name_[request.name] = draft;
@@ -205,7 +223,11 @@ private:
         });
     }
 
-    bool is_left_to_host(const Binary& binary, const Reference& reference) const {
+    bool is_left_to_host(ObjectId id, const Reference& reference) const {
+        const Binary& binary = *process_[id].binary;
+        if (context_.left_to_host != nullptr && process_[id].stage > 0 &&
+            context_.left_to_host->symbols.contains(reference.name.text()))
+            return true;
         if (!context_.launch.program.empty()) return false;
         if (binary.lookup_of(reference) == Lookup::in_program) return true;
         return contains(host_libraries_, binary.library_of(reference)) ||
@@ -219,7 +241,7 @@ private:
         if (open.empty()) return;
         const Binary& binary = *process_[id].binary;
         result_.left_to_host +=
-            take(open, [&](const OpenSymbol& symbol) { return is_left_to_host(binary, *symbol.reference); }).size();
+            take(open, [&](const OpenSymbol& symbol) { return is_left_to_host(id, *symbol.reference); }).size();
 
         const auto is_from_libc = [&](const OpenSymbol& symbol) {
             return binary.version_of(*symbol.reference).starts_with("GLIBC_");
@@ -245,11 +267,14 @@ private:
         }
         const bool may_be_unseen =
             std::ranges::all_of(open, [&](auto& symbol) { return may_be_met_unseen(context_, id, *symbol.reference); });
+        const bool may_be_of_host = context_.left_to_host != nullptr && context_.left_to_host->has_the_rest &&
+                                    process_[id].stage > 0 && std::ranges::none_of(open, is_beyond_any_host);
         Drafts drafts = undefined_symbols(context_, id, std::move(open));
         const std::set<std::string> unfound = prefixes_of_unfound(drafts);
         for (Draft& draft : drafts) {
-            if (context_.lacks_host() && context_.plugin_of->has_irregular_api &&
-                !is_forgotten_link(draft.finding, unfound, *context_.plugin_of))
+            if ((context_.lacks_host() && context_.plugin_of->has_irregular_api &&
+                 !is_forgotten_link(draft.finding, unfound, *context_.plugin_of)) ||
+                (may_be_of_host && !lacks_everyday_library(draft.finding)))
                 result_.left_to_host += draft.finding.symbols.size();
             else if (may_be_unseen && draft.finding.cause == Cause::unknown)
                 for (const SymbolNeed& symbol : draft.finding.symbols) result_.unseen.push_back(symbol.name);

@@ -35,10 +35,18 @@ std::optional<Move> move_shown_by(const FileTree& files, const std::string& scri
 
 std::optional<Move> move_of(const FileTree& files, const std::string& prefix) {
     const std::string bin = join_path(prefix, "bin");
-    for (const DirectoryEntry& entry : files.list(bin).or_empty())
-        if (entry.type == FileType::regular)
-            if (auto move = move_shown_by(files, join_path(bin, entry.name))) return move;
-    return std::nullopt;
+    std::vector<Move> moves;
+    size_t at_home = 0;
+    for (const DirectoryEntry& entry : files.list(bin).or_empty()) {
+        if (entry.type != FileType::regular) continue;
+        const std::string script = join_path(bin, entry.name);
+        if (auto move = move_shown_by(files, script))
+            moves.push_back(std::move(*move));
+        else if (files.read_start(script, bin.size() + 2).or_empty() == "#!" + bin)
+            ++at_home;
+    }
+    // One script may have come with the first line of the machine that built it.
+    return moves.size() > at_home ? std::optional(moves[0]) : std::nullopt;
 }
 
 }  // namespace libdoctor

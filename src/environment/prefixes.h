@@ -23,7 +23,7 @@ struct Move {
 };
 
 std::optional<Move> move_shown_by(const FileTree& files, const std::string& script);
-/// By the first of its scripts that shows one.
+/// If most of its scripts show one.
 std::optional<Move> move_of(const FileTree& files, const std::string& prefix);
 
 }  // namespace libdoctor

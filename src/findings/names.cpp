@@ -135,6 +135,9 @@ std::string_view name_of(Cause cause) {
         case Cause::letter_case: return "letter-case";
         case Cause::package: return "package";
         case Cause::build_tree: return "build-tree";
+        case Cause::missing_package: return "missing-package";
+        case Cause::not_built: return "not-built";
+        case Cause::entry_point: return "entry-point";
     }
     return {};
 }

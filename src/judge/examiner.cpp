@@ -8,19 +8,20 @@
 #include "diagnose/core/search_paths.h"
 #include "diagnose/core/unresolved.h"
 #include "diagnose/diagnosis.h"
+#include "diagnose/files/files.h"
 #include "diagnose/gpu/gpu.h"
 #include "diagnose/hazards/hazards.h"
-#include "diagnose/hosts/host_versions.h"
 #include "diagnose/hosts/plugins.h"
 #include "diagnose/hosts/refusals.h"
 #include "diagnose/policy/policy.h"
 #include "diagnose/policy/undeclared.h"
 #include "diagnose/search/failed_search.h"
 #include "diagnose/verify_fixes.h"
+#include "environment/python/search_path.h"
 #include "findings/kinds.h"
-#include "judge/installed_software.h"
 #include "judge/listing.h"
 #include "judge/remarks.h"
+#include "judge/severity.h"
 #include "judge/shared_faults.h"
 #include "judge/slices.h"
 #include "libdoctor/error.h"
@@ -167,6 +168,8 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     Context context = context_of(target.launch, process, loaded.plugin_of);
     context.is_inferred = target.is_inferred;
     context.shipped = target.shipped;
+
+    if (target.left_to_host) context.left_to_host = &*target.left_to_host;
     if (target.launch.platform().has_slices) report.architectures = {target.launch.architecture.name()};
     if (target.kind == TargetKind::library) report.host = target.launch.program;
     if (target.assumed_host != nullptr)
@@ -175,7 +178,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
                         target.assumed_host->name, context.shown(report.host)));
     if (options.observer && context.target() != no_object) options.observer(context);
     const SharedFaults::Inherited inherited =
-        target.shared_faults == nullptr || target.is_host_a_target
+        target.shared_faults == nullptr || target.is_host_a_target || target.left_to_host
             ? SharedFaults::Inherited()
             : target.shared_faults->inherit(
                   context, [&](const Launch& launch, const Process& alone) { return own_errors(launch, alone); });
@@ -195,6 +198,10 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
         report.remarks.push_back(
             fmt::format("It could not be followed to its end: {}. To find out, run: libdoctor run -- {}", target.unseen,
                         shell_path(context.shown(target.path))));
+    }
+    if (std::optional<Draft> draft = unmarked_program(context, target.is_in_tree)) {
+        if (draft->finding.severity == Severity::error) report.verdict = Verdict::fails;
+        diagnosis.drafts.push_back(std::move(*draft));
     }
     append(diagnosis.drafts, policy_violations(context, settings_));
     if (!limits_libraries(settings_)) append(diagnosis.drafts, undeclared_dependencies(context));
@@ -260,20 +267,19 @@ Finding Examiner::explain_absence(const Launch& launch, const Process& process) 
 
 std::vector<Finding> Examiner::finish(const Context& context, Drafts drafts, bool is_in_tree) {
     advise_reader(context, drafts);
-    const auto is_or_becomes_note = [&](const Finding& finding) {
-        return finding.severity == Severity::note || is_conflict_within_package(finding, context, packages_) ||
-               (is_in_tree && is_packagers_warning(finding, packages_) &&
-                packages_.installed_owner_of(context.process[context.target().value()].path) != nullptr);
-    };
-    for (Draft& draft : drafts)
-        if (options.is_brief && context.target() != no_object && is_or_becomes_note(draft.finding))
+    for (Draft& draft : drafts) {
+        if (const std::string_view reason = reason_for_note(draft.finding, context, is_in_tree); !reason.empty()) {
+            draft.finding.severity = Severity::note;
+            draft.explain(std::string(reason));
+        }
+        if (options.is_brief && context.target() != no_object && draft.finding.severity == Severity::note)
             draft.proposals.clear();
+    }
     std::vector<Finding> findings = verify_fixes(context, std::move(drafts));
     for (Finding& finding : findings) {
         if (finding.severity == Severity::note) continue;
         if (!finding.package) finding.package = packages_.name_of_owner(finding.file);
         for (RelatedFile& related : finding.related) related.package = packages_.name_of_owner(related.path);
-        excuse_conflict_within_package(finding, context, packages_);
     }
     sort_by_severity(findings);
     return findings;

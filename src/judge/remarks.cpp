@@ -72,7 +72,11 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
         !runs_on(process.runtime->architecture, context.loader.machine()))
         report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
                                              process.runtime->architecture.name()));
-    if (diagnosis.left_to_host > 0)
+    if (diagnosis.left_to_host > 0 && context.left_to_host != nullptr && !context.left_to_host->supplier.empty())
+        report.remarks.push_back(
+            fmt::format("It needs a host that has loaded {} first. To check it there, use --host and --after-global.",
+                        context.shown(context.left_to_host->supplier)));
+    else if (diagnosis.left_to_host > 0)
         report.remarks.push_back(fmt::format(
             "It leaves part of what it needs to {}, and no such host was found. To check that too, name the program "
             "with --host.",

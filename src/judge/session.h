@@ -20,6 +20,17 @@ struct Session {
         return resolve_target(word, host, base, settings, sysroot, loader);
     }
 
+    /// Whatever host and libraries the settings name.
+    Launch launch_of_program(const std::string& path) {
+        return resolve_target(path, {}, base, {.environment = settings.environment, .arch = settings.arch}, sysroot,
+                              loader)
+            .launch;
+    }
+
+    CommandSite command_site() const {
+        return {*sysroot.files(), settings.environment, loader.machine().user != 0 && !sysroot.is_root()};
+    }
+
     const Settings settings;
     const Sysroot sysroot;
     const Launch base = base_launch(settings, sysroot);

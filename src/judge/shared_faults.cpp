@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "diagnose/core/unresolved.h"
-#include "support/text.h"
 
 namespace libdoctor {
 namespace {
@@ -50,15 +49,6 @@ SharedFaults::Faults SharedFaults::faults_of(const Process& process, ObjectId id
     return faults;
 }
 
-bool SharedFaults::is_target(const FileId& file) const {
-    const auto list = [&] {
-        std::set<FileId> ids;
-        for (const std::string& path : list_targets_()) ids.insert(files_.status(path).or_empty().id);
-        return ids;
-    };
-    return targets_.get(list).contains(file);
-}
-
 SharedFaults::Inherited SharedFaults::inherit(const Context& context, const Diagnose& diagnose) const {
     const Process& process = context.process;
     Inherited inherited;
@@ -83,7 +73,7 @@ SharedFaults::Inherited SharedFaults::inherit(const Context& context, const Diag
         for (const Finding& finding : alone.findings) {
             // One finding shows the cause. The other libraries that it breaks have reports of their own.
             const auto is_same = [&](const Finding& other) { return has_same_cause(finding, other); };
-            if (is_target(file) && std::ranges::any_of(inherited.findings, is_same)) continue;
+            if (is_target_(file) && std::ranges::any_of(inherited.findings, is_same)) continue;
             retry_fixes(context, inherited.findings.emplace_back(finding));
         }
     }

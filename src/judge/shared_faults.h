@@ -23,8 +23,7 @@ public:
         std::vector<Finding> findings;
     };
 
-    SharedFaults(const FileTree& files, std::function<std::vector<std::string>()> list_targets)
-        : files_(files), list_targets_(std::move(list_targets)) {}
+    explicit SharedFaults(std::function<bool(const FileId&)> is_target) : is_target_(std::move(is_target)) {}
 
     Inherited inherit(const Context& context, const Diagnose& diagnose) const;
 
@@ -43,11 +42,8 @@ private:
     };
 
     static Faults faults_of(const Process& process, ObjectId id);
-    bool is_target(const FileId& file) const;
 
-    const FileTree& files_;
-    std::function<std::vector<std::string>()> list_targets_;
-    Lazy<std::set<FileId>> targets_;
+    std::function<bool(const FileId&)> is_target_;
     Memo<LaunchKey, Diagnosed, LaunchKey::Hash> diagnosed_;
 };
 

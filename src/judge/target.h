@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "diagnose/core/context.h"
 #include "judge/sysroot.h"
 #include "knowledge/hosts.h"
 #include "libdoctor/report.h"
@@ -24,6 +25,7 @@ struct Target {
     bool is_in_tree = false;                 ///< It was come across in a directory, and not in a package file.
     bool is_wrapper = false;                 ///< launch.program is what the script starts, and not its interpreter.
     std::string unseen;                      ///< What could not be followed. The verdict is then at best "unknown".
+    std::optional<LeftToHost> left_to_host;
     const ShippedFiles* shipped = nullptr;
     const SharedFaults* shared_faults = nullptr;  ///< Set where it is one of many.
     std::vector<std::string> remarks;

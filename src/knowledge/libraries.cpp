@@ -156,4 +156,8 @@ std::vector<std::string_view> libraries_that_glibc_opens_for(const Binary& binar
 std::span<const std::string_view> toolkit_variables() { return variables; }
 std::span<const std::string_view> toolkit_homes() { return homes; }
 
+bool is_front_end(std::string_view library) {
+    return matches_any(library_stem(library), "libGL libOpenGL libGLX libGLESv2 libGLESv1_CM");
+}
+
 }  // namespace libdoctor

@@ -66,4 +66,12 @@ std::span<const std::string_view> toolkit_variables();
 /// Patterns for the prefixes where toolkits are usually installed.
 std::span<const std::string_view> toolkit_homes();
 
+/// Whoever lacks the symbols of such a library forgot to link to it.
+inline bool is_everyday_library(std::string_view name) {
+    return is_system_runtime(name) || usual_provider(name) != nullptr;
+}
+
+/// Whether it only passes calls on to one shared core, so that it does not matter which of several is bound.
+bool is_front_end(std::string_view library);
+
 }  // namespace libdoctor

@@ -147,7 +147,13 @@ void write_imports(Page& page, const Report& report) {
     for (const TargetReport& target : report.targets) {
         if (!target.imported_for) continue;
         Outcome& outcome = outcomes[target.imported_for->name];
-        outcome.is_sure = outcome.is_sure && !is_loud(target);
+        const bool is_unfollowed =
+            target.verdict == Verdict::unknown && target.kind == TargetKind::script && target.findings.empty();
+        outcome.is_sure = outcome.is_sure && !is_loud(target) && !is_unfollowed;
+        if (is_unfollowed) {
+            page.write("unknown: ", Ink::caution).write("import " + target.imported_for->name).end_line();
+            write_remarks(page, target);
+        }
         if (target.verdict != Verdict::loads) continue;
         outcome.files += target.kind == TargetKind::library ? 1 : 0;
         outcome.python = target.kind == TargetKind::library ? target.host : target.path;

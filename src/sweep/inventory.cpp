@@ -11,6 +11,7 @@
 
 #include "findings/not_checked.h"
 #include "format/elf/elf_file.h"
+#include "format/file_kind.h"
 #include "format/macho/macho_file.h"
 #include "format/packages/appimages.h"
 #include "format/packages/packed_tree.h"
@@ -69,12 +70,20 @@ bool may_hold_code(const Result<std::string>& start) {
     return !start || format_of(*start) || is_for_windows(*start) || looks_like_archive(*start);
 }
 
+/// What a full disk or a checkout without Git LFS leaves of a library. Tests keep such files on purpose.
+bool is_hollow_library(const std::string& path, std::string_view start) {
+    using enum FileKind::Kind;
+    const bool is_named_so = is_library_name(path) && (!has_part(base_name(path), ".so.") || is_digit(path.back()));
+    return is_named_so && contains(std::array{empty, lfs_pointer, zeroed}, identify(start).kind) &&
+           !matches_any(path, "*/test/* */tests/* */fixtures/* */testdata/*");
+}
+
 Classification look_at(const FileTree& files, FileStore& store, const std::string& path,
                        const Result<std::string>& start) {
     if (!start) return unreadable(files, path, files.is_directory(path) ? files.list(path).error() : start.error());
     if (is_for_windows(*start)) return {.passed_over = NotCheckedKind::windows};
     if (is_archive(*start, path) || is_appimage(*start)) return {.passed_over = NotCheckedKind::archive};
-    if (!format_of(*start)) return {};
+    if (!format_of(*start)) return {is_hollow_library(path, *start)};
     const FilePointer file = store.open(files, path).or_empty();
     return {!file || is_for_a_loader(*file)};
 }
@@ -104,6 +113,8 @@ public:
         return std::move(finds_);
     }
 
+    std::set<std::string> package_folders;
+
 private:
     using Names = std::span<const std::string>;
 
@@ -113,6 +124,12 @@ private:
             return names.subspan(at, std::min(batch_size, names.size() - at));
         };
         if (!folder->is_readable) note(false, folder->path, files_.list(folder->path).failure());
+
+        if (matches_any(base_name(folder->path), "node_modules site-packages dist-packages conda-meta")) {
+            const std::scoped_lock lock(mutex_);
+            package_folders.insert(
+                files_.resolved(folder->path.ends_with("conda-meta") ? directory_of(folder->path) : folder->path));
+        }
         for (size_t at = batch_size; at < folder->files.size(); at += batch_size)
             group.add([=, this] { read_files(folder->path, batch_of(folder->files, at)); });
         for (size_t at = 0; at < folder->links.size(); at += batch_size)
@@ -123,7 +140,8 @@ private:
     void read_files(const std::string& folder, Names names) {
         const std::vector<Result<std::string>> starts = files_.read_starts(folder, names, telling_bytes);
         for (size_t i = 0; i < names.size(); ++i)
-            if (may_hold_code(starts[i])) note(false, join_path(folder, names[i]), starts[i]);
+            if (may_hold_code(starts[i]) || is_library_name(names[i]))
+                note(false, join_path(folder, names[i]), starts[i]);
     }
 
     void read_links(const std::string& folder, Names names) {
@@ -235,7 +253,10 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
                 inventory.items.push_back(
                     {.word = path, .from_directory = true, .error = kind.error, .size = status ? status->size : 0});
         }
-        if (std::ranges::none_of(finds, [](const FoundFile& find) { return find.kind.is_to_be_judged; }))
+        inventory.package_folders.insert(inventory.package_folders.end(), scan->package_folders.begin(),
+                                         scan->package_folders.end());
+        if (scan->package_folders.empty() &&
+            std::ranges::none_of(finds, [](const FoundFile& find) { return find.kind.is_to_be_judged; }))
             throw Error(nothing_to_check(word, inventory.not_checked));
     }
     return inventory;

@@ -12,22 +12,26 @@
 
 namespace libdoctor {
 
+/// Whether an import loads a file. In a directory that is unknown.
+enum class Need : uint8_t { optional, unknown, conditional, always };
+
 /// One file to judge.
 struct Item {
     std::string word;
     bool from_directory = false;
     Errno error = Errno::none;  ///< The errno, for what could not even be told from other files.
     std::string host;           ///< In place of that of the settings.
-    bool is_imported = false;   ///< Python is certain to open it.
-    uint64_t size = 0;          ///< Known only in a directory.
+    Need need = Need::unknown;
+    uint64_t size = 0;  ///< Known only in a directory.
 
-    bool may_be_foreign() const { return from_directory && !is_imported; }
+    bool may_be_foreign() const { return from_directory && need <= Need::unknown; }
 };
 
 struct Inventory {
     std::vector<Item> items;
     std::vector<NotChecked> not_checked;
     ShippedFiles shipped;
+    std::vector<std::string> package_folders;  ///< Those that packages are installed into.
 };
 
 /// What a file that was come across is, by its contents.

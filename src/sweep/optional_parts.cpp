@@ -24,14 +24,15 @@ bool OptionalParts::may_be_inactive(const TargetReport& report) {
            });
 }
 
-void OptionalParts::add(size_t position, const TargetReport& report, const InstalledPackage* package) {
-    const FileTree& files = relatives_.files;
+void OptionalParts::add(size_t position, const TargetReport& report, const InstalledPackage* package, Need need) {
+    const FileTree& files = packages_.files();
     const std::string path = files.resolved(report.path);
     Part& part = parts_[position] = {.path = path,
                                      .package = package,
                                      .is_library = report.kind == TargetKind::library,
                                      .is_python_module = !is_named_for_linking(path) && python_place_of(path),
-                                     .fails = report.verdict == Verdict::fails};
+                                     .fails = report.verdict == Verdict::fails,
+                                     .need = need};
     for (const Finding& finding : report.findings)
         if (finding.code == Code::library_not_found) part.missing.insert(finding.library);
     for (const LoadedObject& object : report.objects)
@@ -56,11 +57,11 @@ const OptionalParts::Index& OptionalParts::index() const {
 }
 
 bool OptionalParts::was_promised(const Finding& finding, const std::string& path) const {
-    if (relatives_.packages.lost_file(path, base_name(finding.library))) return true;
+    if (packages_.lost_file(path, base_name(finding.library))) return true;
     // The file that asks may be of another package than the part.
     return std::ranges::any_of(std::array{path, finding.file}, [&](const std::string& user) {
-        const InstalledPackage* package = relatives_.packages.owner_of(user);
-        if (package == nullptr || package->lacks_dependency()) return true;
+        const InstalledPackage* package = packages_.owner_of(user);
+        if (package == nullptr || package->lacks_package_for(finding.library)) return true;
         if (finding.cause == Cause::driver) return false;
         const auto ships_it = [&](const InstalledPackage* each) { return each->ships_any_version_of(finding.library); };
         return ships_it(package) || std::ranges::any_of(package->dependencies(1), ships_it);
@@ -86,20 +87,27 @@ bool OptionalParts::is_one_of_several(const std::string& path, const std::string
 
 bool OptionalParts::is_optional(const std::string& path, const Finding& finding) const {
     const Part& part = *index().by_path.at(path);
-    if (part.package == nullptr || !part.is_library) return false;
-    if (const auto place = python_place_of(relatives_.files, path);
-        place && relatives_.imports.of(place->site, place->package).certain.contains(place->module))
+    if (part.need == Need::optional) return true;
+    if (part.package == nullptr || !part.is_library || part.need == Need::always) return false;
+    if (const auto place = python_place_of(packages_.files(), path);
+        place && imports_.of(place->site, place->package).certain.contains(place->module))
         return false;
     // No package can bring a driver, and most machines are not meant to have it.
-    return finding.cause == Cause::driver || is_one_of_several(path, finding.library);
+    return finding.cause == Cause::driver || (part.need == Need::unknown && is_one_of_several(path, finding.library));
 }
 
-void OptionalParts::mark_if_inactive(TargetReport& report) const {
-    const std::string path = relatives_.files.resolved(report.path);
+void OptionalParts::mark_if_inactive(size_t position, TargetReport& report) const {
+    const bool is_unneeded = parts_[position].need == Need::optional;
+    if (!is_unneeded && (parts_[position].package == nullptr || !may_be_inactive(report))) return;
+    const std::string path = packages_.files().resolved(report.path);
     std::vector<std::string> affected{path};
     if (const auto users = index().failing_users.find(path); users != index().failing_users.end())
         append(affected, users->second);
     const auto can_be_spared = [&](const Finding& finding) {
+        // The import goes on without it, but damage is a fault wherever it is.
+        if (is_unneeded)
+            return finding.code != Code::bad_file && finding.code != Code::package_damaged &&
+                   !packages_.lost_file(path, base_name(finding.library));
         return finding.severity != Severity::error ||
                (std::ranges::all_of(affected, [&](const std::string& each) { return is_optional(each, finding); }) &&
                 !was_promised(finding, path));

@@ -4,23 +4,26 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "sweep/hosts/package_files.h"
+#include "environment/packages/installed_packages.h"
+#include "environment/python/imports.h"
+#include "sweep/inventory.h"
 
 namespace libdoctor {
 
 /// Tells an optional part that lacks a library from a package that is broken. That takes all of the package's parts.
 class OptionalParts {
 public:
-    OptionalParts(const PackageFiles& relatives, size_t targets) : relatives_(relatives), parts_(targets) {}
+    OptionalParts(const InstalledPackages& packages, const PythonImports& imports, size_t targets)
+        : packages_(packages), imports_(imports), parts_(targets) {}
 
     /// For each target, with its package if it was installed. Safe from several threads.
-    void add(size_t position, const TargetReport& report, const InstalledPackage* package);
+    void add(size_t position, const TargetReport& report, const InstalledPackage* package, Need need);
 
     /// Whether it is a library with no other fault than that libraries are missing.
     static bool may_be_inactive(const TargetReport& report);
 
     /// Once all targets are added: makes notes of the errors of an optional part.
-    void mark_if_inactive(TargetReport& report) const;
+    void mark_if_inactive(size_t position, TargetReport& report) const;
 
 private:
     // All paths are without symlinks.
@@ -31,6 +34,7 @@ private:
         bool is_library = false;
         bool is_python_module = false;
         bool fails = false;
+        Need need = Need::unknown;
         std::set<std::string> missing;
     };
 
@@ -48,7 +52,8 @@ private:
     bool is_one_of_several(const std::string& path, const std::string& library) const;
     bool is_optional(const std::string& path, const Finding& finding) const;
 
-    const PackageFiles& relatives_;
+    const InstalledPackages& packages_;
+    const PythonImports& imports_;
     std::vector<Part> parts_;
     Lazy<Index> index_;
     TupleMemo<bool, const InstalledPackage*, bool, std::string> is_one_of_several_;

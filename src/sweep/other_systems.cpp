@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "diagnose/hosts/roles.h"
 #include "format/elf/elf_file.h"
 
 namespace libdoctor {
@@ -45,31 +44,11 @@ std::optional<OtherSystems::Foreign> OtherSystems::without_loader(const Target& 
 
 bool OtherSystems::is_native(const FileTree& files, const std::string& path) const {
     const FilePointer file = loader_.store().open(files, path).or_empty();
-    if (!file || file->architectures().empty()) return true;  // It is damaged, whichever system it was for.
-    if (elf_of(*file) == nullptr)
-        return std::ranges::any_of(file->architectures(), [](const Architecture& each) {
-            return each.format != BinaryFormat::mach_o || each.cpu == Cpu::x86_64 || each.cpu == Cpu::aarch64;
-        });
-    if (installed(files).empty()) return true;
+    if (!file || file->architectures().empty() || installed(files).empty()) return true;
     const InstalledLoader& main = installed(files)[0];
-    return main.architecture.suits(elf_of(*file)->architecture()) &&
-           elf_of(*file)->libc().value_or(main.libc) == main.libc;
-}
-
-std::optional<OtherSystems::Foreign> OtherSystems::beside_native_build(const Target& target,
-                                                                       const Builds& builds) const {
-    const FileTree& files = *target.launch.files;
-    // A system's own libraries for a second architecture are there to be used.
-    if (is_native(files, target.path) ||
-        (lies_in_library_directory(target.path) && matches_any(target.path, "/lib* /usr/lib*") &&
-         !has_part(target.path, "/node_modules/")))
-        return std::nullopt;
-    const std::vector<std::string>& others = builds();
-    const auto native = std::ranges::find_if(others, [&](const std::string& other) { return is_native(files, other); });
-    if (native == others.end()) return std::nullopt;
-    return Foreign{.remark = fmt::format("It is a build for another system, and {} is the one for this, so it was not "
-                                         "checked.",
-                                         relative_path(directory_of(target.path), files.absolute(*native)))};
+    const Binary* binary = file->binary_for(main.architecture);
+    return binary != nullptr && binary->libc().value_or(main.libc) == main.libc && !binary->is_for_android() &&
+           binary->foreign_system().empty();
 }
 
 std::optional<OtherSystems::Foreign> OtherSystems::among_linux_files(const TargetReport& report, const FileTree& files,
@@ -83,17 +62,6 @@ std::optional<OtherSystems::Foreign> OtherSystems::among_linux_files(const Targe
             [&] { return 2 * static_cast<size_t>(std::ranges::count_if(items, is_elf)) > items.size(); }))
         return std::nullopt;
     return Foreign{.remark = "It is for macOS, in software that was installed for Linux, so it was not checked."};
-}
-
-std::string OtherSystems::choice_of(std::string_view path) {
-    constexpr std::string_view systems =
-        "musleabihf gnueabihf musl glibc gnu alpine x86_64 x86-64 amd64 aarch64 arm64 ppc64le ppc64 x64 x86 i386 i686 "
-        "ia32 armhf armv7 armv6 arm ppc 32 64 - _ . /";
-    std::string choice = lowercase(path);
-    static const std::vector<std::string_view> words = split_words(systems);
-    for (const std::string_view word : words)
-        if (has_part(choice, word)) choice = replace_all(choice, word, "");
-    return choice;
 }
 
 }  // namespace libdoctor

@@ -1,12 +1,12 @@
 #include "sweep/sweep.h"
 
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "diagnose/core/unresolved.h"
-#include "judge/installed_software.h"
 #include "judge/shared_faults.h"
 #include "judge/wrapper.h"
 #include "libdoctor/check.h"
@@ -18,13 +18,13 @@
 #include "sweep/optional_parts.h"
 #include "sweep/other_systems.h"
 #include "sweep/report_queue.h"
-#include "system/module.h"
+#include "sweep/variants.h"
 
 namespace libdoctor {
 namespace {
 
-/// Judges targets in three rounds: each by itself, then the libraries that need the others as hosts, and then the
-/// optional parts, which need the verdicts on their packages. Reports go out in order, as soon as they can.
+/// Judges each target, and then the failures that depend on how the others did: variants and optional parts. Reports go
+/// out in order, as soon as they can.
 class Sweep {
 public:
     Sweep(Session& session, std::vector<Item> items, ShippedFiles shipped, const Listener& listener,
@@ -32,39 +32,35 @@ public:
         : session_(session),
           items_(std::move(items)),
           shipped_(std::move(shipped)),
-          shared_faults_(*session.sysroot.files(), [this] { return words(); }),
           listener_(listener),
           question_(question),
-          relatives_(session.loader, *session.sysroot.files(), session.packages),
+          plugins_{session, {*session.sysroot.files(), session.loader.store(), words()}},
+          shared_faults_([this](const FileId& file) { return plugins_.suppliers.is_target(file); }),
           other_systems_(session.loader),
           launchers_(*session.sysroot.files(), session.packages),
           named_loaders_(*session.sysroot.files(), session.loader.store(), items_),
-          optional_parts_(relatives_, items_.size()),
-          entries_(items_.size()),
+          variants_(other_systems_, *session.sysroot.files(), items_.size()),
+          optional_parts_(session.packages, plugins_.imports, items_.size()),
           slots_(items_.size()),
           reports_(listener, items_.size()) {}
 
     void run() {
         constexpr size_t many = 32;
+        constexpr uint64_t large = 8U << 20U;
         if (items_.size() >= many) session_.loader.expect_many_processes();
-
         // Otherwise the first target to ask would read them alone, while the other threads wait.
         for (size_t i = many; i < items_.size(); i *= 2)
             if (const InstalledPackage* owner =
                     session_.packages.owner_of(session_.sysroot.files()->absolute(items_[i].word)))
                 owner->database().read_all();
-        for_each_item([](const Slot&) { return true; }, [&](size_t i) { take(i, [&] { return first_look(i); }); });
-        const CheckedTree& tree = tree_.emplace(std::move(entries_));
-        for_each_item([](const Slot& slot) { return slot.without_host != nullptr; },
-                      [&](size_t i) {
-                          const std::unique_ptr<Target> target = std::move(slots_[i].without_host);
-                          take(i, [&] { return second_look(i, *target, session_.examiner.load(*target), tree); });
-                      });
-        for_each_item([](const Slot& slot) { return slot.maybe_inactive != nullptr; },
-                      [&](size_t i) {
-                          optional_parts_.mark_if_inactive(*slots_[i].maybe_inactive);
-                          reports_.add(i, std::move(*slots_[i].maybe_inactive));
-                      });
+
+        // A large file that came last would leave all other threads waiting.
+        std::vector<size_t> order(items_.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_partition(order, [&](size_t i) { return items_[i].size >= large; });
+        for_each_in_parallel(order.size(), 1, [&](size_t turn) { take(order[turn]); });
+        std::erase_if(order, [&](size_t i) { return !slots_[i].failure; });
+        for_each_in_parallel(order.size(), 1, [&](size_t turn) { settle_failure(order[turn]); });
     }
 
     /// Throws Error if that is all of them.
@@ -77,42 +73,44 @@ public:
     }
 
 private:
-    /// What is kept of an item between the rounds. Most have none of it.
     struct Slot {
-        std::unique_ptr<Target> without_host;
-        size_t objects = 0;  ///< How many came with that library.
-        std::unique_ptr<TargetReport> maybe_inactive;
+        std::unique_ptr<TargetReport> failure;  ///< It waits for the other targets.
         std::optional<OtherSystems::Foreign> foreign;
     };
 
-    /// Large processes and files go first, since one that came last would leave all other threads waiting.
-    void for_each_item(bool (*is_due)(const Slot&), const std::function<void(size_t)>& work) const {
-        constexpr uint64_t large = 8U << 20U;
-        std::vector<size_t> due;
-        for (size_t i = 0; i < slots_.size(); ++i)
-            if (is_due(slots_[i])) due.push_back(i);
-        std::ranges::stable_sort(due, std::greater(),
-                                 [&](size_t i) { return std::pair(slots_[i].objects, items_[i].size >= large); });
-        for_each_in_parallel(due.size(), 1, [&](size_t turn) { work(due[turn]); });
+    void take(size_t i) {
+        TargetReport report = session_.boundary.judge(items_[i].word, [&] { return judge(i); });
+        if (!items_[i].from_directory || slots_[i].foreign) return reports_.add(i, std::move(report));
+        variants_.add(i, report);
+        if (is_in_tree(i)) {
+            const InstalledPackage* package = session_.packages.owner_of(report.path);
+            if (package != nullptr) report.package = package->id();
+            optional_parts_.add(i, report, package != nullptr && package->was_installed() ? package : nullptr,
+                                items_[i].need);
+        }
+        if (report.verdict == Verdict::fails)
+            slots_[i].failure = std::make_unique<TargetReport>(std::move(report));
+        else
+            reports_.add(i, std::move(report));
     }
 
-    void take(size_t i, const std::function<std::optional<TargetReport>()>& look) {
-        const std::string& word = items_[i].word;
-        try {
-            bool must_wait = false;
-            TargetReport report = session_.boundary.judge(word, [&] {
-                std::optional<TargetReport> found = look();
-                must_wait = !found;
-                return std::move(found).value_or(TargetReport());
-            });
-            if (!must_wait) judge_for_its_user(i, std::move(report));
-        } catch (const MissingModule& error) {
-            if (!items_[i].from_directory) throw;
-            reports_.add(i, {.target = word,
-                             .path = session_.sysroot.files()->absolute(word),
-                             .verdict = Verdict::unknown,
-                             .remarks = {fmt::format("It was not checked: {}.", error.what())}});
-        }
+    void settle_failure(size_t i) {
+        TargetReport& report = *slots_[i].failure;
+        const FileTree& files = *session_.sysroot.files();
+        std::optional<OtherSystems::Foreign>& foreign = slots_[i].foreign;
+        const bool is_damaged = std::ranges::any_of(report.findings, [](const Finding& each) {
+            return each.code == Code::bad_file && each.cause != Cause::wrong_architecture;
+        });
+        if (const std::string better = items_[i].may_be_foreign() && !is_damaged ? variants_.better_build(i) : "";
+            !better.empty())
+            foreign = {.remark =
+                           fmt::format("It is a build for another system or host, and {} is the one for this one.",
+                                       relative_path(directory_of(report.path), better))};
+        else if (items_[i].may_be_foreign() && is_in_tree(i) &&
+                 session_.packages.installed_owner_of(report.path) != nullptr)
+            foreign = other_systems_.among_linux_files(report, files, items_);
+        if (!foreign && is_in_tree(i)) optional_parts_.mark_if_inactive(i, report);
+        reports_.add(i, foreign ? passed_over({report.target, report.kind, report.path}, *foreign) : std::move(report));
     }
 
     std::vector<std::string> words() const {
@@ -124,25 +122,7 @@ private:
     /// A package that is still in its archive is being checked by whoever built it.
     bool is_in_tree(size_t i) const { return items_[i].from_directory && !session_.sysroot.archive().is_archive(); }
 
-    void judge_for_its_user(size_t i, TargetReport report) {
-        if (!is_in_tree(i) || slots_[i].foreign) return reports_.add(i, std::move(report));
-        const InstalledPackage* package = session_.packages.owner_of(report.path);
-        if (package != nullptr) report.package = package->id();
-        if (package != nullptr && !package->was_installed()) package = nullptr;
-        if (package != nullptr && items_[i].may_be_foreign())
-            slots_[i].foreign = other_systems_.among_linux_files(report, relatives_.files, items_);
-        if (const auto& foreign = slots_[i].foreign)
-            return reports_.add(i, passed_over({report.target, report.kind, report.path}, *foreign));
-        optional_parts_.add(i, report, package);
-        if (package != nullptr) excuse_packagers_warnings(report, session_.packages);
-        if (package != nullptr && OptionalParts::may_be_inactive(report))
-            slots_[i].maybe_inactive = std::make_unique<TargetReport>(std::move(report));
-        else
-            reports_.add(i, std::move(report));
-    }
-
-    /// Nothing for a library that must wait for the other targets to be known.
-    std::optional<TargetReport> first_look(size_t i) {
+    TargetReport judge(size_t i) {
         const Item& item = items_[i];
         if (item.error != Errno::none) return unreadable_item(item, *session_.sysroot.files());
         Target target = session_.resolve(item.word, item.host);
@@ -161,36 +141,15 @@ private:
             loaded = session_.examiner.load(target);
         const Process& process = loaded.process;
         const bool is_started = !process.stages.empty() && target_of(loaded.target.launch, process) != no_object;
-        if (items_.size() > 1 && is_started)
-            entries_[i] = std::make_unique<CheckedTree::Entry>(loaded.target.launch, process);
         // One file in a host that the user has named is judged exactly as asked.
         const bool is_exact = !session_.settings.host.empty() && !item.from_directory;
         if (target.kind != TargetKind::library || is_exact || (is_started && loads(process)))
             return session_.examiner.judge(loaded, question_).report;
-        if (items_.size() == 1) return second_look(i, target, std::move(loaded), {});
-        slots_[i].without_host = std::make_unique<Target>(std::move(target));
-        slots_[i].objects = process.objects.size();
-        return std::nullopt;
-    }
-
-    TargetReport second_look(size_t i, const Target& target, Loaded loaded, const CheckedTree& tree) {
-        const bool is_from_directory = items_[i].from_directory;
-        if (items_[i].may_be_foreign())
-            slots_[i].foreign = other_systems_.beside_native_build(target, [&]() -> auto& { return builds_like(i); });
-        if (const auto& foreign = slots_[i].foreign) return passed_over(target, *foreign);
         if (std::optional<Target> loader = named_loaders_.as_program(target))
             return session_.examiner.judge(session_.examiner.load(std::move(*loader)), question_).report;
-        const Loaded placed = place_library(session_, relatives_, tree, target, std::move(loaded), is_from_directory);
-        return session_.examiner.judge(placed, question_).report;
-    }
-
-    const std::vector<std::string>& builds_like(size_t i) const {
-        const auto& by_choice = by_choice_.get([&] {
-            std::map<std::string, std::vector<std::string>> words;
-            for (const Item& item : items_) words[OtherSystems::choice_of(item.word)].push_back(item.word);
-            return words;
-        });
-        return by_choice.at(OtherSystems::choice_of(items_[i].word));
+        return session_.examiner
+            .judge(place_library(plugins_, target, std::move(loaded), item.from_directory), question_)
+            .report;
     }
 
     static TargetReport passed_over(const Target& target, const OtherSystems::Foreign& foreign) {
@@ -204,21 +163,17 @@ private:
     Session& session_;
     std::vector<Item> items_;
     const ShippedFiles shipped_;
-    const SharedFaults shared_faults_;
     const Listener& listener_;
     const std::string& question_;
-    const PackageFiles relatives_;
+    const PluginSurroundings plugins_;
+    const SharedFaults shared_faults_;
     const OtherSystems other_systems_;
     const Launchers launchers_;
     const NamedLoaders named_loaders_;
+    Variants variants_;
     OptionalParts optional_parts_;
-    Lazy<std::map<std::string, std::vector<std::string>>> by_choice_;
-
-    // By item, so that the result does not depend on which thread comes first.
-    std::vector<std::unique_ptr<CheckedTree::Entry>> entries_;
-    std::vector<Slot> slots_;
+    std::vector<Slot> slots_;  ///< By item, so that the result does not depend on which thread comes first.
     ReportQueue reports_;
-    std::optional<CheckedTree> tree_;
 };
 
 }  // namespace

@@ -46,6 +46,7 @@ struct FileStatus {
     uint32_t mode = 0;  ///< Permission, set-id and sticky bits.
     uint32_t owner = 0;
     uint32_t group = 0;
+    int64_t modified = 0;  ///< In seconds. 0 if that is not known.
 
     bool is_executable() const { return (mode & 0111U) != 0; }
     bool has_set_id_bit() const { return (mode & 06000U) != 0; }

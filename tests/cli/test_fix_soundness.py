@@ -1,15 +1,14 @@
 """A fixed file moves no address, and survives what a packager does to it. LIBDOCTOR_SEEDS=0:1000 tries more."""
 
-import os
 import random
 import re
 import resource
 import struct
 
 import pytest
-from workshop import FIXTURES, IS_SANITIZED, ORIGIN, calls, defines, needs, rpath, runpath
+from workshop import FIXTURES, IS_SANITIZED, ORIGIN, calls, defines, needs, rpath, runpath, seeds
 
-SEEDS = range(*map(int, os.environ.get("LIBDOCTOR_SEEDS", "0:12").split(":")))
+SEEDS = seeds(12)
 LINKERS = {"bfd": "ld.bfd", "gold": "ld.gold", "lld": "ld.lld-19", "mold": "mold"}
 MODES = ["-pie", "-no-pie", "-shared"]
 OPTIONS = [

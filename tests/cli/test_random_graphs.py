@@ -5,9 +5,9 @@ import os
 import pytest
 from graphs import SYMBOLS, Flavour, Graph
 from witnesses import FOR_OLDEST, GLIBCS, MUSLS, install_glibc, install_musl, prepare_root
-from workshop import needs
+from workshop import needs, seeds
 
-SEEDS = range(*map(int, os.environ.get("LIBDOCTOR_SEEDS", "0:9").split(":")))
+SEEDS = seeds(9)
 AARCH64 = Flavour("aarch64-linux-gnu-gcc", emulator="qemu-aarch64", sysroot="/usr/aarch64-linux-gnu")
 
 

@@ -1,10 +1,9 @@
 """Wrapper scripts are read, not run. The real shell is the reference."""
 
-import os
 import random
 
 import pytest
-from workshop import calls, defines
+from workshop import calls, defines, seeds
 
 START = '#!/bin/bash\nD=$(dirname "$(readlink -f "$0")")\n'
 SETTINGS = [
@@ -40,7 +39,7 @@ def app(shop):
     return shop.program("libexec/app", calls("main", "v"), shop.library("lib/libv.so", defines("v")))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LIBDOCTOR_SEEDS", 5))))
+@pytest.mark.parametrize("seed", seeds(5))
 def test_random_wrappers_agree_with_the_shell(shop, app, seed):
     draw = random.Random(seed)
     for _ in range(20):

@@ -7,9 +7,9 @@ import random
 import pytest
 from installing import conda_install
 from packing import image_of, tar_of
-from workshop import GLIBC_LOADER, MAIN, ORIGIN, calls, defines, runpath
+from workshop import GLIBC_LOADER, MAIN, ORIGIN, calls, defines, runpath, seeds
 
-SEEDS = range(int(os.environ.get("LIBDOCTOR_SEEDS", 6)))
+SEEDS = seeds(6)
 
 
 def test_a_new_error_is_seen_after_200_accepted_ones(shop):
@@ -117,7 +117,7 @@ def grow_tree(shop, draw):
         lines = [
             "#!/bin/sh",
             "# licence\n" * 80,
-            'here=${0%/*}',
+            "here=${0%/*}",
             setting,
             f'exec "$here/../libexec/app{number}"',
         ]

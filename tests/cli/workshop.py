@@ -26,6 +26,11 @@ GLIBC_MINOR = int(platform.libc_ver()[1].split(".")[1])
 CUDA = Path("/usr/local/cuda")
 
 
+def seeds(count):
+    """The first few, or FIRST:END from LIBDOCTOR_SEEDS."""
+    return range(*map(int, os.environ.get("LIBDOCTOR_SEEDS", f"0:{count}").split(":")))
+
+
 def runpath(*entries):
     return "-Wl,--enable-new-dtags,-rpath," + ":".join(map(str, entries))
 

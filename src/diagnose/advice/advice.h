@@ -31,4 +31,10 @@ struct SystemInstall {
 SystemInstall install_libraries(const FileTree& files, const InstalledPackages& packages,
                                 const std::vector<std::string>& libraries, bool is_64_bit, std::string_view as_root);
 
+/// `fault` completes "NAME, a file of the package, ...".
+Finding changed_file(const CommandSite& site, const InstalledPackage& package, const std::string& path,
+                     std::string_view fault);
+
+Finding missing_package(const CommandSite& site, const InstalledPackage& user, const Requirement& requirement);
+
 }  // namespace libdoctor

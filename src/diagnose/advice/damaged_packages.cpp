@@ -3,6 +3,7 @@
 
 #include "diagnose/advice/rules.h"
 #include "environment/packages/recreation.h"
+#include "knowledge/libraries.h"
 #include "support/escape.h"
 
 namespace libdoctor {
@@ -34,19 +35,19 @@ bool blame_overwritten(AdviceCase& advice, const std::string& path, bool is_prov
     const InstalledPackage* victim = nullptr;
     const InstalledPackage* writer = nullptr;
     for (const InstalledPackage* owner : context.packages.owners_of(real))
-        if (const std::optional<uint64_t> size = owner->recorded_size(real))
-            (size == context.files().status(real).or_empty().size ? writer : victim) = owner;
+        (owner->integrity_of(real, true) == Integrity::changed ? victim : writer) = owner;
+    if (const InstalledPackage* owner = context.packages.installed_owner_of(real);
+        owner != nullptr && owner->is_of_system() && is_provider)
+        victim = owner->integrity_of(real) == Integrity::changed ? owner : nullptr;
     // A file that lacks something and has changed its size may merely have been stripped.
     if (victim == nullptr || (writer == nullptr && !is_provider)) return false;
     if (blame_double_install(advice, *victim)) return true;
 
     advice.lead(writer == nullptr ? fmt::format("a file of {} was replaced", victim->id().name)
                                   : fmt::format("{} has overwritten {}", writer->id().name, victim->id().name),
-                writer == nullptr
-                    ? fmt::format("{} is not the file that {} installed: its size differs from the record", real,
-                                  victim->title())
-                    : fmt::format("{} and {} both install {}, and the one there is {}'s", victim->title(),
-                                  writer->title(), real, writer->id().name));
+                writer == nullptr ? fmt::format("{} is not the file that {} installed", real, victim->title())
+                                  : fmt::format("{} and {} both install {}, and the one there is {}'s", victim->title(),
+                                                writer->title(), real, writer->id().name));
     Fix* fix = advice.offer(reinstall_summary(*victim), advice.commands(*victim)->reinstall());
     if (fix != nullptr && writer != nullptr)
         fix->details.push_back(
@@ -87,13 +88,40 @@ Finding installed_twice(const CommandSite& site, const InstalledPackage& condas,
 Finding lost_files(const CommandSite& site, const InstalledPackage& package, const std::vector<std::string>& paths) {
     return {.code = Code::package_damaged,
             .cause = Cause::missing_file,
-            .severity = Severity::note,
             .file = paths[0],
             .message = fmt::format("The {} package {} installed {}, which {} gone", package.id().manager_name(),
                                    package.title(), listed(paths), paths.size() == 1 ? "is" : "are"),
             .fixes = {install_fix(reinstall_summary(package), commands_for(package, site)->reinstall())},
             .package = package.id(),
             .headline = fmt::format("{} has lost a file", package.title())};
+}
+
+Finding changed_file(const CommandSite& site, const InstalledPackage& package, const std::string& path,
+                     std::string_view fault) {
+    Finding finding{.code = Code::package_damaged,
+                    .cause = Cause::overwritten,
+                    .file = path,
+                    .message = fmt::format("{}, a file of the {} package {}, {}", base_name(path),
+                                           package.id().manager_name(), package.title(), fault),
+                    .fixes = {install_fix(reinstall_summary(package), commands_for(package, site)->reinstall())},
+                    .package = package.id(),
+                    .headline = package.title() + " is damaged"};
+    if (package.id().manager == "conda")
+        finding.fixes[0].details.emplace_back(
+            "conda links files from its cache. If the file comes back damaged, empty the cache first.");
+    return finding;
+}
+
+Finding missing_package(const CommandSite& site, const InstalledPackage& user, const Requirement& requirement) {
+    return {.code = Code::package_damaged,
+            .cause = Cause::missing_package,
+            .file = user.record_path().empty() ? user.id().name : user.record_path(),
+            .library = requirement.names[0],
+            .message = fmt::format("{} requires {}, which is not installed", user.title(), requirement.names[0]),
+            .fixes = {install_fix("Install what it requires",
+                                  commands_for(user, site)->satisfy(user.unmet_requirements()))},
+            .package = user.id(),
+            .headline = requirement.names[0] + " is not installed"};
 }
 
 Finding moved_environment(const InstalledPackages& packages, const Move& move) {
@@ -167,27 +195,47 @@ void blame_lost_file(AdviceCase& advice) {
     advice.draft.finding.shared_cause = lost->package->title();
     advice.offer(damage.fixes[0]);
     damage.fixes.clear();
+    damage.severity = Severity::note;
     advice.shared.notes.push_back({std::move(damage)});
 }
 
+// Whatever the file has turned into, its package has the right one.
 void blame_spoiled_file(AdviceCase& advice) {
-    constexpr std::array spoiled{Cause::truncated, Cause::corrupt, Cause::flattened_link, Cause::debug_only};
-    if (advice.finding().code != Code::bad_file || !contains(spoiled, advice.finding().cause)) return;
-    advice.lead(
-        advice.user->title() + " is damaged",
-        fmt::format("A file of the {} package {} is damaged", advice.user->id().manager_name(), advice.user->title()));
-    Fix* fix = advice.offer(reinstall_summary(*advice.user), advice.commands(*advice.user)->reinstall());
-    if (fix != nullptr && advice.user->id().manager == "conda")
-        fix->details.emplace_back(
-            "conda links files from its cache. If the file comes back damaged, empty that first.");
+    const Finding& finding = advice.finding();
+    const bool is_passed_over = finding.code == Code::library_not_found && finding.cause == Cause::wrong_architecture &&
+                                !finding.related.empty();
+    if ((finding.code != Code::bad_file && !is_passed_over) || finding.cause == Cause::permission ||
+        finding.cause == Cause::unreadable)
+        return;
+    const std::string path = is_passed_over ? finding.related[0].path : finding.file;
+    const InstalledPackage* owner = advice.context.packages.installed_owner_of(path);
+    const Integrity integrity = owner == nullptr ? Integrity::intact : owner->integrity_of(path);
+    // Without a checksum, a sound file for another system may be just what the package has.
+    const bool is_sound = finding.cause == Cause::wrong_architecture || finding.cause == Cause::linker_script;
+    if (integrity == Integrity::intact || (integrity == Integrity::unknown && is_sound && owner->id().manager != "npm"))
+        return;
+    const Finding damage =
+        changed_file(advice.context.command_site(), *owner, advice.context.files().resolved(path), "is damaged");
+    advice.lead(damage.headline, damage.message);
+    advice.draft.proposals.clear();
+    advice.offer(damage.fixes[0]);
 }
 
 void blame_overwriting(AdviceCase& advice) {
+    const Context& context = advice.context;
     Finding& finding = advice.draft.finding;
-    if (!is_mismatch(finding) && finding.cause != Cause::unknown) return;
-    const bool is_provider_overwritten =
-        !finding.related.empty() && blame_overwritten(advice, finding.related[0].path, true);
-    if (!is_provider_overwritten && !blame_overwritten(advice, finding.file, false)) return;
+    if (finding.code != Code::version_not_found && finding.code != Code::undefined_symbol) return;
+    // Any library that the file links to may be the one that had the symbols.
+    std::vector<std::string> libraries;
+    if (!finding.related.empty() && finding.cause != Cause::missing_link && finding.related[0].role != Role::host)
+        libraries = {finding.related[0].path};
+    for (ObjectId id = 0; id < context.process.objects.size(); ++id)
+        for (const ObjectId library : context.process[id].path == finding.file
+                                          ? direct_dependencies(context.process, id)
+                                          : std::vector<ObjectId>())
+            if (!is_part_of_libc(context.process[library].name)) libraries.push_back(context.process[library].path);
+    const auto was_overwritten = [&](const std::string& path) { return blame_overwritten(advice, path, true); };
+    if (std::ranges::none_of(libraries, was_overwritten) && !blame_overwritten(advice, finding.file, false)) return;
     finding.symptom = std::exchange(finding.code, Code::package_damaged);
     finding.cause = Cause::overwritten;
 }

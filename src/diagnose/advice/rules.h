@@ -77,7 +77,7 @@ constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
     {"two-glibcs", on_linux, blame_two_glibcs, has_process},
     {"stray-entry", on_all, blame_stray_entry, has_process},
     {"lost-file", on_all, blame_lost_file, has_process},
-    {"spoiled-file", on_all, blame_spoiled_file, was_installed},
+    {"spoiled-file", on_all, blame_spoiled_file},
     {"unmet-requirement", on_all, blame_unmet_requirement, was_installed},
     {"overwriting", on_all, blame_overwriting},
     {"old-system", on_linux, blame_old_system, was_installed},

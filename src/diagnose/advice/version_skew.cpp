@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include "diagnose/advice/rules.h"
+#include "diagnose/hosts/roles.h"
 #include "environment/packages/conda.h"
+#include "environment/python/imports.h"
 #include "knowledge/hosts.h"
 #include "knowledge/libraries.h"
 #include "knowledge/releases.h"
@@ -38,11 +40,9 @@ bool may_bring_library(const AdviceCase& advice, const Requirement& requirement)
     const InstalledPackage* provider = advice.context.packages.owner_of(provider_path(advice));
     if (finding.code != Code::library_not_found)
         return provider == nullptr || &provider->database() != &advice.user->database();
-    // pip's requirements are mostly Python code, and its wheels count on the system for much else.
-    const std::string_view stem = library_stem(finding.library);
-    return advice.user->id().manager != "pip" ||
-           has_part(requirement.names[0], stem.substr(std::min<size_t>(3, stem.size()))) ||
-           matches_any(requirement.names[0], "nvidia-* torch");
+    return may_bring(requirement, finding.library) ||
+           (advice.user->id().manager != "pip" && !python_place_of(finding.file) &&
+            advice.user->missing_requirements().size() == 1 && lies_in_library_directory(finding.file));
 }
 
 std::string spelled(const Requirement& requirement) {
@@ -162,6 +162,9 @@ void blame_other_release(AdviceCase& advice) {
         (finding.code == Code::not_loadable && finding.related[0].role == Role::winner))
         return;
 
+    if (provider == &user && user.integrity_of(finding.file) == Integrity::intact &&
+        user.integrity_of(provider_path(advice)) == Integrity::intact)
+        return offer_upgrade(advice, user, nullptr);
     if (provider == &user) {
         advice.lead(user.title() + " is damaged", fmt::format("The files of {} do not belong together", user.title()));
         advice.offer(fmt::format("Install {} again", user.title()), advice.commands(user)->reinstall());

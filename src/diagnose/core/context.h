@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "diagnose/core/archive_paths.h"
@@ -14,6 +15,13 @@ class NearbyFiles;
 struct HazardMemo;
 struct HostKind;
 struct ShippedFiles;
+
+/// What a plugin's host is taken to supply, where the process that opens it cannot be seen.
+struct LeftToHost {
+    std::set<std::string_view> symbols;
+    bool has_the_rest = false;  ///< Also any other symbol, unless no host could supply it.
+    std::string supplier;       ///< The file that has most of them. May be empty.
+};
 
 /// All that a rule may look at.
 struct Context {
@@ -31,11 +39,24 @@ struct Context {
     const ShippedFiles* shipped = nullptr;
 
     const std::set<FileId>* diagnosed_elsewhere = nullptr;  ///< What is missing for these files is not examined here.
+    const LeftToHost* left_to_host = nullptr;
 
     /// The same surroundings, for another launch and what came of it.
     Context under(const Launch& other, const Process& result) const {
-        return {loader, nearby,  packages,           archive, hazards, other, result, plugin_of, is_trial, is_inferred,
-                gpu,    shipped, diagnosed_elsewhere};
+        return {loader,
+                nearby,
+                packages,
+                archive,
+                hazards,
+                other,
+                result,
+                plugin_of,
+                is_trial,
+                is_inferred,
+                gpu,
+                shipped,
+                diagnosed_elsewhere,
+                left_to_host};
     }
 
     const FileTree& files() const { return *launch.files; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "diagnose/core/draft.h"
 
 // Files that cannot be loaded, whoever asks for them.
@@ -21,5 +23,8 @@ Draft other_libc(const Context& context, ObjectId id);
 bool is_for_other_libc(const Context& context, ObjectId id);
 
 Draft duplicate_rpath(const Context& context, const std::string& path, std::string_view entry);
+
+/// For a program in a folder of programs that has lost its execute bit, as after unzipping.
+std::optional<Draft> unmarked_program(const Context& context, bool is_in_tree);
 
 }  // namespace libdoctor

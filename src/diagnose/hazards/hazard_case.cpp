@@ -47,7 +47,10 @@ bool HazardCase::claim(ObjectId one, ObjectId other) {
     return claimed_.insert(std::minmax(one, other)).second && (concerns_target(one) || concerns_target(other));
 }
 
-bool HazardCase::is_claimed(ObjectId one, ObjectId other) const { return claimed_.contains(std::minmax(one, other)); }
+bool HazardCase::is_claimed(ObjectId one, ObjectId other) const {
+    return claimed_.contains(std::minmax(one, other)) ||
+           (is_front_end(process[one].name) && is_front_end(process[other].name));
+}
 
 Draft& HazardCase::warn(Code code, Cause cause, ObjectId file, std::string message) {
     return drafts.emplace_back(Finding{.code = code,

@@ -71,6 +71,43 @@ std::string php_abi_of(const Binary& binary) {
     return matches(rest, "???????,*TS*") ? "API2" + std::string(rest) : "";
 }
 
+/// Its function only returns a constant: `mov eax, N` on x86, and `mov w0, N` on ARM.
+std::string node_api_of_plugin(const Object& addon, std::string_view highest) {
+    constexpr uint32_t highest_plausible = 1000;  // An experimental build has a far higher one, and is accepted.
+    const Binary& binary = *addon.binary;
+    const std::string_view code =
+        binary.bytes_at(binary.exports_named(std::string_view("node_api_module_get_api_version_v1"))[0].address)
+            .substr(0, 16);
+    const Bytes bytes(code, std::endian::little);
+    uint32_t version = 0;
+    if (const size_t at = code.find('\xb8'); binary.architecture().cpu == Cpu::x86_64 && bytes.holds(at, 5))
+        version = bytes.read<uint32_t>(at + 1);
+    for (uint64_t at = 0; binary.architecture().cpu == Cpu::aarch64 && version == 0 && bytes.holds(at, 4); at += 4)
+        if ((bytes.read<uint32_t>(at) & 0xffe0001fU) == 0x52800000) version = bytes.read<uint32_t>(at) >> 5U & 0xffffU;
+    return version > leading_number(highest) && version < highest_plausible ? std::to_string(version) : "";
+}
+
+/// From the version matrix in Node.js's documentation. From Node.js 22 on it depends on the minor release.
+std::string node_api_of_host(const Binary& host) {
+    const unsigned long abi = leading_number(constant_after(host, node_entry_point));
+    if (abi == 0 || abi > 120) return {};  // Node.js 21
+    return abi >= 108 ? "9" : "8";         // Node.js 18
+}
+
+std::string perl_api_of_host(const Binary& host) {
+    const std::vector<Definition> version = host.exports_named(std::string_view("PL_version"));
+    const std::string_view byte = version.empty() ? "" : host.bytes_at(version[0].address);
+    return byte.empty() ? "" : "5." + std::to_string(static_cast<int>(byte[0]));
+}
+
+/// The handshake of a module names the release of Perl that it was built for, such as "v5.36.0".
+std::string perl_api_of_plugin(const Object& module, std::string_view /*required*/) {
+    const bool shakes_hands =
+        std::ranges::count(module.binary->references(), SymbolName("Perl_xs_handshake"), &Reference::name) > 0;
+    const std::string_view rest = shakes_hands ? constant_after(*module.binary, "v5.") : "";
+    return matches(rest, "??.0") ? "5." + std::string(rest.substr(0, 2)) : "";
+}
+
 struct AbiCheck {
     std::string_view host;
     std::string_view label;
@@ -83,6 +120,9 @@ struct AbiCheck {
 constexpr auto abi_checks = std::to_array<AbiCheck>({
     {"Node.js", "NODE_MODULE_VERSION", "node_module_register", "",
      [](const Binary& host) { return std::string(constant_after(host, node_entry_point)); }, node_abi_of_plugin},
+    {"Node.js", "Node-API version", "node_module_register", "node_api_module_get_api_version_v1", node_api_of_host,
+     node_api_of_plugin},
+    {"Perl", "release", "Perl_xs_handshake", "", perl_api_of_host, perl_api_of_plugin},
     {"PostgreSQL", "major version", "load_external_function", "Pg_magic_func",
      [](const Binary& host) {
          const std::string_view version = constant_after(host, "(PostgreSQL) ");

@@ -14,7 +14,7 @@ struct AbiMismatch {
     std::string required;
 };
 
-/// For Node.js, PostgreSQL and PHP. Nothing if either side's number cannot be read.
+/// For Node.js, Perl, PostgreSQL and PHP. Nothing if either side's number cannot be read.
 std::optional<AbiMismatch> abi_mismatch(const Process& process, ObjectId plugin);
 
 }  // namespace libdoctor

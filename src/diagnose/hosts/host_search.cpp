@@ -115,7 +115,7 @@ std::optional<Placement> in_known_host(Loader& loader, const Launch& alone, cons
     const std::vector<std::string> own = search.find_own();
     std::optional<Placement> chosen;
     for (const std::string& host : own.empty() ? search.find_others() : own) {
-        Placement trial{launch_in(host, alone, kind), {}, &kind};
+        Placement trial{launch_in(host, alone, kind)};
         Process& process = trial.process = loader.load(trial.launch);
         if (process.start != Start::dynamic) continue;
         // A host that was only assumed is not under check, so its own signature is beside the point.

@@ -6,20 +6,7 @@
 #include "support/text.h"
 
 namespace libdoctor {
-namespace {
-
-constexpr std::string_view abi_tag = ".cpython-3";
-
-}  // namespace
-
-bool has_abi_tag(std::string_view path) { return has_part(base_name(path), abi_tag); }
-
-std::string version_in_abi_tag(std::string_view path) {
-    const size_t tag = base_name(path).find(abi_tag);
-    return tag == std::string_view::npos
-               ? ""
-               : fmt::format("3.{}", leading_number(base_name(path).substr(tag + abi_tag.size())));
-}
+namespace {}  // namespace
 
 std::string version_in_path(std::string_view path, std::string_view word) {
     std::string version;

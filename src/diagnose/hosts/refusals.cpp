@@ -6,6 +6,7 @@
 #include "diagnose/hosts/host_versions.h"
 #include "diagnose/hosts/rules.h"
 #include "environment/packages/commands.h"
+#include "environment/python/interpreter.h"
 #include "environment/python/search_path.h"
 #include "knowledge/libraries.h"
 
@@ -19,17 +20,12 @@ Draft& refuse_plugin(HostCase& hosted, std::string message) {
                                               .message = std::move(message)});
 }
 
-/// Packages ship one build for each release, with the number in its path. Electron has numbers of its own.
-bool is_for_another_host(const HostCase& hosted, const AbiMismatch& mismatch) {
-    const FileTree& files = hosted.context.files();
-    const std::string& path = hosted.plugin.path;
-    const size_t modules = path.find("/node_modules/");
-    if (modules == std::string::npos) return false;
-    const std::string project = path.substr(0, modules);
-    const std::string twin = project + replace_all(path.substr(modules), mismatch.built_for, mismatch.required);
-    return (twin != path && files.is_file(twin)) ||
-           (base_name(hosted.host.path).starts_with("node") &&
-            (project.ends_with(".asar.unpacked") || files.is_directory(project + "/node_modules/electron")));
+/// Electron has numbers of its own.
+bool is_for_electron(const HostCase& hosted) {
+    const std::string project = hosted.plugin.path.substr(0, hosted.plugin.path.find("/node_modules/"));
+    return base_name(hosted.host.path).starts_with("node") &&
+           (project.ends_with(".asar.unpacked") ||
+            hosted.context.files().is_directory(project + "/node_modules/electron"));
 }
 
 }  // namespace
@@ -38,10 +34,20 @@ bool is_for_another_host(const HostCase& hosted, const AbiMismatch& mismatch) {
 void blame_abi_tag(HostCase& hosted) {
     const auto& [context, id, plugin, host, drafts] = hosted;
     if (context.plugin_of == nullptr || !has_abi_tag(plugin.path)) return;
-    const std::string built_for = version_in_abi_tag(plugin.path);
-    const std::string present = version_of_host(context.files(), host.path, *host.binary, *context.plugin_of);
+    const auto core = std::ranges::find_if(
+        context.process.objects, [](const Object& each) { return each.stage == 0 && is_python_core(*each.binary); });
+    const std::string suffix = core == context.process.objects.end() ? "" : extension_suffix_of(*core->binary);
+    std::string built_for = version_in_abi_tag(plugin.path);
+    std::string present = version_of_host(context.files(), host.path, *host.binary, *context.plugin_of);
+    // The whole tag counts: it also tells a free-threaded or debug build, and the system.
+    if (!suffix.empty() && !plugin.path.ends_with(suffix) && (present.empty() || present == built_for)) {
+        const auto tag_of = [](std::string_view name) {
+            return replace_all(name.substr(name.rfind(".cpython-") + 1), ".so", "");
+        };
+        built_for = tag_of(plugin.path);
+        present = tag_of(suffix);
+    }
     if (present.empty() || present == built_for) return;
-
     Draft& draft =
         refuse_plugin(hosted, fmt::format("{} was built for Python {}, and {} is Python {}", base_name(plugin.path),
                                           built_for, context.shown(host.path), present));
@@ -63,9 +69,9 @@ void blame_abi_number(HostCase& hosted) {
     draft.relate(hosted.host.path, Role::host);
     draft.advise(FixKind::rebuild,
                  fmt::format("Build it again for this {}, or install its package for this release", mismatch->host));
-    if (hosted.context.plugin_of != nullptr && is_for_another_host(hosted, *mismatch)) {
+    if (hosted.context.plugin_of != nullptr && is_for_electron(hosted)) {
         draft.finding.severity = Severity::note;
-        draft.explain("Its package has another build for this host, or it is meant for Electron.");
+        draft.explain("It is probably meant for Electron.");
     }
 }
 

@@ -18,23 +18,7 @@ bool is_meant_for_linking(const std::string& path, const Binary& library, bool w
 /// Whether it calls dlopen, or a common wrapper of that.
 bool opens_libraries(const Binary& binary);
 
-/// Whether a program has more to export than its copies of libraries' variables.
-bool has_own_exports(const Binary& program);
-
-/// The data that a file's code works with. The names in its dynamic section are not among it, if it has sections.
-class Constants {
-public:
-    explicit Constants(const Binary& binary);
-
-    bool has_text(std::string_view text) const;
-    /// As a string of its own.
-    bool has_string(std::string_view word) const;
-
-private:
-    std::vector<std::string_view> parts_;
-};
-
-/// Whether a host has the name of a plugin, or of the plugin's folder, among its strings.
-bool names_plugin(const Binary& host, const std::string& plugin);
+/// Whether a name is among the strings that its code works with.
+bool mentions(const Binary& binary, std::string_view name);
 
 }  // namespace libdoctor

@@ -4,6 +4,7 @@
 
 #include "diagnose/core/context.h"
 #include "diagnose/core/search_paths.h"
+#include "diagnose/core/shipped_files.h"
 #include "diagnose/nearby/nearby_files.h"
 #include "knowledge/libraries.h"
 #include "support/paths.h"
@@ -120,13 +121,18 @@ std::vector<SearchStop> search_stops(const Context& context, ObjectId needy, Rea
             add_once(searched, entry.directory);
     add_ring(areas_of(searched, 0));
     if (!context.launch.has_system_files()) {
-        if (reach == Reach::everywhere && context.launch.in_root) add_ring(homebrew_kegs(context));
+        if (context.launch.in_root) add_ring(homebrew_kegs(context));
         return stops;  // The rest is about this machine.
     }
     if (!context.runtime().cache.is_empty()) stops.push_back({std::nullopt, distance});
     add_ring(areas_of(context.runtime().default_directories, 0));
     add_ring(areas_of(context.nearby.listed_for_cache(files), 0));
     add_ring(toolkits(context));
+    if (reach == Reach::everywhere && context.shipped != nullptr) {
+        std::vector<std::string> trees = context.shipped->paths;
+        std::erase_if(trees, [&](const std::string& path) { return is_crowded(files, path); });
+        add_ring(areas_of(trees, 5));
+    }
     if (reach == Reach::everywhere) add_ring(other_installations(context));
     return stops;
 }

@@ -25,16 +25,22 @@ SimilarFiles find_similar_files(const FailedSearch& search) {
             is_off_limits(search.context, file.path))
             continue;
         const BinaryPointer library = search.context.usable_library(file.path);
-        if (library && is_driver_stub(*library)) continue;
+        if (library &&
+            (is_driver_stub(*library) || library.get() == search.context.process[search.request.requester].binary))
+            continue;
         if (base_name(file.path) == name && library)
             found.usable.push_back(std::move(file.path));
         else if (library)
             (base_name(library->soname()) == name ? found.same_soname : found.other_soname)
                 .push_back(std::move(file.path));
         else if (const FilePointer other = search.context.loader.store().peek(search.files(), file.path).or_empty();
-                 base_name(file.path) == name && other && other->any_binary() != nullptr &&
-                 other->binary_for(search.context.runtime().architecture) == nullptr)
-            found.unusable.push_back(std::move(file.path));
+                 base_name(file.path) == name && other && other->any_binary() != nullptr) {
+            const Binary* binary = other->binary_for(search.context.runtime().architecture);
+            if (binary == nullptr)
+                found.unusable.push_back(std::move(file.path));
+            else if (binary->libc() && binary->libc() != search.context.runtime().libc)
+                found.for_other_libc.push_back(std::move(file.path));
+        }
     }
     return found;
 }

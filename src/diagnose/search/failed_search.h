@@ -8,8 +8,9 @@ namespace libdoctor {
 
 /// The files around whose names are like the missing one's.
 struct SimilarFiles {
-    std::vector<std::string> usable;        ///< Of the very name.
-    std::vector<std::string> unusable;      ///< Of the very name, for another architecture.
+    std::vector<std::string> usable;    ///< Of the very name.
+    std::vector<std::string> unusable;  ///< Of the very name, for another architecture.
+    std::vector<std::string> for_other_libc;
     std::vector<std::string> same_soname;   ///< The right library under another name.
     std::vector<std::string> other_soname;  ///< Another version of it.
     std::vector<std::string> places;

@@ -112,6 +112,14 @@ void blame_place(FailedSearch& search) {
 
 void blame_foreign_copy(FailedSearch& search) {
     const SimilarFiles& similar = search.similar();
+    if (!similar.for_other_libc.empty()) {
+        const std::string_view libc = name_of(search.context.runtime().libc.value_or(Libc::glibc));
+        search.conclude(Cause::wrong_architecture,
+                        fmt::format("but it is built for {0}, and that library is not installed for {0}", libc));
+        search.draft.relate(similar.for_other_libc[0], Role::candidate);
+        return search.draft.advise(
+            FixKind::install, fmt::format("Use the build of it for this system's own C library, and not for {}", libc));
+    }
     if (similar.unusable.empty()) return;
     const std::string& path = similar.unusable[0];
     const std::string wanted = search.context.runtime().architecture.name();

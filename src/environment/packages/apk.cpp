@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "environment/packages/commands.h"
 #include "environment/packages/records.h"
 #include "environment/packages/versions.h"
@@ -18,9 +20,13 @@ std::vector<std::string> apk_names(std::string_view field) {
 PackageContents apk_contents(std::string_view entry) {
     PackageContents contents;
     std::string directory = "/";
+    size_t files_seen = 0;
     for (const std::string_view line : split_words(entry, "\n")) {
         if (line.starts_with("F:")) directory = join_path("/", line.substr(2));
         if (line.starts_with("R:")) contents.add_file(directory, line.substr(2));
+        if (line.starts_with("Z:Q1") && contents.files.size() > std::exchange(files_seen, contents.files.size()))
+            contents.recorded[contents.files.back()] = {.algorithm = "SHA1",
+                                                        .digest = base64_as_hexadecimal(line.substr(4))};
         for (const std::string_view word : split_words(line.starts_with("D:") ? line.substr(2) : ""))
             for (const std::string& name : apk_names(word))
                 contents.requirements.push_back({.names = {name}, .versions = std::string(word.substr(name.size()))});
@@ -28,7 +34,7 @@ PackageContents apk_contents(std::string_view entry) {
     return contents;
 }
 
-constexpr PackageManager apk_manager{make_commands<SystemCommands>, allows_version};
+constexpr PackageManager apk_manager{make_commands<SystemCommands>, allows_version, file_in_contents};
 
 }  // namespace
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "environment/packages/json_record.h"
+#include "environment/json_record.h"
 #include "environment/packages/records.h"
 #include "environment/packages/versions.h"
 #include "support/paths.h"
@@ -61,13 +61,25 @@ PackageContents conda_contents(const FileTree& files, const std::string& prefix,
     return contents;
 }
 
-std::optional<uint64_t> conda_size(const InstalledPackage& package, const std::string& path) {
-    const nlohmann::json record = read_json_record(package.database().files(), package.record_path());
+// Parsing the megabytes of a whole record for one file would take long. Its entry has no objects inside.
+RecordedFile conda_file(const InstalledPackage& package, const std::string& path) {
+    const MappedFile record = map_record(package.database().files(), package.record_path());
+    const std::string_view text = record.bytes();
     const std::string relative = relative_path(package.place(), path);
-    for (const nlohmann::json& entry : member_of(member_of(record, "paths_data"), "paths"))
-        if (text_member(entry, "_path") == relative && member_of(entry, "size_in_bytes").is_number_unsigned())
-            return entry["size_in_bytes"].get<uint64_t>();
-    return std::nullopt;
+    size_t at = find_bytes(text, R"("_path": ")" + relative + '"');
+    if (at == std::string_view::npos) at = find_bytes(text, R"("_path":")" + relative + '"');
+    const size_t start = at == std::string_view::npos ? at : text.rfind('{', at);
+    if (start == std::string_view::npos) return {};
+    const auto entry = nlohmann::json::parse(text.substr(start, text.find('}', at) + 1 - start), nullptr, false);
+    // conda writes its prefix into some files. On macOS it then signs them again, which may change their size.
+    const bool was_rewritten = entry.contains("prefix_placeholder") || entry.contains("sha256_in_prefix");
+    RecordedFile file{.algorithm = "SHA256",
+                      .digest = text_member(entry, was_rewritten ? "sha256_in_prefix" : "sha256")};
+    const bool may_be_resized = !is_library_name(path) || path.ends_with(".dylib") || has_part(path, "-darwin.");
+    if (member_of(entry, "size_in_bytes").is_number_unsigned() &&
+        (!may_be_resized || file.digest == text_member(entry, "sha256")))
+        file.size = entry["size_in_bytes"].get<uint64_t>();
+    return file;
 }
 
 /// conda-meta/history has a line "# cmd: PROGRAM ..." for each change.
@@ -162,7 +174,7 @@ private:
     }
 };
 
-constexpr PackageManager conda_manager{make_commands<CondaCommands>, allows_version, conda_size};
+constexpr PackageManager conda_manager{make_commands<CondaCommands>, allows_version, conda_file};
 
 }  // namespace
 

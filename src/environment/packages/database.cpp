@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "format/digest_module.h"
 #include "support/parallel.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -14,6 +15,19 @@ uint32_t hash_of_name(std::string_view name) { return static_cast<uint32_t>(std:
 std::span<const std::string> own_files(const InstalledPackage& package) {
     const PackageContents& contents = package.contents();
     return contents.installer == Installer::other_manager ? std::span<const std::string>() : contents.files;
+}
+
+Integrity compare_with_record(std::string_view bytes, const RecordedFile& record, bool trusts_size) {
+    if (record.size && *record.size != bytes.size()) return Integrity::changed;
+    if (record.size == 0) return Integrity::intact;
+    if (record.digest.empty() || record.digest.size() > 128 || (record.size && trusts_size)) return Integrity::unknown;
+    try {
+        const std::string digest =
+            digest_module().hash_pages(record.algorithm, bytes, SIZE_MAX / 2, record.digest.size() / 2);
+        return hexadecimal(digest) == record.digest ? Integrity::intact : Integrity::changed;
+    } catch (const MissingModule&) {
+        return Integrity::unknown;
+    }
 }
 
 bool is_named_like(const InstalledPackage& package, const std::string& path) {
@@ -46,10 +60,24 @@ std::vector<const InstalledPackage*> InstalledPackage::dependencies(unsigned dep
     return found;
 }
 
-bool InstalledPackage::lacks_dependency() const {
-    return std::ranges::any_of(contents().requirements, [&](const Requirement& requirement) {
-        return !requirement.is_optional && database_.meeting(requirement) == nullptr;
-    });
+std::vector<const Requirement*> InstalledPackage::missing_requirements() const {
+    std::vector<const Requirement*> missing;
+    for (const Requirement& requirement : contents().requirements)
+        if (!requirement.is_optional && !requirement.names.empty() && database_.meeting(requirement) == nullptr)
+            missing.push_back(&requirement);
+    return missing;
+}
+
+bool InstalledPackage::lacks_package_for(std::string_view library) const {
+    return std::ranges::any_of(missing_requirements(),
+                               [&](const Requirement* each) { return may_bring(*each, library); });
+}
+
+bool may_bring(const Requirement& requirement, std::string_view library) {
+    const std::string stem = lowercase(library_stem(library));
+    const std::string& name = requirement.names[0];
+    return has_part(name, stem.substr(stem.starts_with("lib") ? 3 : 0)) || has_part(stem, name) ||
+           matches_any(name, "lib* nvidia-* torch");
 }
 
 std::vector<const Requirement*> InstalledPackage::unmet_requirements() const {
@@ -65,10 +93,35 @@ std::vector<const Requirement*> InstalledPackage::unmet_requirements() const {
     return unmet;
 }
 
+Integrity InstalledPackage::integrity_of(const std::string& path, bool trusts_size) const {
+    if (manager().recorded_file == nullptr) return Integrity::unknown;
+    const auto& known = integrity_.get([] { return std::make_unique<TupleMemo<Integrity, std::string, bool>>(); });
+    return known->get({path, trusts_size}, [&] {
+        const FileTree& files = database_.files();
+        const std::string real = files.resolved(path);
+        // Where /lib is a link to /usr/lib, the record may have either spelling.
+        const auto listed = std::ranges::find_if(contents().files, [&](const std::string& each) {
+            return base_name(each) == base_name(real) &&
+                   (each == real || files.resolved(directory_of(each)) == directory_of(real));
+        });
+        const Result<MappedFile> file = listed == contents().files.end() ? Failure{Errno::no_entry} : files.map(real);
+        return file ? compare_with_record(file->bytes(), manager().recorded_file(*this, *listed), trusts_size)
+                    : Integrity::unknown;
+    });
+}
+
+bool InstalledPackage::has_lost(const std::string& path) const {
+    const FileTree& files = database_.files();
+    return files.link_status(path).error() == Errno::no_entry &&
+           (manager().leaves_out == nullptr || !manager().leaves_out(files, path));
+}
+
 bool InstalledPackage::ships_any_version_of(std::string_view library) const {
     const std::string_view stem = library_stem(library);
     return std::ranges::any_of(contents().files, [&](const std::string& path) {
-        return base_name(path).starts_with(stem) && is_library_name(path) && library_stem(path) == stem;
+        // A plugin may be named after the library that it wraps, but has no version.
+        return base_name(path).starts_with(stem) && is_library_name(path) && library_stem(path) == stem &&
+               (!path.ends_with(std::string(stem) + ".so") || base_name(path) == library);
     });
 }
 
@@ -164,6 +217,11 @@ std::vector<ListedFile> PackageDatabase::files_at(const std::string& path) const
     });
     std::ranges::sort(listed, {}, [](const ListedFile& file) { return std::tie(file.package->id().name); });
     return listed;
+}
+
+RecordedFile file_in_contents(const InstalledPackage& package, const std::string& path) {
+    const auto found = package.contents().recorded.find(path);
+    return found == package.contents().recorded.end() ? RecordedFile() : found->second;
 }
 
 }  // namespace libdoctor

@@ -6,10 +6,13 @@
 #include "environment/packages/records.h"
 #include "support/hash_index.h"
 #include "support/lazy.h"
+#include "support/memo.h"
 
 namespace libdoctor {
 
 class PackageDatabase;
+
+enum class Integrity : uint8_t { unknown, intact, changed };
 
 class InstalledPackage {
 public:
@@ -35,22 +38,27 @@ public:
     /// merely suggests counts too.
     std::vector<const InstalledPackage*> dependencies(unsigned depth) const;
 
-    /// Whether something that it cannot do without is not installed.
-    bool lacks_dependency() const;
+    /// The requirements that no installed package meets.
+    std::vector<const Requirement*> missing_requirements() const;
+    /// Whether one of those is named like the library, and so would probably bring it.
+    bool lacks_package_for(std::string_view library) const;
     /// Those that are not installed, and those that are in a version which it does not allow.
     std::vector<const Requirement*> unmet_requirements() const;
 
     /// Whether it lists a library of the same stem.
     bool ships_any_version_of(std::string_view library) const;
-    /// Nothing if that is not recorded.
-    std::optional<uint64_t> recorded_size(const std::string& path) const {
-        return manager().recorded_size == nullptr ? std::nullopt : manager().recorded_size(*this, path);
-    }
+    /// Compares a file with its record. A checksum is worked out once, and with `trusts_size` only where no size is
+    /// recorded.
+    Integrity integrity_of(const std::string& path, bool trusts_size = false) const;
+
+    /// Whether its record lists a file that should be there and is not.
+    bool has_lost(const std::string& path) const;
 
 private:
     const PackageDatabase& database_;
     PackageRecord record_;
     Lazy<PackageContents> contents_;
+    Lazy<std::unique_ptr<TupleMemo<Integrity, std::string, bool>>> integrity_;  ///< Few packages are asked.
 };
 
 /// A file as a record lists it.
@@ -101,5 +109,11 @@ private:
     mutable std::atomic<unsigned> questions_ = 0;
     Lazy<Index> index_;
 };
+
+/// For PackageManager::recorded_file, where PackageContents::recorded is filled.
+RecordedFile file_in_contents(const InstalledPackage& package, const std::string& path);
+
+/// By the names alone, since a package that is not installed has no record.
+bool may_bring(const Requirement& requirement, std::string_view library);
 
 }  // namespace libdoctor

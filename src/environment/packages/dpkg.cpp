@@ -44,7 +44,45 @@ bool dpkg_allows(const Requirement& requirement, const InstalledPackage& package
     return meets_debian_relation(package.id().version, requirement.versions);
 }
 
-constexpr PackageManager dpkg_manager{make_commands<AptCommands>, dpkg_allows};
+/// A line is DIGEST, two spaces, and the path without its first slash.
+RecordedFile dpkg_file(const InstalledPackage& package, const std::string& path) {
+    constexpr size_t digest_size = 32;
+    const FileTree& files = package.database().files();
+    for (const std::string& name : files.glob("/var/lib/dpkg/info/" + package.id().name + "*.md5sums")) {
+        if (!matches_any(base_name(name).substr(package.id().name.size()), ".md5sums :*")) continue;
+        const std::string sums = files.read_text(name);
+        if (const size_t at = sums.find("  " + path.substr(1) + "\n"); at != std::string::npos && at >= digest_size)
+            return {.algorithm = "MD5", .digest = sums.substr(at - digest_size, digest_size)};
+    }
+    return {};
+}
+
+/// The last pattern that fits decides.
+bool dpkg_leaves_out(const FileTree& files, const std::string& path) {
+    std::string settings;
+    for (const std::string& file : files.glob("/etc/dpkg/dpkg.cfg.d/*")) settings += files.read_text(file) + "\n";
+    settings += files.read_text("/etc/dpkg/dpkg.cfg");
+    bool is_excluded = false;
+    for (const std::string_view line : split_words(settings, "\n"))
+        if (const auto words = split_words(line, " \t=\"'");
+            words.size() == 2 && matches_any(words[0], "path-exclude path-include") && matches(path, words[1]))
+            is_excluded = words[0] == "path-exclude";
+    return is_excluded;
+}
+
+constexpr PackageManager dpkg_manager{make_commands<AptCommands>, dpkg_allows, dpkg_file, dpkg_leaves_out};
+
+/// Where a file goes instead, and the one package that is exempt. By the path that the packages list.
+using Diversions = std::map<std::string, std::pair<std::string, std::string>, std::less<>>;
+
+Diversions read_diversions(const FileTree& files) {
+    const std::string text = files.read_text("/var/lib/dpkg/diversions");
+    const std::vector<std::string_view> lines = split_words(text, "\n");
+    Diversions diversions;
+    for (size_t i = 0; i + 2 < lines.size(); i += 3)
+        diversions[std::string(lines[i])] = {std::string(lines[i + 1]), std::string(lines[i + 2])};
+    return diversions;
+}
 
 PackageRecord dpkg_record(const DpkgEntry& entry, std::function<PackageContents()> read_contents) {
     PackageRecord record{&dpkg_manager,
@@ -55,13 +93,18 @@ PackageRecord dpkg_record(const DpkgEntry& entry, std::function<PackageContents(
     return record;
 }
 
-PackageContents installed_contents(const FileTree& files, const DpkgEntry& entry) {
+PackageContents installed_contents(const FileTree& files, const DpkgEntry& entry, const Diversions& diversions) {
     PackageContents contents{.requirements = requirements_of(entry)};
     const std::string start = "/var/lib/dpkg/info/" + std::string(entry.name);
     // Only a package that can be installed for several architectures at once has one in its list's name.
     for (const std::string& name : {start + ":" + std::string(entry.architecture) + ".list", start + ".list"}) {
         const std::string list = files.read_text(name);
-        for (const std::string_view line : split(list, "\n")) contents.add_file("/", line);
+        for (const std::string_view line : split(list, "\n")) {
+            const auto diverted = diversions.find(line);
+            contents.add_file("/", diverted == diversions.end() || diverted->second.second == entry.name
+                                       ? line
+                                       : diverted->second.first);
+        }
     }
     return contents;
 }
@@ -106,9 +149,12 @@ std::string as_dpkg_would_record(std::string_view control) {
 
 Records read_dpkg_records(const FileTree& files) {
     const MappedFile status = map_record(files, "/var/lib/dpkg/status");
+
+    const auto diversions = std::make_shared<const Diversions>(read_diversions(files));
     Records records;
     for (const DpkgEntry& entry : read_dpkg_entries(status.bytes()))
-        records.push_back(dpkg_record(entry, [&files, status, entry] { return installed_contents(files, entry); }));
+        records.push_back(dpkg_record(
+            entry, [&files, status, entry, diversions] { return installed_contents(files, entry, *diversions); }));
     return records;
 }
 

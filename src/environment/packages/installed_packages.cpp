@@ -107,7 +107,8 @@ std::vector<const InstalledPackage*> InstalledPackages::owners_of(const std::str
 std::optional<ListedFile> InstalledPackages::lost_file(const std::string& user, std::string_view name) const {
     for (const PackageDatabase* database : databases_above(is_absolute(user) ? files_.resolved(user) : "", true))
         for (const ListedFile& file : database->files_named(name))
-            if (!files_.status(*file.path)) return file;
+            if (files_.link_status(*file.path) ? !files_.status(*file.path) : file.package->has_lost(*file.path))
+                return file;
     return std::nullopt;
 }
 
@@ -138,6 +139,15 @@ std::vector<std::string> InstalledPackages::unreadable_records() const {
     if (lacks_rpm_records_) names.emplace_back("RPM's package records");
     if (lacks_apt_lists_) names.emplace_back("apt's compressed package lists");
     return names;
+}
+
+const InstalledPackage* InstalledPackages::npm_package_at(const std::string& folder) const {
+    constexpr std::string_view modules = "/node_modules/";
+    const size_t at = folder.rfind(modules);
+    if (at == std::string::npos) return nullptr;
+    for (const PackageDatabase& database : databases_in(folder.substr(0, at + modules.size() - 1)))
+        if (const InstalledPackage* package = database.meeting({{folder.substr(at + modules.size())}})) return package;
+    return nullptr;
 }
 
 }  // namespace libdoctor

@@ -32,6 +32,9 @@ public:
     /// A file of this name that is not there, though a record which bears on `user` lists it. The nearest comes first.
     std::optional<ListedFile> lost_file(const std::string& user, std::string_view name) const;
 
+    /// Null unless the folder is a package in a node_modules.
+    const InstalledPackage* npm_package_at(const std::string& folder) const;
+
     /// Those that lie in the directory, and speak of what is below it.
     const Databases& databases_in(const std::string& directory) const;
 
@@ -59,10 +62,11 @@ public:
     /// Those that were asked for, and that this build of libdoctor cannot read.
     std::vector<std::string> unreadable_records() const;
 
-private:
-    const InstalledPackage* find_owner(const std::string& real) const;
     /// The nearest first, and those of the system last.
     std::vector<const PackageDatabase*> databases_above(const std::string& path, bool with_system) const;
+
+private:
+    const InstalledPackage* find_owner(const std::string& real) const;
 
     const FileTree& files_;
     Memo<std::string, std::unique_ptr<Databases>> by_directory_;

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "environment/json_record.h"
 #include "environment/packages/commands.h"
-#include "environment/packages/json_record.h"
 #include "environment/packages/records.h"
 #include "support/paths.h"
 #include "support/text.h"

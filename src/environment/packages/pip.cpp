@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "environment/packages/json_record.h"
+#include "environment/json_record.h"
 #include "environment/packages/records.h"
 #include "environment/packages/versions.h"
 #include "environment/prefixes.h"
@@ -41,7 +41,10 @@ PackageContents pip_contents(const FileTree& files, const std::string& site, con
         has_part(files.read_text(folder + "/direct_url.json"), "\"dir_info\""))
         contents.installer = Installer::none;
     // No index takes a wheel with such a tag.
-    contents.was_compiled_here = has_part(files.read_text(folder + "/WHEEL"), "-linux_");
+    const std::string wheel = files.read_text(folder + "/WHEEL");
+    contents.was_compiled_here = has_part(wheel, "-linux_");
+    for (const std::string_view line : split_words(wheel, "\r\n"))
+        if (line.starts_with("Tag:")) contents.built_for += std::string(line.substr(line.rfind('-') + 1)) + ".";
     const std::string list = files.read_text(folder + "/RECORD");
     // A path is quoted if it holds a comma.
     for (const std::string_view row : split_words(list, "\n"))
@@ -57,12 +60,17 @@ PackageContents pip_contents(const FileTree& files, const std::string& site, con
     return contents;
 }
 
-std::optional<uint64_t> pip_size(const InstalledPackage& package, const std::string& path) {
+/// A row is PATH,sha256=DIGEST,SIZE.
+RecordedFile pip_file(const InstalledPackage& package, const std::string& path) {
     const std::string list = package.database().files().read_text(package.record_path() + "/RECORD");
     const std::string start = relative_path(package.place(), path) + ",";
-    for (const std::string_view row : split_words(list, "\r\n"))
-        if (row.starts_with(start) && is_digit(row.back())) return leading_number(row.substr(row.rfind(',') + 1));
-    return std::nullopt;
+    for (const std::string_view row : split_words(list, "\r\n")) {
+        if (!row.starts_with(start) || !is_digit(row.back())) continue;
+        const std::vector<std::string_view> fields = split(row.substr(start.size()), "=,");
+        return {leading_number(fields.back()), "SHA256",
+                fields.size() == 3 && fields[0] == "sha256" ? base64_as_hexadecimal(fields[1]) : ""};
+    }
+    return {};
 }
 
 /// Where a package came from, as far as its records show.
@@ -234,7 +242,7 @@ private:
     }
 };
 
-constexpr PackageManager pip_manager{make_commands<PipCommands>, allows_version, pip_size};
+constexpr PackageManager pip_manager{make_commands<PipCommands>, allows_version, pip_file};
 
 }  // namespace
 

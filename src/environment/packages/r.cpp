@@ -1,3 +1,5 @@
+#include "environment/packages/r.h"
+
 #include <fmt/format.h>
 
 #include "environment/packages/commands.h"
@@ -10,7 +12,8 @@ namespace {
 
 std::string description_field(const FileTree& files, const std::string& folder, std::string_view name) {
     const std::string description = files.read_text(folder + "/DESCRIPTION");
-    for (const std::string_view line : split_words(description, "\n"))
+    const std::string unfolded = replace_all(replace_all(description, "\n ", " "), "\n\t", " ");
+    for (const std::string_view line : split_words(unfolded, "\n"))
         if (line.starts_with(name) && line.substr(name.size()).starts_with(':'))
             return std::string(trim(line.substr(name.size() + 1)));
     return {};
@@ -46,6 +49,24 @@ Records read_r_record(const FileTree& files, const std::string& folder) {
     if (version.empty()) return {};
     return folder_record(files, folder, r_manager, {"r", std::string(base_name(folder)), version},
                          directory_of(folder));
+}
+
+std::vector<std::string> r_imports(const FileTree& files, const std::string& folder) {
+    const std::string list =
+        description_field(files, folder, "Depends") + "," + description_field(files, folder, "Imports");
+    std::vector<std::string> names;
+    for (const std::string_view entry : split_words(list, ","))
+        if (const auto words = split_words(entry, " ("); !words.empty() && words[0] != "R") add_once(names, words[0]);
+    return names;
+}
+
+std::vector<std::string> r_libraries(const FileTree& files, const std::string& folder) {
+    const std::string text = files.read_text(folder + "/NAMESPACE");
+    std::vector<std::string> names;
+    for (const std::string_view line : split_words(text, "\n"))
+        if (const auto words = split_words(line, " (),\"'\r"); line.starts_with("useDynLib") && words.size() > 1)
+            add_once(names, words[1]);
+    return names;
 }
 
 }  // namespace libdoctor

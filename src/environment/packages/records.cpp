@@ -61,4 +61,18 @@ Records folder_record(const FileTree& files, const std::string& folder, const Pa
              .path = folder}};
 }
 
+std::string base64_as_hexadecimal(std::string_view text) {
+    constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+    std::string bytes;
+    size_t bits = 0;
+    size_t count = 0;
+    for (const char c : text.substr(0, text.find('='))) {
+        const size_t last_two = c == '+' || c == '-' ? 62 : 63;
+        bits = (bits << 6U) | std::min(letters.find(c), last_two);
+        count += 6;
+        if (count >= 8) bytes += static_cast<char>(bits >> (count -= 8));
+    }
+    return hexadecimal(bytes);
+}
+
 }  // namespace libdoctor

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,17 +26,29 @@ enum class Installer : uint8_t {
     none,           ///< It was merely unpacked or built here.
 };
 
+/// What a file was when it was installed. Each part may be missing.
+struct RecordedFile {
+    std::optional<uint64_t> size;
+    const char* algorithm = "";  ///< As OpenSSL names it.
+    std::string digest;          ///< In hexadecimal.
+};
+
 struct PackageContents {
     std::vector<std::string> files;  ///< Absolute. Only those that may hold code.
     std::vector<Requirement> requirements;
     Installer installer = Installer::this_manager;
 
+    std::map<std::string, RecordedFile> recorded;  ///< For a manager whose one record has it all at hand.
+    std::string built_for;                         ///< The platform in a wheel's tag.
     bool was_compiled_here = false;  ///< pip built it from a source release, and keeps the result in its cache.
 
     void add_file(std::string_view directory, std::string_view path);
     /// For managers that list no files. A package is then its folder, without the packages in that.
     void add_folder(const FileTree& tree, const std::string& top);
 };
+
+/// The hexadecimal form of bytes in either alphabet of base 64.
+std::string base64_as_hexadecimal(std::string_view text);
 
 class InstalledPackage;
 class PackageCommands;
@@ -45,8 +58,10 @@ struct CommandSite;
 struct PackageManager {
     std::unique_ptr<PackageCommands> (*commands)(const InstalledPackage&, const CommandSite&);
     bool (*allows)(const Requirement&, const InstalledPackage&) = nullptr;  ///< Null allows any version.
-    /// The size that a file was installed with. Null where the manager records none.
-    std::optional<uint64_t> (*recorded_size)(const InstalledPackage&, const std::string& path) = nullptr;
+    /// Null where the manager records neither sizes nor checksums.
+    RecordedFile (*recorded_file)(const InstalledPackage&, const std::string& path) = nullptr;
+    /// Whether it was told not to install a file that its record lists.
+    bool (*leaves_out)(const FileTree&, const std::string& path) = nullptr;
 };
 
 struct PackageRecord {

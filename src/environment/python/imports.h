@@ -23,8 +23,7 @@ std::optional<PythonPlace> python_place_of(const FileTree& files, const std::str
 
 /// What importing a package does, as far as its text shows.
 struct PackageImports {
-    std::set<std::string>
-        certain;  ///< Modules that it imports whatever happens: not in an if, a function, or a try that goes on.
+    std::set<std::string> certain;   ///< The modules that it always imports.
     std::set<std::string> packages;  ///< The other top-level packages that it may import.
     std::string loading_code;        ///< Its scripts that open libraries by themselves.
 

@@ -1,5 +1,6 @@
 #include "environment/python/search_path.h"
 
+#include "format/binary_format.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/machine.h"
@@ -9,14 +10,19 @@ namespace {
 
 std::string setting_in(std::string_view configuration, std::string_view key) {
     for (const std::string_view line : split_words(configuration, "\n"))
-        if (has_part(line, "=") && trim(line.substr(0, line.find('='))) == key)
+        if (has_part(line, "=") && lowercase(trim(line.substr(0, line.find('=')))) == key)
             return std::string(trim(line.substr(line.find('=') + 1)));
     return {};
 }
 
 /// "python3.12", from the interpreter's name, or else from the one such folder in its lib.
 std::string library_name_of(const FileTree& files, const std::string& python, const std::string& prefix) {
-    if (std::string name(base_name(files.resolved(python))); name.starts_with("python3.")) return name;
+    // A free-threaded build may have the usual name, and adds a "t" to that of its folder.
+    if (const std::string name(base_name(files.resolved(python))); name.starts_with("python3."))
+        return files.is_directory(prefix + "/lib/" + name + "t/site-packages") &&
+                       !files.is_file(prefix + "/lib/" + name + "/os.py")
+                   ? name + "t"
+                   : name;
     std::vector<std::string> folders = files.glob(prefix + "/lib/python3.*");
     std::ranges::sort(folders, version_less);
     return folders.empty() ? "" : std::string(base_name(folders.back()));
@@ -24,7 +30,8 @@ std::string library_name_of(const FileTree& files, const std::string& python, co
 
 }  // namespace
 
-PythonPath::PythonPath(const FileTree& files, const Environment& environment, const std::string& python)
+PythonPath::PythonPath(const FileTree& files, const Environment& environment, const std::string& python,
+                       const std::string& first_folder)
     : files_(files) {
     const auto variable = [&](const char* name) { return std::string(value_of(environment, name)); };
     const std::string own = directory_of(directory_of(files.tidy(python)));
@@ -37,11 +44,12 @@ PythonPath::PythonPath(const FileTree& files, const Environment& environment, co
     const std::string name = library_name_of(files, python, is_virtual ? own : base);
     if (!name.empty()) version_ = name.substr(6, name.find_first_not_of("0123456789.", 6) - 6);
 
-    directories_.push_back(files.working_directory());
+    directories_.push_back(first_folder.empty() ? files.working_directory() : first_folder);
     const std::string extra = variable("PYTHONPATH");
     for (const std::string_view entry : split_words(extra, ":")) directories_.push_back(files.tidy(entry));
+    if (format_of(files.read_start(python, 8).or_empty()) == BinaryFormat::mach_o) platform_ = "darwin";
     for (const std::string& library : {join_path(base + "/lib", name), join_path(base + "/lib64", name)})
-        append(directories_, {library, library + "/lib-dynload"});
+        append(directories_, {library, standard_extensions_.emplace_back(library + "/lib-dynload")});
 
     const auto add_sites_of = [&](const std::string& prefix) {
         // Debian keeps its own in dist-packages.
@@ -54,7 +62,9 @@ PythonPath::PythonPath(const FileTree& files, const Environment& environment, co
                 add_site(files.resolved(prefix + site));
     };
     if (is_virtual) add_sites_of(own);
-    if (is_virtual && lowercase(setting_in(configuration, "include-system-site-packages")) != "true") return;
+    if (const std::string shares = lowercase(setting_in(configuration, "include-system-site-packages"));
+        !shares.empty() && shares != "true")
+        return;
     const std::string user_base =
         variable("PYTHONUSERBASE").empty() ? variable("HOME") + "/.local" : variable("PYTHONUSERBASE");
     if (variable("PYTHONNOUSERSITE").empty()) add_site(user_base + "/lib/" + name + "/site-packages");
@@ -91,27 +101,55 @@ std::vector<std::string> PythonPath::find_editable(const std::string& name) cons
     return {};
 }
 
+bool PythonPath::is_standard(const std::string& path) const {
+    return !has_part(path, "-packages/") && std::ranges::any_of(standard_extensions_, [&](const std::string& folder) {
+        return is_within(path, directory_of(folder));
+    });
+}
+
 std::vector<std::string> PythonPath::find(const std::string& name) const {
-    std::vector<std::string> portions;  // Of a package without an __init__, which counts only if there is no other.
-    for (const std::string& directory : directories_) {
-        const std::string folder = join_path(directory, name);
-        if (!module_files(files_, folder, "__init__").empty()) return {folder};
-        if (std::vector<std::string> module = module_files(files_, directory, name); !module.empty()) return module;
-        if (files_.is_directory(folder)) add_once(portions, folder);
-    }
+    const std::vector<std::string> ordinary = find_module(files_, directories_, name);
+    if (!ordinary.empty() &&
+        (!files_.is_directory(ordinary[0]) || !module_files(files_, ordinary[0], "__init__").empty()))
+        return ordinary;
     // Some editable installs keep what was built in the site, and the scripts in the project.
     std::vector<std::string> found = find_editable(name);
-    for (const std::string& portion : portions) add_once(found, portion);
+    for (const std::string& portion : ordinary) add_once(found, portion);
     return found;
+}
+
+std::vector<std::string> find_module(const FileTree& files, const std::vector<std::string>& directories,
+                                     const std::string& name) {
+    std::vector<std::string> portions;  // Of a package without an __init__, which counts only if there is no other.
+    for (const std::string& directory : directories) {
+        const std::string folder = join_path(directory, name);
+        const bool is_folder = files.is_directory(folder);
+        if (is_folder && !module_files(files, folder, "__init__").empty()) return {folder};
+        if (std::vector<std::string> module = module_files(files, directory, name); !module.empty()) return module;
+        if (is_folder) add_once(portions, folder);
+    }
+    return portions;
 }
 
 std::vector<std::string> module_files(const FileTree& files, const std::string& directory, const std::string& name) {
     const std::string start = name + ".";
     std::vector<std::string> found;
     for (const DirectoryEntry& entry : files.list(directory).or_empty())
-        if (entry.name.starts_with(start) && (entry.name == start + "py" || entry.name.ends_with(".so")))
+        if (entry.name.starts_with(start) &&
+            (entry.name == start + "py" || entry.name == start + "pyc" || is_extension_name(entry.name)))
             found.push_back(join_path(directory, entry.name));
     return found;
+}
+
+bool has_abi_tag(std::string_view path) { return !version_in_abi_tag(path).empty(); }
+
+std::string version_in_abi_tag(std::string_view path) {
+    const std::string_view name = base_name(path);
+    const std::string_view start = name.ends_with(".pyd") ? ".cp3" : ".cpython-3";
+    const size_t tag = name.find(start);
+    return tag == std::string_view::npos || !is_extension_name(std::string(name))
+               ? ""
+               : "3." + std::to_string(leading_number(name.substr(tag + start.size())));
 }
 
 }  // namespace libdoctor

@@ -11,8 +11,21 @@ namespace libdoctor {
 /// Where one Python looks for modules, worked out without running it.
 class PythonPath {
 public:
-    /// `python` is the path by which it is started, since a virtual environment is known by that.
-    PythonPath(const FileTree& files, const Environment& environment, const std::string& python);
+    /// `python` is the path by which it is started, since a virtual environment is known by that. A script's
+    /// own folder comes first, in place of the working directory.
+    PythonPath(const FileTree& files, const Environment& environment, const std::string& python,
+               const std::string& first_folder = {});
+
+    /// One that looks only in these folders.
+    PythonPath(const FileTree& files, std::vector<std::string> directories)
+        : files_(files), directories_(std::move(directories)) {}
+
+    /// As sys.platform.
+    const std::string& platform() const { return platform_; }
+
+    /// The folders with the standard library's extension modules.
+    const std::vector<std::string>& standard_extensions() const { return standard_extensions_; }
+    bool is_standard(const std::string& path) const;
 
     /// Such as "3.12". Empty if that cannot be told.
     const std::string& version() const { return version_; }
@@ -28,6 +41,8 @@ private:
 
     const FileTree& files_;
     std::string version_;
+    std::string platform_ = "linux";
+    std::vector<std::string> standard_extensions_;
     std::vector<std::string> directories_;
     std::vector<std::string> sites_;
     std::vector<std::string> finders_;  ///< The scripts by which editable installs are found.
@@ -35,5 +50,17 @@ private:
 
 /// The files in a folder that hold a module of this name, for whichever Python.
 std::vector<std::string> module_files(const FileTree& files, const std::string& directory, const std::string& name);
+
+/// The folders of a package, or the files of a module, as one step of an import finds them. Empty if there is none.
+std::vector<std::string> find_module(const FileTree& files, const std::vector<std::string>& directories,
+                                     const std::string& name);
+
+inline bool is_extension_name(const std::string& path) { return path.ends_with(".so") || path.ends_with(".pyd"); }
+
+/// Whether a file is named as a module for one version of Python.
+bool has_abi_tag(std::string_view path);
+
+/// "3.12" for x.cpython-312-x86_64-linux-gnu.so. Empty without such a tag.
+std::string version_in_abi_tag(std::string_view path);
 
 }  // namespace libdoctor

@@ -11,8 +11,11 @@ enum class RpmTag : uint16_t {
     name = 1000,
     version = 1001,
     release = 1002,
+    file_states = 1029,
     file_modes = 1030,
+    file_digests = 1035,
     link_targets = 1036,
+    file_flags = 1037,
     provided_names = 1047,
     required_names = 1049,
     file_inodes = 1096,
@@ -37,6 +40,8 @@ public:
             found.push_back(values_.string(offset, "a string"));
         return found;
     }
+
+    size_t count(RpmTag tag) const { return find(tag).second; }
 
     std::string string(RpmTag tag) const { return std::string(values_.string(find(tag).first, "a string")); }
 

@@ -23,6 +23,30 @@ bool must_be_installed(const Session& session, const std::string& word) {
     return !is_excluded_target(session.settings, *open_disk(), word) && is_not_installed(word, session.sysroot);
 }
 
+bool may_name_package(const Session& session, const std::string& word) {
+    return !word.empty() && (!has_slash(word) || word.starts_with('@')) && !is_library_name(word) &&
+           !session.sysroot.files()->link_status(word);
+}
+
+bool names_library_or_program(Session& session, const std::string& word) {
+    if (has_slash(word)) return false;
+    const Target target = session.resolve(word);
+    // A package's own command is a script for the same interpreter, and adds nothing.
+    if (!target.path.empty()) return target.kind != TargetKind::script;
+    const Process process = session.loader.load(target.launch, {.only_finds_files = true});
+    return !process.stages.empty() && process.last_open().object != no_object;
+}
+
+/// A package may ship an empty file under a library's name.
+bool is_hollow_on_purpose(Session& session, const Item& item) {
+    constexpr uint64_t largest_pointer = 1024;
+    if (!item.from_directory || item.size > largest_pointer) return false;
+    const std::string path = session.sysroot.files()->absolute(item.word);
+    const InstalledPackage* owner = session.packages.owner_of(path);
+    return owner != nullptr && !format_of(session.sysroot.files()->read_start(path, 8).or_empty()) &&
+           owner->integrity_of(path) == Integrity::intact;
+}
+
 ShippedFiles shipped_files_of(const std::vector<std::string>& words, const Sysroot& sysroot) {
     ShippedFiles shipped;
     for (const std::string& word : words)
@@ -48,9 +72,11 @@ void check(const std::vector<std::string>& targets, Session& session, const List
     std::set<FileId> archives;
     for (const std::string& name : session.settings.imports) check_import(session, name, counting);
     for (const std::string& word : targets) {
-        if (names_python_package(session, word)) {
-            check_import(session, word, counting);
-        } else if (must_be_installed(session, word)) {
+        const std::vector<ImportPlan> plans =
+            may_name_package(session, word) ? plan_imports(session, word) : std::vector<ImportPlan>();
+        for (const ImportPlan& plan : plans) check_import(session, word, plan, counting);
+        if (!plans.empty() && !names_library_or_program(session, word)) continue;
+        if (must_be_installed(session, word)) {
             packages.push_back(word);
             archives.insert(open_disk()->status(word).or_empty().id);
             if (names_an_appimage(word)) others.push_back(word);  // For its runtime.
@@ -66,11 +92,13 @@ void check(const std::vector<std::string>& targets, Session& session, const List
         return file.kind == NotCheckedKind::archive &&
                archives.contains(session.sysroot.files()->status(file.path).or_empty().id);
     });
-    sweep(session, std::move(inventory), counting);
+    std::erase_if(inventory.items, [&](const Item& item) { return is_hollow_on_purpose(session, item); });
+    // A damaged package is the cause of whatever follows, so it comes first.
     for (const std::string& word : others)
         if (const auto directory = session.sysroot.inside(word);
             directory && session.sysroot.files()->is_directory(*directory))
-            std::ranges::for_each(health_of_environment(session, *directory), counting.on_target);
+            std::ranges::for_each(directory_faults(session, *directory, inventory), counting.on_target);
+    sweep(session, std::move(inventory), counting);
 
     std::vector<std::string> named = session.settings.destdirs;
     append(named, targets);

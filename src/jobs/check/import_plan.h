@@ -1,40 +1,33 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "environment/packages/installed_packages.h"
-#include "environment/python/imports.h"
-#include "environment/python/search_path.h"
+#include "judge/session.h"
+#include "sweep/inventory.h"
 
 namespace libdoctor {
 
-/// The files to judge for `import NAME`.
-class ImportPlan {
-public:
-    /// In the order of a report.
-    enum class Part : uint8_t { certain_module, other_module, module_of_dependency, library };
-
-    /// The name is a module's, or else a distribution's.
-    ImportPlan(const FileTree& files, const InstalledPackages& packages, const PythonPath& search,
-               const std::string& name);
-
-    bool is_found = false;
-    std::map<std::string, Part> parts;  ///< By path.
-    std::vector<const InstalledPackage*> owners;
-
-private:
-    void add_module(const std::string& name);
-    void add_certain(const std::string& name, const std::string& own_top);
-    void add_folder(const std::string& folder);
-    std::vector<std::string> places_of(const std::string& name) const;
-    std::vector<std::string> for_this_python(const std::vector<std::string>& paths) const;
-
-    const FileTree& files_;
-    const InstalledPackages& packages_;
-    const PythonPath& search_;
-    const PythonImports imports_;
-    std::set<std::string> followed_;
-    Memo<std::string, std::vector<std::string>> tops_;
+/// What to check for importing one package of Python, Node.js or R.
+struct ImportPlan {
+    std::string_view language;
+    std::string interpreter;  ///< May be empty.
+    bool is_host = false;     ///< The parts are opened in the interpreter, and not in a host that is found for each.
+    std::map<std::string, Need> parts;              ///< By path.
+    std::vector<const InstalledPackage*> packages;  ///< Those that it uses.
+    std::vector<Finding> faults;                    ///< What is wrong before any file is loaded.
+    std::string unseen;                             ///< What could not be followed.
 };
+
+/// The name is a module's, or else a distribution's. Nothing if there is neither.
+std::optional<ImportPlan> plan_python_import(Session& session, const std::string& python, const std::string& name);
+
+/// For the imports of a script.
+ImportPlan plan_python_script(Session& session, const std::string& python, const std::string& script);
+
+/// Nothing if no R has such a package.
+std::optional<ImportPlan> plan_r_import(Session& session, const std::string& name);
 
 }  // namespace libdoctor

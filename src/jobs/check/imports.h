@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jobs/check/import_plan.h"
 #include "judge/session.h"
 #include "libdoctor/check.h"
 
@@ -9,11 +10,13 @@ namespace libdoctor {
 /// a Python, as pyenv's do, is passed over.
 std::string active_python(const Settings& settings, const Sysroot& sysroot);
 
-/// Whether a bare word names no file, library or program, but a package of the active Python.
-bool names_python_package(Session& session, const std::string& word);
+/// One for each language that has a package of this name.
+std::vector<ImportPlan> plan_imports(Session& session, const std::string& name);
 
-/// Judges what `import NAME` would load. Extension modules come first, and of those the ones that fail. Throws Error if
-/// there is no Python.
+/// What the records show comes first, and then the files that fail.
+void check_import(Session& session, const std::string& name, const ImportPlan& plan, const Listener& listener);
+
+/// For `--import NAME`, where a missing package is a finding. Throws Error if there is no interpreter at all.
 void check_import(Session& session, const std::string& name, const Listener& listener);
 
 }  // namespace libdoctor

@@ -1,16 +1,22 @@
 #pragma once
 
-#include "judge/session.h"
+#include <string>
+#include <vector>
 
-// What the package records show to be wrong, whether or not any file fails for it. Each is a target of its own.
+#include "judge/session.h"
+#include "sweep/inventory.h"
+
 namespace libdoctor {
 
-/// The libraries that these have lost, and those of them that pip has installed over conda's. It is an error where
-/// Python is certain to import what is lost.
-std::vector<TargetReport> damaged_packages(Session& session, const std::vector<const InstalledPackage*>& packages);
+// What the package records show to be wrong, whether or not any file fails for it. Each finding is a target of its own.
 
-/// The same for all packages of a conda or virtual environment, and whether it was moved. Nothing for another
-/// directory.
-std::vector<TargetReport> health_of_environment(Session& session, const std::string& directory);
+/// Compares the packages' libraries below a folder with their records, and looks for missing requirements.
+std::vector<TargetReport> package_faults(Session& session, const std::vector<const InstalledPackage*>& packages,
+                                         const std::string& folder);
+
+/// The same for all packages that have files in a directory, and whether it is an environment that was moved.
+std::vector<TargetReport> directory_faults(Session& session, const std::string& directory, const Inventory& inventory);
+
+TargetReport report_of(Session& session, Finding finding);
 
 }  // namespace libdoctor

@@ -129,7 +129,7 @@ private:
             inventory.items.push_back({.word = placed(entry.key),
                                        .from_directory = !entry.is_program && contents_.entries.size() > 1,
                                        .host = entry.is_program ? "" : placed(entry.host),
-                                       .is_imported = true});
+                                       .need = Need::always});
         Report report;
         sweep(hidden, std::move(inventory),
               {[&](TargetReport target) { report.targets.push_back(std::move(target)); }});

@@ -10,7 +10,7 @@
 #include "knowledge/gpus.h"
 #include "knowledge/libraries.h"
 #include "knowledge/policies.h"
-#include "sweep/other_systems.h"
+#include "knowledge/system_names.h"
 
 namespace libdoctor {
 namespace {
@@ -126,9 +126,9 @@ void add_gpu_code(Requirements& requirements, const ReleaseSurvey& survey) {
 const SurveyedFile* file_for_other_libc(const ReleaseSurvey& survey, Libc libc) {
     std::set<std::string> served;
     for (const SurveyedFile& file : survey.files)
-        if (file.binary->libc() == libc) served.insert(OtherSystems::choice_of(file.path));
+        if (file.binary->libc() == libc) served.insert(without_system_names(file.path));
     for (const SurveyedFile& file : survey.files)
-        if (file.binary->libc().value_or(libc) != libc && !served.contains(OtherSystems::choice_of(file.path)))
+        if (file.binary->libc().value_or(libc) != libc && !served.contains(without_system_names(file.path)))
             return &file;
     return nullptr;
 }

@@ -38,10 +38,15 @@ std::string spelling_on_disk(const FileTree& files, const std::string& path) {
 
 bool Dyld::search(Request& request) {
     if (try_places(request)) return true;
-    // A link may lead to one of macOS's libraries, which has no file.
-    const std::string real = request.name.starts_with('@') ? "" : files_.read_link(request.name).or_empty();
-    const std::string path = normalize(join_path(directory_of(files_.absolute(request.name)), real));
-    return !real.empty() && launch_.platform().is_system_path(path) && try_path(request, {.path = path});
+    // A link to the file or its folder may lead to one of macOS's libraries, which has no file.
+    if (request.name.starts_with('@')) return false;
+    const std::string folder = directory_of(files_.absolute(request.name));
+    const std::string link = files_.read_link(request.name).or_empty();
+    const std::string real_folder = join_path(directory_of(folder), files_.read_link(folder).or_empty());
+    const std::string path =
+        normalize(link.empty() ? join_path(real_folder, base_name(request.name)) : join_path(folder, link));
+    return (!link.empty() || files_.read_link(folder)) && launch_.platform().is_system_path(path) &&
+           try_path(request, {.path = path});
 }
 
 bool Dyld::try_places(Request& request) {
@@ -95,7 +100,9 @@ void Dyld::find_versioned_overrides() {
                 if (found == nullptr) continue;
                 const std::string name(found->install_name);
                 const MachoLayout* rival = layout_at(overrides_.contains(name) ? overrides_[name] : name);
-                if (rival != nullptr && found->current_version > rival->current_version) overrides_[name] = path;
+                if (rival == nullptr ? !launch_.platform().is_system_path(name)
+                                     : found->current_version > rival->current_version)
+                    overrides_[name] = path;
             }
         }
     }

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "judge/session.h"
-#include "sweep/hosts/package_files.h"
+#include "sweep/hosts/plugin.h"
 
 namespace libdoctor {
 
-/// Loads a library that fails by itself in the process that will really open it, and has the report say what was
-/// assumed. `loaded` is what the Examiner made of `target`, and comes back where there is no evidence.
-Loaded place_library(Session& session, const PackageFiles& relatives, const CheckedTree& tree, const Target& target,
-                     Loaded loaded, bool is_from_directory);
+/// Says what to assume about a library that does not load by itself. `loaded` is what the Examiner made of `alone`.
+///
+/// The process is known if a program loads the library, or if its host is of a known kind and was found. Otherwise it
+/// is a guess, and only what no host could supply is held against the library.
+Loaded place_library(const PluginSurroundings& surroundings, const Target& alone, Loaded loaded,
+                     bool is_from_directory);
 
 }  // namespace libdoctor

@@ -28,7 +28,8 @@ FileStatus status_from(const struct stat& raw) {
             .size = static_cast<uint64_t>(raw.st_size),
             .mode = raw.st_mode & 07777U,
             .owner = raw.st_uid,
-            .group = raw.st_gid};
+            .group = raw.st_gid,
+            .modified = raw.st_mtime};
 }
 
 Result<std::string> read_start_at(int directory, const std::string& path, size_t size) {

@@ -11,8 +11,8 @@
 
 #include "support/paths.h"
 #include "support/text.h"
-#include "system/posix/descriptor.h"
 #include "system/mapped_file.h"
+#include "system/posix/descriptor.h"
 
 namespace libdoctor {
 namespace {
