@@ -1,5 +1,7 @@
 """Writes the records that package managers keep of what they install."""
 
+import base64
+import hashlib
 import json
 from pathlib import Path
 
@@ -37,10 +39,15 @@ def extension(shop, path, *flags, uses=()):
     return shop.library(path, source + (calls("work", *uses) if uses else ""), *flags, soname="")
 
 
+def record_of(path):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(path.read_bytes()).digest()).decode().rstrip("=")
+    return f"sha256={digest},{path.stat().st_size}"
+
+
 def pip_install(shop, site, name, *folders, requires=(), installer="pip", version="1.0"):
     records = f"{site}/{name}-{version}.dist-info"
     paths = files_below(shop, site, *folders or [name])
-    shop.write(f"{records}/RECORD", "".join(f"{path},,{(shop / site / path).stat().st_size}\r\n" for path in paths))
+    shop.write(f"{records}/RECORD", "".join(f"{path},{record_of(shop / site / path)}\r\n" for path in paths))
     shop.write(f"{records}/METADATA", f"Name: {name}\n" + "".join(f"Requires-Dist: {each}\n" for each in requires))
     if installer:
         shop.write(f"{records}/INSTALLER", installer + "\n")
@@ -58,3 +65,19 @@ def dpkg_install(shop, name, *paths, **fields):
     with open(shop / "root/var/lib/dpkg/status", "a") as status:
         entry = {"Package": name, "Status": "install ok installed", "Version": "1.0", **fields}
         status.write("".join(f"{key}: {value}\n" for key, value in entry.items()) + "\n")
+
+
+def dpkg_checksums(shop, name):
+    paths = (shop / f"root/var/lib/dpkg/info/{name}.list").read_text().replace("\n/", "\n").lstrip("/").split()
+    shop.write(f"root/var/lib/dpkg/info/{name}.md5sums", shop.must("md5sum", *paths, cwd=shop / "root"))
+
+
+def npm_install(shop, name, modules="node_modules", **manifest):
+    shop.write(f"{modules}/{name}/package.json", json.dumps({"name": name, "version": "1.0.0", **manifest}))
+    return f"{modules}/{name}"
+
+
+def addon(shop, path, *flags, **options):
+    return shop.library(
+        path, "void *napi_register_module_v1(void *env, void *exports) { return exports; }", *flags, **options
+    )

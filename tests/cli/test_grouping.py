@@ -46,7 +46,7 @@ def test_a_tree_is_grouped_by_cause_and_package(shop):
         shop.copy(healthy, f"env/lib/libhealthy{number}.so")
     for package in ("a", "b"):
         for number in range(3):
-            shop.library(f"env/{package}/lib{number}.so", calls("use", f"nowhere_{number}"))
+            shop.library(f"env/{package}/lib/lib{number}.so", calls("use", f"nowhere_{number}"))
         conda_install(shop, package, package)
     shop.program("env/z/app", MAIN, *parts(shop, "old", 1))
     shop.remove("old")

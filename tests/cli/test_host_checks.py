@@ -50,7 +50,7 @@ def test_a_package_with_a_build_for_each_node(shop):
     add_on(shop, EXPORTED % 83, path.format(83))
     shop.check(path.format(83)).has_only(REFUSED)
     add_on(shop, EXPORTED % own, path.format(own))
-    assert shop.check(path.format(83)).findings == []
+    assert [target.findings for target in shop.sweep("node_modules").values()] == [[], []]
 
 
 @pytest.mark.pinned

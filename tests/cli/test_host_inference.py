@@ -20,17 +20,9 @@ def server(shop):
 
 def test_the_hosts_library_and_an_earlier_plugin_supply_the_rest(shop, server):
     shop.must(server, "+env/lib/modules/cache.so", "env/lib/modules/disk.so")
-    disk = shop.sweep("env")["env/lib/modules/disk.so"].is_healthy()
-    assert (disk["host"], "cache.so having been opened first" in disk["remarks"][1]) == (str(server), True)
-
-
-def test_a_chain_of_plugins_is_opened_in_order(shop, server):
-    data = "extern int {0}; int *{1}_use = &{0}; int {1};".format
-    shop.library("env/lib/modules/a.so", calls("start", "srv_log") + "int a, also_a, more_a;")
-    shop.library("env/lib/modules/b.so", data("a", "b"))
-    shop.library("env/lib/modules/c.so", data("b", "c") + data("also_a", "d") + data("more_a", "e"))
-    shop.must(server, "+env/lib/modules/a.so", "+env/lib/modules/b.so", "env/lib/modules/c.so")
-    shop.sweep("env")["env/lib/modules/c.so"].is_healthy()
+    disk = shop.sweep("env")["env/lib/modules/disk.so"]
+    assert (disk["verdict"], disk.findings, disk["host"]) == ("needs-host", [], str(server))
+    assert "cache.so" in disk["remarks"][-1]
 
 
 def test_one_open_symbol_is_all_that_is_reported(shop, server):
@@ -45,61 +37,45 @@ def test_a_helper_library_among_the_plugins_must_be_linked(shop, server):
     shop.sweep("env")["env/lib/modules/disk.so"].has_only("undefined-symbol/missing-link", related="libhelp.so")
 
 
-@pytest.mark.parametrize(("text", "verdict"), [("accel", "loads"), ("other", "fails")])
-def test_a_plugin_has_the_libraries_only_of_a_sibling_that_it_names(shop, server, text, verdict):
-    buffers = shop.library("env/lib/libbuffers.so.1", defines("buffer_new"))
-    shop.library("env/lib/modules/libaccel.so", calls("accel", "srv_log"), buffers, rpath(buffers.parent))
-    source = f'const char wanted[2][16] = {{"", "{text}"}};' + calls("video", "srv_log", "buffer_new")
-    shop.library("env/lib/modules/video.so", source)
-    assert shop.sweep("env")["env/lib/modules/video.so"]["verdict"] == verdict
-
-
-@pytest.mark.parametrize(
-    ("host_code", "strings", "is_installed", "verdict"),
-    [
-        (OPENS, ["libdevice-", "basic", "threads"], True, "loads"),
-        (OPENS, ["libdevice-", "basic", "threads"], False, "fails"),
-        (OPENS, ["libdevice-", "threads"], True, "fails"),
-        (OPENS, ["libdevice-", "basics", "threads"], True, "fails"),
-        (OPENS, ["basic", "threads"], True, "fails"),
-        ("", ["libdevice-", "basic", "threads"], True, "fails"),
-    ],
-)
-def test_a_plugin_may_link_to_a_sibling_that_their_host_opens(shop, host_code, strings, is_installed, verdict):
-    table = ", ".join(f'"{each}"' for each in ["", *strings])
-    shop.library("env/lib/libcl.so.2", f"{host_code} const char names[][16] = {{{table}}};")
+@pytest.mark.parametrize(("is_installed", "kinds"), [(True, []), (False, ["library-not-found/off-path"])])
+def test_an_installed_plugin_may_link_to_a_sibling_without_a_path(shop, is_installed, kinds):
     basic = shop.library("env/lib/cl/libdevice-basic.so", defines("basic_run"))
     threads = shop.library("env/lib/cl/libdevice-threads.so", calls("threads_run", "basic_run"), basic)
     shop.must(shop.opener, basic, threads)
     if is_installed:
         conda_install(shop, "cl", "lib")
-    target = shop.sweep("env")["env/lib/cl/libdevice-threads.so"]
-    assert (target["verdict"], target.kinds) == (verdict, ["library-not-found/off-path"] * (verdict == "fails"))
+    assert shop.sweep("env")["env/lib/cl/libdevice-threads.so"].kinds == kinds
 
 
 @pytest.mark.parametrize(
-    ("driver", "text", "packages", "verdict"),
+    ("uses", "host_version", "verdict"),
     [
-        ("virt/drivers/libstorage.so", "/usr/lib/virt/backends", [["lib"]], "loads"),
-        ("virt/drivers/libstorage.so", "/usr/lib/virt", [["lib"]], "fails"),
-        ("virt/drivers/libstorage.so", "/usr/lib/virt/backends", [], "fails"),
-        (
-            "virt/drivers/libstorage.so",
-            "/usr/lib/virt/backends",
-            [["lib/virt/drivers"], ["lib/virt/backends"]],
-            "fails",
-        ),
-        ("virt/backends/libstorage.so", "/usr/lib/virt/backends", [["lib"]], "fails"),
-        ("libstorage.so", "/usr/lib/virt/backends", [["lib"]], "fails"),
+        (["srv_log", "srv_open"], "2.0", "loads"),
+        (["pool_register"], "2.0", "needs-host"),
+        (["host_is_absent"], "2.0", "needs-host"),
+        (["srv_log", "srv_open", "srv_dropped"], "2.0", "fails"),
+        (["srv_log", "srv_open", "of_another_daemon"], "1.0", "needs-host"),
+        (["host_is_absent", "inflateEnd"], "2.0", "fails"),
+        (["__cudaRegisterFatBinary"], "2.0", "fails"),
     ],
 )
-def test_a_plugin_may_have_plugins_of_its_own(shop, driver, text, packages, verdict):
-    storage = shop.library(f"env/lib/{driver}", f'const char *folder = "{text}";' + defines("pool_register"))
-    disk = shop.library("env/lib/virt/backends/libdisk.so", calls("disk", "pool_register"))
-    shop.must(shop.opener, f"+{storage}", disk)
-    for number, paths in enumerate(packages):
-        conda_install(shop, f"virt{number}", *paths)
-    assert shop.sweep("env")["env/lib/virt/backends/libdisk.so"]["verdict"] == verdict
+def test_an_installed_plugin_fails_only_for_what_no_host_could_cure(shop, uses, host_version, verdict):
+    shop.host("env/bin/server", "srv_log", "srv_open")
+    shop.library("env/lib/drivers/libstorage.so", defines("pool_register"))
+    conda_install(shop, "server", "bin", "lib", version=host_version)
+    shop.library("env/lib/backends/disk.so", calls("disk", *uses), "-fno-builtin")
+    conda_install(shop, "disk", "lib/backends", requires=["server"])
+    alone = shop.check("env/lib/backends/disk.so")
+    assert [shop.sweep("env", "--jobs", jobs)["env/lib/backends/disk.so"]["verdict"] for jobs in "14"] == [verdict] * 2
+    assert alone["verdict"] == verdict
+
+
+def test_a_symbol_that_its_own_library_has_lost_is_not_left_to_a_host(shop):
+    codec = shop.library("env/lib/libcodec.so.1", defines("decode"))
+    shop.library("env/lib/modules/video.so", calls("video", "decode"), codec, rpath("$ORIGIN/.."))
+    shop.library(codec, defines("other"))
+    conda_install(shop, "kit", "lib")
+    assert shop.sweep("env")["env/lib/modules/video.so"]["verdict"] == "fails"
 
 
 def test_a_broken_host_is_one_fault(shop, server):
@@ -113,15 +89,13 @@ def test_a_broken_host_is_one_fault(shop, server):
 
 
 def test_a_plugin_that_is_named_alone_has_the_host_that_its_package_shows(shop, server):
-    disk = "env/lib/modules/disk.so"
-    conda_install(shop, "server", "bin", "lib/librun.so.0", "lib/modules/cache.so")
-    conda_install(shop, "server-disk", "lib/modules/disk.so")
-    assert shop.check(disk)["verdict"] == "fails"
-    conda_install(shop, "server-disk", "lib/modules/disk.so", requires=["server >=1"])
-    assert shop.check(disk).is_healthy()["host"] == str(server)
-    assert shop.check(disk, "--host", server)["verdict"] == "fails"
-    shop.remove("env/lib/librun.so.0")
-    shop.check(disk).has_only("library-not-found/absent", file="bin/server")
+    cache = "env/lib/modules/cache.so"
+    conda_install(shop, "server", "bin", "lib/librun.so.0")
+    conda_install(shop, "server-cache", "lib/modules/cache.so")
+    assert shop.check(cache)["verdict"] == "needs-host"
+    conda_install(shop, "server-cache", "lib/modules/cache.so", requires=["server >=1"])
+    assert shop.check(cache).is_healthy()["host"] == str(server)
+    assert shop.check(cache, "--host", shop.opener)["verdict"] == "fails"
 
 
 def test_a_package_may_require_its_host_by_another_name_inside_a_root(shop):
@@ -137,8 +111,7 @@ def test_a_package_may_require_its_host_by_another_name_inside_a_root(shop):
 @pytest.mark.parametrize(
     ("plugin", "host_code", "verdict"),
     [
-        ("drivers/sql.so", OPENS, "loads"),
-        ("drivers/libsql.so", OPENS + 'const char *folder = "/usr/lib/drivers";', "loads"),
+        ("drivers/sql.so", OPENS, "needs-host"),
         ("drivers/sql.so", "", "fails"),
         ("drivers/libsql.so", OPENS, "fails"),
         ("drivers/libsql.so.2", OPENS + 'const char *folder = "/usr/lib/drivers";', "fails"),

@@ -94,7 +94,7 @@ def test_a_bare_word_is_a_package_and_nothing_is_run(shop, site):
     cells = grid_at(shop, site)
     shop.write(f"{site}/grid/__init__.py", "open('ran', 'w')\nfrom . import _core\n")
     pip_install(shop, site, "py_grid", "grid", "grid.libs", version="3.1")
-    shop.pin("grid")
+    assert shop.doctor("grid").stdout.startswith("ok: import grid")
     cells.unlink()
     assert shop.check("grid").findings[0].first_command.endswith("--force-reinstall --no-deps py_grid==3.1")
     assert not (shop / "ran").exists()

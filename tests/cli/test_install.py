@@ -69,13 +69,15 @@ def test_it_passes_its_own_check_and_needs_nothing_else(shop, top):
 
 
 def test_the_static_program_needs_nothing_at_all(shop, top, broken):
+    needs(top / "bin/libdoctor-static", installable=False)
     shop.needs_right_to("chroot", "/", "true")
     shop.copy(top / "bin/libdoctor-static", "libdoctor")
     Mac(shop).dylib("libmac.dylib", defines("f"))
     done = shop.run("chroot", shop.dir, "/libdoctor", "check", "/", "--json", "--jobs", "4")
     verdicts = {target["path"]: target["verdict"] for target in parse_report(done.stdout)["targets"]}
-    assert (verdicts["/libcomm.so"], verdicts["/libmac.dylib"], verdicts["/libdoctor"]) == ("fails", "unknown", "loads")
-    for words in (["libmac.dylib"], ["run", "true"]):
+    assert (verdicts["/libcomm.so"], verdicts["/libmac.dylib"], verdicts["/libdoctor"]) == ("fails", "loads", "loads")
+    shop.must("tar", "cf", "mac.tar", "libmac.dylib")
+    for words in (["mac.tar"], ["run", "true"]):
         done = shop.run("./libdoctor", *words)
         assert (done.returncode, "not in this static build" in done.stderr) == (2, True)
     for words in (["ls"], ["fix", broken, "--dry-run"]):

@@ -60,4 +60,4 @@ def test_the_script_must_be_of_the_same_installed_package(shop):
     install(shop)
     conda_install(shop, "studio", "lib")
     conda_install(shop, "other", "bin")
-    assert failing(shop) == ["lib/studio/libui.so", "lib/studio/studio"]
+    assert failing(shop) == ["lib/studio/studio"]

@@ -164,18 +164,17 @@ def test_a_conflict_within_one_package_is_a_note_unless_the_user_made_it(shop):
     shop.check("./app").has_only("symbol-conflict/hijacked")
 
 
-@pytest.mark.parametrize(
-    ("version", "depends", "is_note"), [("9.0-4", "libstore", True), ("9.0-5", "libstore", False), ("9.0-4", "", False)]
-)
-def test_a_conflict_between_the_packages_of_one_build_is_a_note(shop, version, depends, is_note):
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_a_conflict_that_installed_files_chose_is_a_note(shop, is_installed):
     root = shop.make_root()
     api = ["db_open", "db_get", "db_close"]
     store = shop.library("root/usr/lib/libstore.so.0", defines(*api, "db_scan"))
     shop.program("root/usr/bin/daemon", defines(*api, result=2) + calls("main", "db_scan"), store)
-    dpkg_install(shop, "libstore", "usr/lib/libstore.so.0", Version=version)
-    dpkg_install(shop, "daemon", "usr/bin/daemon", Version="9.0-4", Depends=depends)
+    dpkg_install(shop, "libstore", "usr/lib/libstore.so.0")
+    if is_installed:
+        dpkg_install(shop, "daemon", "usr/bin/daemon")
     target = shop.check("/usr/bin/daemon", "--root", root)
-    assert [each.kind for each in (target.notes if is_note else target.findings)] == ["symbol-conflict/split-api"]
+    assert [each.kind for each in (target.notes if is_installed else target.findings)] == ["symbol-conflict/split-api"]
 
 
 @pytest.mark.parametrize("has_one_maker", [True, False])

@@ -83,8 +83,8 @@ def test_the_health_of_an_environment_lists_what_is_lost(shop):
     conda_install(shop, "base", "lib")
     assert not any(target["findings"] for target in shop.sweep("env").values())
     shop.remove("env/lib/libspare.so.2")
-    assert [note.kind for note in shop.sweep("env")["env/lib/libspare.so.2"].notes] == ["package-damaged/missing-file"]
-    shop.pin("./env", "-v")
+    assert shop.sweep("env")["env/lib/libspare.so.2"].kinds == ["package-damaged/missing-file"]
+    shop.pin("./env")
 
 
 @pytest.mark.pinned

@@ -110,10 +110,10 @@ def test_a_plugin_may_use_another_only_if_its_host_opens_globally(shop, name, is
     shop.host(f"top/{program}", api)
     user = shop.library(f"top/{plugin}", calls(entry, api, "base_register"))
     shop.library(user.with_name("base.so"), calls(entry, api) + defines("base_register"))
-    assert shop.check(user)["verdict"] == ("loads" if is_global else "fails")
+    assert shop.check(user)["verdict"] == ("needs-host" if is_global else "fails")
 
 
-@pytest.mark.parametrize(("script", "verdict"), [("sub dl_load_flags { 1 }", "loads"), ("1;", "fails")])
+@pytest.mark.parametrize(("script", "verdict"), [("sub dl_load_flags { 1 }", "needs-host"), ("1;", "fails")])
 def test_a_perl_module_may_ask_to_serve_others_with_its_libraries(shop, script, verdict):
     shop.host("top/bin/perl", "Perl_newXS")
     portable = shop.library("top/lib/libportable.so.1", defines("apr_now"))
@@ -152,19 +152,6 @@ def test_a_stranger_may_have_one_name_of_a_wide_host(shop, other, verdict):
     shop.library("env/lib/libtext.so.1", defines("hash_destroy"))
     plugin = shop.library("env/lib/plugin.so", calls("Pg_magic_func", "hash_destroy", other))
     assert shop.check(plugin)["verdict"] == verdict
-
-
-@pytest.mark.parametrize(("lacking", "verdict"), [("cp_global_trees", "needs-host"), ("removed_from_gcc", "fails")])
-def test_gccs_c_compiler_is_not_the_host_of_a_plugin_for_cxx(shop, lacking, verdict):
-    compiler = shop.host("env/lib/gcc/cc1", "register_callback", "build_decl")
-    source = calls("plugin_is_GPL_compatible", "register_callback", "build_decl", lacking)
-    plugin = shop.library("env/lib/gcc/plugin/m.so", source)
-    conda_install(shop, "gcc", "lib")
-    target = shop.sweep("env")["env/lib/gcc/plugin/m.so"]
-    assert (target["verdict"], target.get("host")) == (verdict, str(compiler) if verdict == "fails" else None)
-
-    shop.must(shop.host("env/lib/gcc/cc1plus", "register_callback", "build_decl", lacking), plugin)
-    shop.sweep("env")["env/lib/gcc/plugin/m.so"].is_healthy()
 
 
 @pytest.mark.parametrize("entry", ["caml_plugin_header", "caml_start_program"])

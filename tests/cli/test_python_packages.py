@@ -69,7 +69,7 @@ def test_symbols_come_only_from_what_a_package_opens_globally(shop, site, mode):
     shop.write(f"{site}/frame/__init__.py", opens("lib/libframe.so", mode))
     shop.write(f"{site}/vision/__init__.py", "import frame\n" + opens("_C.so"))
     target = shop.check(shop.library(f"{site}/vision/_C.so", calls("run", "frame_op")))
-    assert (target["verdict"] == "loads") == imports(shop, "vision") == (mode == "RTLD_GLOBAL")
+    assert (target["verdict"] != "fails") == imports(shop, "vision") == (mode == "RTLD_GLOBAL")
 
 
 @pytest.mark.parametrize("is_opened", [True, False])

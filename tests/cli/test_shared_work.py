@@ -166,14 +166,12 @@ def test_of_many_places_the_nearest_provider_comes_first(shop):
 def test_a_wrong_library_is_diagnosed_once_for_all_its_users(shop):
     pool = shop.library("tree/libpool.so", defines("pool"))
     parts = [shop.library(f"tree/libpart{number}.so", calls("part", "pool"), pool, ORIGIN) for number in range(5)]
-    other = shop.library("tree/libother.so", calls("other", "gone"), shop.library("libgone.so", defines("gone")))
-    shop.program("tree/app", calls("main", "part"), *parts, other, ORIGIN, "-Wl,-rpath-link,.")
+    shop.program("tree/app", calls("main", "part"), *parts, ORIGIN, "-Wl,-z,now")
     shop.library(pool, defines("something_else"))
-    shop.remove("libgone.so")
     targets = shop.sweep("tree")
     assert [targets[f"tree/libpart{number}.so"]["verdict"] for number in range(5)] == ["fails"] * 5
-    assert [os.path.basename(each["file"]) for each in targets["tree/app"].findings] == ["libpart0.so", "libother.so"]
-    assert len(shop.check("tree/app").findings) > 0
+    assert [os.path.basename(each["file"]) for each in targets["tree/app"].findings] == ["libpart0.so"]
+    assert len(shop.check("tree/app").findings) == 5
 
 
 def test_a_broken_library_outside_the_tree_is_never_left_out(shop):

@@ -43,7 +43,7 @@ def test_a_name_that_was_edited_in_place_is_not_found(shop):
 def test_a_baseline_still_matches_when_the_cause_becomes_known(shop):
     base = shop.library("env/lib/libv.so", defines("v"))
     shop.library("env/lib/libu.so", calls("u", "v"), base, ORIGIN)
-    shop.library(base, "int w;")
+    shop.library(base, defines("w"))
     conda_install(shop, "u", "lib/libu.so")
     conda_install(shop, "v", "lib/libv.so")
     shop.doctor("check", "env", "--write-baseline", "known")

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "environment/ld_conf.h"
+#include "environment/node_modules.h"
 #include "environment/packages/installed_packages.h"
 #include "environment/python/imports.h"
 #include "format/elf/dlopen_notes.h"
@@ -136,6 +137,7 @@ void feed_records(std::string_view bytes) {
         }
     read_rpm_header(bytes);
     PythonImports(*files).of("/usr/site-packages", "kit");
+    read_node_manifest(*files, "/usr/node_modules/kit");
 }
 
 void feed_package(std::string_view bytes) {

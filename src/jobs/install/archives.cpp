@@ -33,7 +33,7 @@ void rename_paths(TargetReport& report, const NewPackage& package) {
         for (Dependency& open : object.opens) paths.push_back(&open.path);
     }
     for (Finding& finding : report.findings) {
-        paths.insert(paths.end(), {&finding.file, &finding.shared_cause});
+        paths.insert(paths.end(), {&finding.file, &finding.library, &finding.shared_cause});
         for (RelatedFile& related : finding.related) paths.push_back(&related.path);
     }
     if (report.bindings)

@@ -69,13 +69,15 @@ public:
 
     Loaded run(bool is_from_directory) {
         if (plugin_.python && loaded_.plugin_of == nullptr && alone_.launch.program.empty()) move_into_python();
+        first_inferred_ = std::ssize(launch().opens) - 1;
         if (plugin_.python) open_first(plugin_.imported_libraries(launch(), false));
         if (!loads(loaded_.process)) try_its_loaders();
-        if (!loads(loaded_.process) && loaded_.plugin_of != nullptr && !launch().program.empty())
-            leave_to_other_plugins(*loaded_.plugin_of);
-        else if (!loads(loaded_.process) && launch().program.empty() && !(is_from_directory && is_one_of_its_kind()) &&
-                 plugin_.is_private)
-            guess_host();
+        if (!loads(loaded_.process) && !(is_from_directory && alone_.launch.program.empty() && is_one_of_its_kind())) {
+            if (loaded_.plugin_of != nullptr && !launch().program.empty())
+                leave_to_other_plugins(*loaded_.plugin_of);
+            else if (launch().program.empty() && plugin_.is_private)
+                guess_host();
+        }
         loaded_.target.is_host_a_target =
             !launch().program.empty() && around_.suppliers.is_target(loaded_.process[main_program].file->status.id);
         return std::move(loaded_);
@@ -98,7 +100,7 @@ private:
     /// earlier, as it may be they that lack it.
     void open_first(const Suppliers::Files& files) {
         constexpr size_t most_opened = 40;
-        const auto position = std::ssize(launch().opens) - 1;
+
         std::vector<std::string> opened;
         while (opened.size() < most_opened) {
             const Unresolved unresolved(loaded_.process);
@@ -110,7 +112,7 @@ private:
             std::erase_if(launch().opens, [&](const Open& open) {
                 return open.library == (*next)->path && contains(opened, shown(open.library));
             });
-            launch().opens.insert(launch().opens.begin() + position, {(*next)->path});
+            launch().opens.insert(launch().opens.begin() + first_inferred_, {(*next)->path});
             opened.push_back(shown((*next)->path));
             loaded_.process = session_.loader.load(launch());
         }
@@ -121,7 +123,7 @@ private:
         loaded_.target.remarks.push_back(fmt::format("It was checked with {} loaded first.", listed(opened)));
     }
 
-    /// Returns whether the library is now checked there. It is if it loads, or with `may_lack` if less is missing.
+    /// Returns whether the library is now checked there. It is if it loads, or with `may_lack` if no more is missing.
     bool try_in(const SupplierFile& host, bool may_lack) {
         Launch trial = launch();
         if (!host.is_program()) {
@@ -134,9 +136,12 @@ private:
         if (process.start != Start::dynamic || target_of(trial, process) == no_object) return false;
         const auto is_own_fault = [](const Request& request) { return request.stage == 0 && is_unmet(request); };
         if (!loads(process) && (!may_lack || std::ranges::any_of(process.requests, is_own_fault) ||
-                                Unresolved(process).count() >= Unresolved(loaded_.process).count()))
+                                Unresolved(process).count() > Unresolved(loaded_.process).count()))
             return false;
-        if (trial.program != launch().program) loaded_.target.assumed_host = nullptr;
+        if (trial.program != launch().program) {
+            loaded_.target.assumed_host = nullptr;
+            first_inferred_ = std::ssize(trial.opens) - 1;
+        }
         launch() = std::move(trial);
         loaded_.process = std::move(process);
         loaded_.target.is_inferred = true;
@@ -151,7 +156,9 @@ private:
         for (const SupplierFile* loader : std::span(loaders).first(std::min(loaders.size(), most_tried)))
             if (try_in(*loader, false)) return;
         // Only what is still wrong there is then reported.
-        if (plugin_.package != nullptr && !loaders.empty() && !loaders[0]->is_program()) try_in(*loaders[0], true);
+        if (plugin_.package != nullptr && !loaders.empty() && !loaders[0]->is_program() && try_in(*loaders[0], true) &&
+            plugin_.python)
+            open_first(plugin_.imported_libraries(launch(), false));
     }
 
     /// A distribution's package may embed a known host, as Apache's mod_perl does. Then the process is a guess again.
@@ -186,16 +193,16 @@ private:
     }
 
     bool is_one_of_its_kind() {
-        if (is_sanitizer(plugin_.path)) {
+        const HostKind* family = split_family_of(*launch().files, alone_.path);
+        if (family == nullptr && !is_sanitizer(plugin_.path)) return false;
+        loaded_ = {alone_, {}, family};
+        if (family == nullptr) {
             prepend_to(std::string(launch().platform().preload_variable), alone_.path)(launch());
             loaded_.target.remarks.emplace_back(
                 "It is a sanitizer's runtime, so it was checked as the first library of a program.");
-            loaded_.process = session_.loader.load(launch());
-            return true;
         }
-        const HostKind* family = split_family_of(*launch().files, alone_.path);
-        if (family != nullptr) loaded_.plugin_of = family;
-        return family != nullptr;
+        loaded_.process = session_.loader.load(launch());
+        return true;
     }
 
     void guess_host() {
@@ -258,6 +265,7 @@ private:
     Loaded loaded_;
     const Plugin plugin_;
     SupplierFile app_;
+    ptrdiff_t first_inferred_ = 0;  ///< Among the calls of dlopen.
 };
 
 }  // namespace
