@@ -60,8 +60,16 @@ ShippedFiles shipped_files_of(const std::vector<std::string>& words, const Sysro
 void check(const std::vector<std::string>& targets, Session& session, const Listener& listener) {
     bool has_judged = false;
     std::vector<NotChecked> not_checked;
+    std::set<std::string> damaged;
     const Listener counting{[&](TargetReport report) {
                                 has_judged = true;
+                                // A file that was replaced may load, but it is not "ok".
+                                if (!report.findings.empty() && report.findings[0].code == Code::package_damaged &&
+                                    report.verdict == Verdict::fails)
+                                    damaged.insert(report.path);
+                                else if (!damaged.empty() && report.verdict != Verdict::fails &&
+                                         damaged.contains(session.sysroot.files()->resolved(report.path)))
+                                    return;
                                 listener.on_target(std::move(report));
                             },
                             listener.on_progress, [&](NotChecked file) { not_checked.push_back(std::move(file)); }};
