@@ -122,7 +122,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
     target_compile_options(libdoctor_shim PRIVATE
         -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector -fno-sanitize=all -U_GLIBCXX_ASSERTIONS
         $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>:-mno-outline-atomics>)
-    target_link_options(libdoctor_shim PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,now LINKER:-z,noexecstack)
+    target_link_options(libdoctor_shim PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,now LINKER:-z,noexecstack
+        LINKER:-z,initfirst)
 endif()
 set(module_targets ${module_targets} PARENT_SCOPE)
 

@@ -31,6 +31,7 @@ enum class Code : std::uint8_t {
     package_damaged,
     gpu_mismatch,
     undeclared_dependency,
+    crash,
 };
 
 enum class Cause : std::uint8_t {
@@ -119,6 +120,10 @@ enum class Cause : std::uint8_t {
     missing_package,
     not_built,
     entry_point,
+    constructor,
+    page_size,
+    packaging,
+    cpu_only,
 };
 
 /// Why a file other than the one at fault matters to a finding.

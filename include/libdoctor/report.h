@@ -208,6 +208,12 @@ struct NotChecked {
     NotCheckedKind kind = NotCheckedKind::archive;
 };
 
+/// One line of a checkup, or of the description of a system.
+struct Fact {
+    std::string topic;
+    std::string text;
+};
+
 struct Report {
     std::vector<TargetReport> targets;
 
@@ -218,6 +224,7 @@ struct Report {
     std::optional<RunReport> run;
 
     std::vector<NotChecked> not_checked;
+    std::vector<Fact> checkup;  ///< What a checkup looked at.
 };
 
 std::string_view name_of(TargetKind kind);

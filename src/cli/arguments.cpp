@@ -4,6 +4,7 @@
 
 #include "cli/configure.h"
 #include "cli/examples.h"
+#include "cli/implied_command.h"
 #include "cli/usage.h"
 #include "libdoctor/error.h"
 #include "support/text.h"
@@ -41,6 +42,14 @@ constexpr auto command_texts = std::to_array<CommandText>({
 
 bool is_option(const std::string& word) { return word.starts_with('-'); }
 
+bool takes_value(const std::string& option) {
+    return std::ranges::any_of(describe_commands(), [&](const CommandUsage& command) {
+        return std::ranges::any_of(command.options, [&](const auto& each) {
+            return !each.value.empty() && (each.name == option || "-" + each.letter == option);
+        });
+    });
+}
+
 /// Declares the options, and turns what was given into Arguments.
 class Parser {
 public:
@@ -53,7 +62,7 @@ public:
     }
 
     std::variant<Arguments, Reply> parse(std::vector<std::string> words) {
-        if (words.empty()) throw Error("name a library or program to check. For examples: libdoctor --help");
+        const std::vector<std::string> given_words = words;
         put_command_first(words);
         declare_for(words);
         const std::string usage = is_option(words[0]) ? "--help" : words[0] + " --help";
@@ -71,6 +80,7 @@ public:
         } catch (const CLI::Success&) {
             return Reply{app_.help()};
         } catch (const CLI::ParseError& error) {
+            if (arguments_.is_command_implied) reject_if_command(given_words);
             throw Error(std::string(error.what()) + ". For the usage: libdoctor " + usage);
         }
         if (arguments_.command == Command::run) finish_command();
@@ -102,14 +112,20 @@ public:
 private:
     /// `libdoctor TARGET` means `libdoctor check TARGET`.
     void put_command_first(std::vector<std::string>& words) {
+        if (words.empty()) words.emplace_back("--");
         if (words[0] == "help" && !open_disk()->status("help")) {
             words.erase(words.begin());
             words.emplace_back("--help");
         }
         if (contains(std::array{"-h", "--help", "--version"}, words[0])) return;
-        const auto is_named = [&](const CommandText& command) { return command.name == words[0]; };
-        if (std::ranges::any_of(command_texts, is_named)) return;
-        const auto first = std::ranges::find_if_not(words, is_option);
+        auto first = words.begin();
+        while (first != words.end() && is_option(*first) && *first != "--")
+            first += takes_value(*first) && first + 1 != words.end() ? 2 : 1;
+        if (first != words.end() && std::ranges::count(command_texts, *first, &CommandText::name) > 0) {
+            std::rotate(words.begin(), first, first + 1);
+            return;
+        }
+        arguments_.is_command_implied = true;
         for (const CommandText& command : command_texts)
             if (first != words.end() && edit_distance(*first, command.name) <= 1) arguments_.maybe_meant = command.name;
         words.insert(words.begin(), "check");
@@ -147,9 +163,7 @@ private:
             return app.add_option(name, arguments_.targets, help);
         };
         switch (command) {
-            case Command::check:
-                add("TARGET", "A library, a program, a script, a directory, an archive or a Python package");
-                break;
+            case Command::check: add("TARGET", "A library, program, script, directory, archive or package"); break;
             case Command::tree: add("TARGET", "A library, a program or a script")->required(); break;
             case Command::why:
                 add_single_target(app);
@@ -310,7 +324,8 @@ private:
                     {"junit", Format::junit},
                     {"github", Format::github},
                     {"html", Format::html},
-                    {"dot", Format::dot}},
+                    {"dot", Format::dot},
+                    {"markdown", Format::markdown}},
                    "The default is text");
         app.add_flag_callback("--json", [this] { arguments_.format = Format::json; }, "The same as --format json");
         add_choice(app, "--fail-on", arguments_.fail_on,

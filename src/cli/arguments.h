@@ -16,10 +16,11 @@
 namespace libdoctor {
 
 enum class Command : uint8_t { check, tree, why, explain, fix, run, diff, env, requirements, bundle };
-enum class Format : uint8_t { text, json, jsonl, sarif, junit, github, html, dot };
+enum class Format : uint8_t { text, json, jsonl, sarif, junit, github, html, dot, markdown };
 
 struct Arguments {
     Command command = Command::check;
+    bool is_command_implied = false;   ///< So the words may be a message, or a command to run.
     std::string maybe_meant;           ///< Where no command was named: one that the first target looks like.
     std::vector<std::string> targets;  ///< For `run`, the command.
     unsigned long pid = 0;

@@ -1,10 +1,12 @@
 #include "libdoctor/check.h"
 
 #include "cli/commands.h"
+#include "cli/implied_command.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "findings/not_checked.h"
 #include "jobs/check/check.h"
+#include "jobs/checkup/checkup.h"
 #include "jobs/gate/gate.h"
 #include "jobs/run/running_process.h"
 #include "report/json.h"
@@ -34,8 +36,12 @@ namespace {
     const bool is_brief =
         arguments.command == Command::check && arguments.format == Format::text && !arguments.text.verbose;
     Session session(arguments.settings, {.is_brief = is_brief});
-    check(arguments.targets, session,
-          {take, count, [&](NotChecked file) { report.not_checked.push_back(std::move(file)); }});
+    const Listener listener{take, count, [&](NotChecked file) { report.not_checked.push_back(std::move(file)); }};
+    if (arguments.is_command_implied) reject_if_command_with_arguments(arguments.targets, session);
+    if (as_text == render_checkup)
+        report.checkup = checkup(session, listener);
+    else
+        check(arguments.targets, session, listener);
     if (arguments.pid != 0) take(examine_process(arguments.pid, arguments.settings));
     progress.clear();
     report.stale_baseline_entries = gate.stale_entries();
@@ -57,7 +63,13 @@ namespace {
 
 }  // namespace
 
-int run_check(const Arguments& arguments) { check_and_leave(arguments, render_text); }
+int run_check(const Arguments& arguments) {
+    if (const std::optional<std::string> message = message_in(arguments)) return explain_text(*message, arguments);
+    const Settings& settings = arguments.settings;
+    const bool has_targets =
+        !arguments.targets.empty() || !settings.imports.empty() || !settings.destdirs.empty() || arguments.pid != 0;
+    check_and_leave(arguments, has_targets ? render_text : render_checkup);
+}
 int run_tree(const Arguments& arguments) { check_and_leave(arguments, render_tree); }
 
 }  // namespace libdoctor

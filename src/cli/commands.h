@@ -10,10 +10,15 @@ constexpr int status_clean = 0;
 constexpr int status_findings = 1;
 constexpr int status_trouble = 2;
 
+/// Of a longer log on stdin, only so many bytes at the end are read.
+constexpr size_t end_of_log = 64U << 20U;
+
 int run_check(const Arguments& arguments);
 int run_tree(const Arguments& arguments);
 int run_why(const Arguments& arguments);
 int run_explain(const Arguments& arguments);
+/// For a message or a log that is at hand.
+int explain_text(const std::string& text, const Arguments& arguments);
 int run_fix(const Arguments& arguments);
 int run_command(const Arguments& arguments);
 int run_diff(const Arguments& arguments);

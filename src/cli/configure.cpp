@@ -15,7 +15,9 @@ void require_targets(const Given& given) {
     if (arguments.command == Command::env && arguments.targets.empty() && arguments.pid == 0)
         throw Error("the command env takes a TARGET or a --pid. To check a folder of that name: libdoctor ./env");
     const Settings& settings = arguments.settings;
-    if ((arguments.targets.empty() && settings.imports.empty() && settings.destdirs.empty()) == (arguments.pid == 0))
+    const bool has_targets = !arguments.targets.empty() || !settings.imports.empty() || !settings.destdirs.empty();
+    // An empty list in a script must not turn `check` into a checkup that passes.
+    if (has_targets == (arguments.pid != 0) && (has_targets || !arguments.is_command_implied))
         throw Error("name either a TARGET or a --pid. For the usage: libdoctor --help");
     if (arguments.pid != 0 && (!(settings.root + settings.host).empty() || !settings.after.empty() ||
                                !given.assignments.empty() || given.clean_environment))

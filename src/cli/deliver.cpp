@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "jobs/checkup/checkup.h"
 #include "libdoctor/error.h"
 #include "report/formats.h"
 #include "report/json.h"
@@ -31,6 +32,10 @@ std::string render(Report& report, const Arguments& arguments, TextRenderer as_t
         case Format::github: return render_github(report);
         case Format::html: return render_html(report);
         case Format::dot: return render_dot(report);
+        case Format::markdown:
+            return render_markdown(report, as_text(report, {.verbose = arguments.text.verbose}),
+                                   describe_system(arguments.settings),
+                                   {std::string(value_of(this_environment(), "HOME")), this_machine().name});
         case Format::jsonl: break;
     }
     std::string lines;

@@ -12,7 +12,6 @@ namespace libdoctor {
 namespace {
 
 std::string text_to_explain(const Arguments& arguments) {
-    constexpr size_t end_of_log = 64U << 20U;
     std::string text;
     for (const std::string& word : arguments.targets) text += (text.empty() ? "" : " ") + word;
     return text == "-" || (text.empty() && !is_terminal(Stream::input)) ? read_user_text("-", end_of_log) : text;
@@ -40,10 +39,16 @@ int run_explain(const Arguments& arguments) {
         print(is_json ? render_json(entries) : render_manual(entries, arguments.text));
         return status_clean;
     }
-    if (open_disk()->is_file(text)) text = read_user_text(text);
+    return explain_text(open_disk()->is_file(text) ? read_user_text(text) : text, arguments);
+}
+
+int explain_text(const std::string& text, const Arguments& arguments) {
     Report report = explain_log(text, arguments.settings);
     if (report.targets.empty())
-        throw Error("that is no code or cause, and holds no message of a loader. " + advice_for_unknown(text));
+        throw Error(
+            "that text has no error message that libdoctor knows. To watch the failure itself: libdoctor run -- "
+            "COMMAND. " +
+            advice_for_unknown(text));
     return deliver(report, arguments, render_text);
 }
 

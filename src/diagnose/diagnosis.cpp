@@ -75,6 +75,8 @@ public:
 
     Diagnosis run() {
         if (process_.start == Start::no_interpreter) result_.drafts.push_back(missing_interpreter(context_));
+
+        if (std::optional<Draft> stub = stub_interpreter(context_)) result_.drafts.push_back(std::move(*stub));
         add_failed_searches();
         add_refusals_after_loading();
         add_missing_versions();

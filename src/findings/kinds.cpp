@@ -37,4 +37,10 @@ void sort_by_severity(std::vector<Finding>& findings) {
     std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
 }
 
+std::string title_of(const ImportedFor& import) {
+    const bool is_script = matches_any(import.name, "*.py *.js *.mjs *.cjs") ||
+                           (has_part(import.name, "/") && !import.name.starts_with('@'));
+    return is_script ? import.name : "import " + import.name;
+}
+
 }  // namespace libdoctor

@@ -27,4 +27,7 @@ void sort_by_severity(std::vector<Finding>& findings);
 /// Whether it has a finding that is more than a note.
 bool is_loud(const TargetReport& target);
 
+/// "import numpy", or just the name of a script.
+std::string title_of(const ImportedFor& import);
+
 }  // namespace libdoctor

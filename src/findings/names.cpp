@@ -47,6 +47,8 @@ std::string_view name_of(Code code) {
         case Code::package_damaged: return "package-damaged";
         case Code::gpu_mismatch: return "gpu-mismatch";
         case Code::undeclared_dependency: return "undeclared-dependency";
+
+        case Code::crash: return "crash";
     }
     return {};
 }
@@ -138,6 +140,11 @@ std::string_view name_of(Cause cause) {
         case Cause::missing_package: return "missing-package";
         case Cause::not_built: return "not-built";
         case Cause::entry_point: return "entry-point";
+
+        case Cause::constructor: return "constructor";
+        case Cause::page_size: return "page-size";
+        case Cause::packaging: return "packaging";
+        case Cause::cpu_only: return "cpu-only";
     }
     return {};
 }

@@ -265,6 +265,17 @@ Finding Examiner::explain_absence(const Launch& launch, const Process& process) 
     return missing_library(context_of(launch, process), process.last_open()).finding;
 }
 
+std::vector<std::string> Examiner::libraries_that_may_have(const Launch& launch, std::string_view symbol) {
+    const Process process = loader_.load(launch, {.only_finds_files = true});
+    std::vector<std::string> paths;
+    if (process.start != Start::dynamic) return paths;
+    const Context context = context_of(launch, process);
+    for (NearbyResults::File& file :
+         nearby_.survey(context, main_program, Reach::likely).libraries_with(context, std::array{SymbolName(symbol)}))
+        paths.push_back(std::move(file.path));
+    return paths;
+}
+
 std::vector<Finding> Examiner::finish(const Context& context, Drafts drafts, bool is_in_tree) {
     advise_reader(context, drafts);
     for (Draft& draft : drafts) {

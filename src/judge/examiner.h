@@ -52,6 +52,9 @@ public:
     /// Why the last dlopen found no file. No fix is tried.
     Finding explain_absence(const Launch& launch, const Process& process);
 
+    /// The libraries around a process, nearest first. Some of them may lack the symbol.
+    std::vector<std::string> libraries_that_may_have(const Launch& launch, std::string_view symbol);
+
     /// Once all targets are judged. Throws Error.
     void require_limits_without_typos() const { families_.require_no_typo(settings_.max_versions); }
 

@@ -48,7 +48,7 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
             "It is for another system than this, so only its policy and the files that ship with it were checked.");
         return;
     }
-    if (process.start == Start::unknown_interpreter)
+    if (process.start == Start::unknown_interpreter && !diagnosis.has_error())
         report.remarks.emplace_back("Its loader is neither glibc's nor musl's, so what that would do is unknown.");
     if (process.runtime && process.runtime->is_assumed && process.runtime->libc)
         report.remarks.push_back(

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "environment/python/discovery.h"
+#include "environment/version_managers.h"
 #include "format/packages/images.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
@@ -107,14 +109,18 @@ std::string Sysroot::bring_in(const std::string& path, Launch& launch, FileStore
 }
 
 std::string find_on_path(const FileTree& files, const Environment& environment, std::string_view name) {
-    const bool is_set = environment.contains("PATH");
-    const std::string_view list = is_set ? value_of(environment, "PATH") : "/usr/local/bin:/usr/bin:/bin";
-    for (const std::string_view directory : split(list, ":")) {
-        const std::string path = join_path(directory.empty() ? "." : directory, name);
-        const auto status = files.status(path);
-        if (status && status->type == FileType::regular && status->is_executable()) return path;
-    }
-    return {};
+    const std::vector<std::string> found = programs_on_path(files, environment, name, 1);
+    return found.empty() ? "" : found[0];
+}
+
+std::string find_host(const std::string& word, const Environment& environment, const Sysroot& sysroot) {
+    const FileTree& files = *sysroot.files();
+    const std::string path = files.absolute(sysroot.inside(word).value_or(word));
+    if (files.is_directory(path))
+        if (std::string python = python_in(files, environment, path); !python.empty()) return python;
+    if (!has_slash(word) && !files.is_file(path)) return find_real_program(files, environment, word);
+    const std::string real = behind_shim(files, environment, path);
+    return real.empty() ? find_real_program(files, environment, base_name(word)) : real;
 }
 
 }  // namespace libdoctor

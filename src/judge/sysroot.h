@@ -59,4 +59,8 @@ std::string scratch_directory(const Settings& settings);
 /// What a shell would start for this name. Empty if there is nothing.
 std::string find_on_path(const FileTree& files, const Environment& environment, std::string_view name);
 
+/// The program that --host means: a path, a command, what is behind a shim, or the Python of a folder. Empty if there
+/// is none.
+std::string find_host(const std::string& word, const Environment& environment, const Sysroot& sysroot);
+
 }  // namespace libdoctor

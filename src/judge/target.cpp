@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/policy/policy.h"
+#include "environment/version_managers.h"
 #include "format/elf/elf_file.h"
 #include "format/macho/macho_file.h"
 #include "judge/exclusions.h"
@@ -28,7 +29,7 @@ public:
         if (word.empty()) throw Error("a target cannot be empty");
         target_.word = word;
         if (host.empty()) host = configured_host(word);
-        if (!host.empty()) launch_.program = find_host(host);
+        if (!host.empty()) launch_.program = host_program(host);
         if (!host.empty() || !settings_.arch.empty()) choose_slices(launch_.program);
         for (const Open& open : settings_.after)
             launch_.opens.push_back({name_for_dlopen(open.library), open.global,
@@ -63,9 +64,9 @@ private:
         return {};
     }
 
-    std::string find_host(const std::string& word) {
-        std::string path =
-            has_slash(word) || is_here(word) ? bring_in(word) : find_on_path(files(), *launch_.environment, word);
+    std::string host_program(const std::string& word) {
+        std::string path = find_host(word, *launch_.environment, sysroot_);
+        if (!files().is_file(path) && has_slash(word)) path = bring_in(word);
         if (!files().is_file(path)) throw Error(fmt::format("the host {} was not found", word));
         const ScriptEnd end = follow_script(loader_, launch_, path);
         if (end.failure) throw Error(fmt::format("the host cannot start: {}", end.failure->message));
@@ -119,7 +120,7 @@ private:
         const FilePointer file = open(found);
         if (!found.empty() && (is_library_name(name) || (file && file->any_binary() != nullptr))) {
             take_library(name);
-        } else if (const std::string program = find_on_path(files(), *launch_.environment, name);
+        } else if (const std::string program = find_real_program(files(), *launch_.environment, name);
                    !program.empty() && !is_library_name(name)) {
             take_file(program);
         } else if (sysroot_.exists_outside(name)) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/core/unresolved.h"
+#include "format/text/script.h"
 #include "format/text/shell_script.h"
 #include "judge/shebang.h"
 #include "judge/sysroot.h"
@@ -13,8 +14,6 @@
 
 namespace libdoctor {
 namespace {
-
-bool is_shell(std::string_view program) { return matches_any(base_name(program), "sh bash dash ash ksh zsh"); }
 
 /// Programs whose work is to run other code, which their files do not name.
 bool runs_other_code(std::string_view program) {

@@ -37,12 +37,13 @@ std::string headline(const TargetReport& target, const Finding& finding) {
         target.imported_for && target.imported_for->is_certain && finding.severity == Severity::error;
     if (finding.code == Code::gpu_mismatch && finding.severity != Severity::note) return gpu_headline(target, finding);
     const std::string cause = finding.headline.empty() ? "" : ": " + finding.headline;
-    if (is_imported) return fmt::format("import {} fails{}", target.imported_for->name, cause);
+    if (is_imported) return fmt::format("{} fails{}", title_of(*target.imported_for), cause);
     if (!cause.empty() && !finding.inactive &&
         (finding.severity == Severity::error || finding.code == Code::package_damaged))
         return finding.code == Code::package_damaged && finding.symbols.empty()
                    ? finding.headline
                    : fmt::format("{} fails{}", short_path(target.target), cause);
+    if (finding.code == Code::crash) return target.target + " crashed";
     if (finding.code == Code::policy_violation) return target.target + " asks too much of other systems";
     if (finding.code == Code::bad_file && finding.file == target.path &&
         (finding.cause == Cause::unreadable || finding.cause == Cause::permission))

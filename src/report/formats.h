@@ -13,6 +13,16 @@ std::string render_github(const Report& report);
 std::string render_dot(const Report& report);
 std::string render_html(const Report& report);
 
+/// What a report for others must not show.
+struct PrivateNames {
+    std::string home;
+    std::string host;
+};
+
+/// `text` is the report as a terminal would get it.
+std::string render_markdown(const Report& report, std::string_view text, const std::vector<Fact>& system,
+                            const PrivateNames& names);
+
 void write_finding(Page& page, const SharedFinding& shared);
 /// The same, without colour.
 std::string finding_as_text(const SharedFinding& shared);

@@ -214,6 +214,9 @@ Json report_json(const Report& report) {
         json["not_checked"] = array_of(report.not_checked, [](const NotChecked& file) {
             return Json{{"path", file.path}, {"kind", name_of(file.kind)}};
         });
+    if (!report.checkup.empty())
+        json["checkup"] =
+            array_of(report.checkup, [](const Fact& fact) { return Json{{"topic", fact.topic}, {"text", fact.text}}; });
     if (const auto& run = report.run)
         json["run"] = {{"command", run->command},     {"status", run->status}, {"signal", or_null(run->signal_name)},
                        {"processes", run->processes}, {"calls", run->calls},   {"unwatched", run->unwatched},

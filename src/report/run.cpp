@@ -11,13 +11,12 @@ void write_limits(Page& page, const RunReport& run) {
     const auto write_item = [&](std::string_view label, std::string_view text) {
         page.pad_to(2).write(label, Ink::strong).flow(text, 4).end_line();
     };
-    write_item(run.unwatched.empty() ? "Ruled out: " : "Ruled out, where it was watched: ",
-               "a missing or damaged library, a missing symbol or version, and the known conflicts of runtimes, "
-               "hosts and CUDA.");
-    write_item(
-        "Not seen: ",
-        "the program's own errors, a type or function that changed under the same name, what dlsym "
-        "misses, and what libc opens for itself. If the command printed an error, give that to libdoctor explain.");
+    write_item(run.unwatched.empty() ? "Checked: " : "Checked, where it was watched: ",
+               "each library that the loader was asked for, the native files of the packages that the command used, "
+               "and the known conflicts of runtimes, hosts and CUDA.");
+    write_item("Not seen: ",
+               "the program's own errors, a type or function that changed under the same name, and what libc opens "
+               "for itself. If the command printed an error, give that to libdoctor explain.");
 }
 
 }  // namespace

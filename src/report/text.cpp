@@ -151,22 +151,24 @@ void write_imports(Page& page, const Report& report) {
             target.verdict == Verdict::unknown && target.kind == TargetKind::script && target.findings.empty();
         outcome.is_sure = outcome.is_sure && !is_loud(target) && !is_unfollowed;
         if (is_unfollowed) {
-            page.write("unknown: ", Ink::caution).write("import " + target.imported_for->name).end_line();
+            page.write("unknown: ", Ink::caution).write(title_of(*target.imported_for)).end_line();
             write_remarks(page, target);
         }
         if (target.verdict != Verdict::loads) continue;
         outcome.files += target.kind == TargetKind::library ? 1 : 0;
         outcome.python = target.kind == TargetKind::library ? target.host : target.path;
     }
-    for (const auto& [name, outcome] : outcomes)
-        if (outcome.is_sure)
-            page.write("ok: ", Ink::good)
-                .write(outcome.files == 0
-                           ? fmt::format("import {}: no extension module of it was found to judge, and {} loads", name,
-                                         outcome.python)
-                           : fmt::format("import {}: {} {} in {}", name, counted(outcome.files, "file"),
-                                         outcome.files == 1 ? "loads" : "load", outcome.python))
-                .end_line();
+    for (const auto& [name, outcome] : outcomes) {
+        if (!outcome.is_sure) continue;
+        page.write("ok: ", Ink::good).write(title_of({std::string(name)}) + ": ");
+        if (outcome.files > 0)
+            page.write(fmt::format("{} {}{}", counted(outcome.files, "file"), outcome.files == 1 ? "loads" : "load",
+                                   outcome.python.empty() ? "" : " in " + outcome.python));
+        else
+            page.write(fmt::format("it has no native code of its own{}",
+                                   outcome.python.empty() ? "" : ", and " + outcome.python + " loads"));
+        page.end_line();
+    }
 }
 
 }  // namespace
@@ -233,6 +235,26 @@ std::string render_text(const Report& report, const TextOptions& options) {
         if (!options.quiet) (is_of_imports ? write_imports : write_tally)(page, report);
     }
     write_summary(page, report);
+    return page.take();
+}
+
+std::string render_checkup(const Report& report, const TextOptions& options) {
+    constexpr size_t text_column = 11;
+    Page page(options);
+    for (const Fact& fact : options.quiet ? std::vector<Fact>() : report.checkup)
+        page.write(fact.topic, Ink::strong).pad_to(text_column).write(fact.text).end_line();
+    if (options.verbose)
+        write_each_target(page, report);
+    else
+        write_by_cause(page, report);
+    if (std::ranges::any_of(report.targets, is_loud)) {
+        write_summary(page, report);
+    } else if (!options.quiet) {
+        write_harmless_damage(page, report);
+        page.write("ok: ", Ink::good)
+            .write("no problem was found. To check one thing, name it: libdoctor FILE, PACKAGE or MESSAGE")
+            .end_line();
+    }
     return page.take();
 }
 

@@ -9,6 +9,7 @@ namespace libdoctor {
 
 /// The verdict, the file, the cause, then steps to paste. A healthy target gets one line.
 std::string render_text(const Report& report, const TextOptions& options);
+std::string render_checkup(const Report& report, const TextOptions& options);
 std::string render_tree(const Report& report, const TextOptions& options);
 std::string render_why(const Report& report, const TextOptions& options);
 

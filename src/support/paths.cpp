@@ -83,6 +83,13 @@ std::string_view library_stem(std::string_view name) {
     return has_part(stem.substr(last_letter), ".") ? stem.substr(0, last_letter + 1) : stem;
 }
 
+std::string library_family(std::string_view name) {
+    std::string stem = lowercase(library_stem(name));
+    if (stem.ends_with(".dll")) stem.resize(stem.size() - 4);
+    while (stem.starts_with("lib")) stem.erase(0, 3);
+    return stem;
+}
+
 bool is_library_name(std::string_view name) {
     return name.ends_with(".so") || name.ends_with(".node") || name.ends_with(".dylib") ||
            has_part(base_name(name), ".so.");

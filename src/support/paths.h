@@ -32,6 +32,9 @@ bool is_bundled_name(std::string_view name);
 /// A library's name without versions or suffix: "libssl" for libssl.so.3, "libfoo" for libfoo-1.2.so.
 std::string_view library_stem(std::string_view name);
 
+/// What the names that a program tries for one library have in common: "ssl" for libssl.so.3, liblibssl and SSL.dll.
+std::string library_family(std::string_view name);
+
 /// Whether a file is named as shared libraries are.
 bool is_library_name(std::string_view name);
 

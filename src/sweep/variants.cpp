@@ -48,10 +48,13 @@ std::string Variants::better_build(size_t position) const {
         return each.path.substr(0,
                                 each.path.find('/', each.path[start] == '@' ? each.path.find('/', start) + 1 : start));
     };
+    const bool is_musl = !systems_.installed(files_).empty() && systems_.installed(files_)[0].libc == Libc::musl;
     const auto flaws = [&](const Build* each) {
         const bool is_rival = is_native && is_of_npm && package_of(*each) != package_of(build);
-        return std::tuple(is_rival || !systems_.is_native(files_, each->path), each->fails, each->is_for_other_release,
-                          has_part(each->path, ".bare"));
+        // A system may have both C libraries, but its Node.js uses the first.
+        const bool is_for_other_libc = is_of_npm && has_part(each->path, "musl") != is_musl;
+        return std::tuple(is_rival || !systems_.is_native(files_, each->path), is_for_other_libc, each->fails,
+                          each->is_for_other_release, has_part(each->path, ".bare"));
     };
     const Build* best = std::ranges::min(groups.at(group_of(build.path)), {}, flaws);
     return best == &build || std::get<0>(flaws(best)) || (!is_of_npm && is_native && best->fails) ? "" : best->path;

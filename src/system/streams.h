@@ -24,6 +24,9 @@ Errno write_to(Stream stream, std::string_view bytes);
 Errno write_in_turn(Stream stream, std::string_view bytes);
 
 bool is_terminal(Stream stream);
+/// Whether stdin is a pipe or a file, and so will come to an end.
+bool has_piped_input();
+
 /// Nothing unless the stream is a terminal.
 std::optional<size_t> terminal_columns(Stream stream);
 

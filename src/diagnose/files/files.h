@@ -27,4 +27,9 @@ Draft duplicate_rpath(const Context& context, const std::string& path, std::stri
 /// For a program in a folder of programs that has lost its execute bit, as after unzipping.
 std::optional<Draft> unmarked_program(const Context& context, bool is_in_tree);
 
+Finding not_executable(const std::string& path);
+
+/// NixOS has a program at the usual loader's path that only prints an error.
+std::optional<Draft> stub_interpreter(const Context& context);
+
 }  // namespace libdoctor

@@ -91,4 +91,21 @@ Draft missing_interpreter(const Context& context) {
     return std::move(missing.draft);
 }
 
+std::optional<Draft> stub_interpreter(const Context& context) {
+    if (context.process.start != Start::unknown_interpreter || context.launch.program.empty()) return std::nullopt;
+    const std::string interpreter(context.process[main_program].binary->interpreter());
+    if (!matches(context.files().resolved(interpreter), "/nix/store/*-stub-ld*")) return std::nullopt;
+    Draft draft{{.code = Code::interpreter_not_found,
+                 .cause = Cause::other_libc,
+                 .file = context.process[main_program].path,
+                 .library = interpreter,
+                 .message = fmt::format("{} must be started by the loader {}, which on NixOS is only a stub",
+                                        context.name(main_program), interpreter),
+                 .loader_says = "Could not start dynamically linked executable"}};
+    draft.advise(FixKind::install,
+                 "Set programs.nix-ld.enable = true in the NixOS configuration, and rebuild the system");
+    draft.advise(FixKind::install, "Or use the program from nixpkgs, or package it with autoPatchelfHook");
+    return draft;
+}
+
 }  // namespace libdoctor

@@ -8,6 +8,16 @@
 
 namespace libdoctor {
 
+Finding not_executable(const std::string& path) {
+    return {.code = Code::not_loadable,
+            .cause = Cause::permission,
+            .file = path,
+            .message = fmt::format("{} is a program, but it is not marked as executable", base_name(path)),
+            .explanation = {"Unzipping, or copying through another file system, often loses that mark."},
+            .loader_says = "Permission denied",
+            .fixes = {{FixKind::command, "Make it executable", "chmod +x " + shell_path(path)}}};
+}
+
 std::optional<Draft> unmarked_program(const Context& context, bool is_in_tree) {
     if (!is_in_tree || !context.launch.opens.empty() || context.process.objects.empty() ||
         !on_linux.has(context.platform()))
@@ -25,14 +35,9 @@ std::optional<Draft> unmarked_program(const Context& context, bool is_in_tree) {
     };
     if (owner != nullptr && owner->id().manager == "conda" && std::ranges::any_of(owner->contents().files, is_marked))
         severity = Severity::note;
-    Draft draft{{.code = Code::not_loadable,
-                 .cause = Cause::permission,
-                 .severity = severity,
-                 .file = program.path,
-                 .message = fmt::format("{} is a program, but it is not marked as executable", program.name),
-                 .loader_says = "Permission denied"}};
-    draft.explain("Unzipping, or copying through another file system, often loses that mark.");
-    draft.advise_on(program.path, "Make it executable", "chmod +x " + shell_path(program.path));
+    Draft draft{not_executable(program.path)};
+    draft.finding.severity = severity;
+    draft.advise_on(program.path, "Make it executable", std::exchange(draft.finding.fixes, {})[0].command);
     return draft;
 }
 

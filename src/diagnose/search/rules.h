@@ -20,6 +20,9 @@ void blame_kernel(FailedSearch& search);
 void blame_abandoned_list(FailedSearch& search);
 void blame_uninherited_path(FailedSearch& search);
 void blame_closed_directory(FailedSearch& search);
+// asar.cpp
+void blame_asar(FailedSearch& search);
+
 // mistyped_entries.cpp
 void blame_mistyped_entry(FailedSearch& search);
 // similar_names.cpp
@@ -44,6 +47,7 @@ constexpr auto search_rules = std::to_array<Rule<FailedSearch>>({
     {"dangling-link", on_all, blame_dangling_link},
     {"architecture", on_all, blame_architecture},
     {"kernel", on_linux, blame_kernel},
+    {"asar", on_all, blame_asar},
     {"mistyped-entry", on_all, blame_mistyped_entry, is_searched},
     {"abandoned-list", on_linux, blame_abandoned_list, is_searched},
     {"uninherited-path", on_linux, blame_uninherited_path, is_searched},

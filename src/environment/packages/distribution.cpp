@@ -19,10 +19,13 @@ constexpr auto system_managers = std::to_array<SystemManager>({
     {.distributions = "arch", .search = "pacman -F"},
 });
 
+std::string os_release(const FileTree& files) {
+    return files.read_text(files.is_file("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release");
+}
+
 /// ID and ID_LIKE from os-release, such as "ubuntu" and "debian".
 std::vector<std::string> distribution_names(const FileTree& files) {
-    const std::string text =
-        files.read_text(files.is_file("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release");
+    const std::string text = os_release(files);
     std::vector<std::string> names;
     for (const std::string_view line : split_words(text, "\r\n"))
         if (line.starts_with("ID=") || line.starts_with("ID_LIKE="))
@@ -50,6 +53,13 @@ std::string package_search_command(const FileTree& files, const std::string& lib
     const SystemManager* manager = system_manager(files);
     if (manager == nullptr) return {};
     return std::string(manager->search) + " " + shell_path(std::string(manager->before_searched) + library);
+}
+
+std::string distribution_title(const FileTree& files) {
+    const std::string text = os_release(files);
+    for (const std::string_view line : split_words(text, "\r\n"))
+        if (line.starts_with("PRETTY_NAME=")) return replace_all(line.substr(line.find('=') + 1), "\"", "");
+    return "unknown";
 }
 
 }  // namespace libdoctor

@@ -31,4 +31,7 @@ const SystemManager* system_manager(const FileTree& files, std::string_view reco
 /// The command that finds the package with this library on that distribution. Empty for an unknown distribution.
 std::string package_search_command(const FileTree& files, const std::string& library);
 
+/// Such as "Debian GNU/Linux 12 (bookworm)".
+std::string distribution_title(const FileTree& files);
+
 }  // namespace libdoctor

@@ -42,7 +42,9 @@ public:
 
     /// The folders of a package, or the files of a module. Empty if there is none.
     std::vector<std::string> places_of(const std::string& module) const;
-    bool is_builtin(std::string_view module) const { return build_.builtins.contains(module); }
+    bool is_builtin(std::string_view module) const {
+        return build_.builtins.contains(module) || module.starts_with("_frozen_importlib");
+    }
 
     /// Those that this Python would take. If it would take none, that is the fault, and they all stay.
     std::vector<std::string> for_this_python(const std::vector<std::string>& paths) const;

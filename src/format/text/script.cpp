@@ -40,4 +40,6 @@ std::string command_behind_env(const ScriptLine& line) {
     return {};
 }
 
+bool is_shell(std::string_view program) { return matches_any(base_name(program), "sh bash dash ash ksh zsh"); }
+
 }  // namespace libdoctor

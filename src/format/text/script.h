@@ -18,4 +18,6 @@ std::optional<ScriptLine> read_script_line(std::string_view bytes);
 /// The command that `#!/usr/bin/env ...` goes on to start. Empty for any other line.
 std::string command_behind_env(const ScriptLine& line);
 
+bool is_shell(std::string_view program);
+
 }  // namespace libdoctor

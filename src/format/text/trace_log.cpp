@@ -1,5 +1,6 @@
 #include "format/text/trace_log.h"
 
+#include <charconv>
 #include <map>
 #include <set>
 #include <span>
@@ -7,6 +8,7 @@
 
 #include "format/bytes.h"
 #include "format/text/trace_records.h"
+#include "support/paths.h"
 #include "support/text.h"
 #include "system/machine.h"
 
@@ -32,6 +34,25 @@ private:
 
 std::vector<std::string_view> list_in(std::string_view fields) {
     return split_words(fields, std::string_view("\0", 1));
+}
+
+/// `mappings` is the text of /proc/PID/maps.
+void locate(TracedCrash& crash, uint64_t address, std::string_view mappings) {
+    const auto number = [](std::string_view digits) {
+        uint64_t value = 0;
+        std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
+        return value;
+    };
+    for (const std::string_view line : split_words(mappings, "\n")) {
+        const std::vector<std::string_view> words = split_words(line, " ");
+        if (!has_slash(line) || words.size() < 3) continue;
+        const std::string_view path = line.substr(line.find('/'));
+
+        const uint64_t start = number(words[0]);
+        if (address < start || address >= number(words[0].substr(words[0].find('-') + 1))) continue;
+        crash.file = path;
+        crash.offset = address - start + number(words[2]);
+    }
 }
 
 class LogReader {
@@ -65,7 +86,9 @@ private:
         const std::string_view subject = fields.text();
         const auto [known, is_new] = images_.try_emplace(number, log_.images.size());
         TracedImage& image = is_new ? log_.images.emplace_back() : log_.images[known->second];
-        processes_.insert(process);
+        const auto [running, is_first_seen] = processes_.try_emplace(process, known->second);
+        if (const size_t former = std::exchange(running->second, known->second); former != known->second)
+            log_.images[former].content.insert(process);
 
         switch (static_cast<RecordKind>(kind.empty() ? '\0' : kind[0])) {
             case RecordKind::start:
@@ -98,7 +121,24 @@ private:
                     image.opens[open->second].was_error_read = true;
                 [[fallthrough]];
             case RecordKind::result:
+                if (!subject.empty())
+                    image.last_error = {process, subject, kind[0] == static_cast<char>(RecordKind::answer),
+                                        image.opens.size()};
                 return conclude(image, thread, subject, snapshot({number, process}, fields.rest()));
+            case RecordKind::touch:
+                return image.touches.push_back(
+                    {process, subject.starts_with("-l") ? std::string(subject) : join_path(directory, subject),
+                     fields.number() != 0, fields.number() != 0, image.opens.size()});
+            case RecordKind::exit:
+                if (subject == "0") image.content.insert(process);
+                return;
+            case RecordKind::crash: {
+                TracedCrash& crash = image.crash.emplace(TracedCrash{static_cast<int>(leading_number(subject))});
+                const uint64_t address = fields.number();
+                if (const auto open = under_way_.find(thread); fields.number() != 0 && open != under_way_.end())
+                    crash.open = open->second;
+                return locate(crash, address, fields.text());
+            }
             case RecordKind::keep: break;
         }
         throw Malformed("a record is of an unknown kind");
@@ -124,7 +164,7 @@ private:
 
     TraceLog log_;
     std::map<unsigned long, size_t> images_;
-    std::set<unsigned long> processes_;
+    std::map<unsigned long, size_t> processes_;  ///< The image that each runs.
     std::map<TracedExec, size_t> execs_;
     std::map<Owner, size_t> under_way_;
     std::map<Owner, Snapshot> last_seen_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +28,30 @@ struct TracedOpen {
     Snapshot at_end;  ///< When the process was last seen.
 };
 
+/// A script, a package's manifest or a library that a program looked at. For find_library, the path is "-lNAME".
+struct TracedTouch {
+    unsigned long process = 0;
+    std::string path;
+    bool existed = false;
+    bool was_read = false;
+    size_t opens_before = 0;
+};
+
+struct TracedCrash {
+    int signal = 0;
+    std::string file;            ///< The one whose code was running. Empty if there is none.
+    uint64_t offset = 0;         ///< Of the instruction, in that file.
+    std::optional<size_t> open;  ///< The dlopen that had not yet returned.
+};
+
+/// The text that dlerror had last, which may be from a dlsym.
+struct TracedError {
+    unsigned long process = 0;
+    std::string_view text;
+    bool was_read = false;
+    size_t opens_before = 0;
+};
+
 /// A program from its exec on, with its forks.
 struct TracedImage {
     std::string program;
@@ -33,6 +59,10 @@ struct TracedImage {
     Environment environment;  ///< Only what bears on loading.
     std::vector<TracedOpen> opens;
     bool has_changed_root = false;
+    std::vector<TracedTouch> touches;
+    std::optional<TracedCrash> crash;
+    TracedError last_error;
+    std::set<unsigned long> content;  ///< The processes that exited with 0, or went on to exec another program.
 };
 
 /// An attempt to start a program.

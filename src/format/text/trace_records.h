@@ -39,6 +39,9 @@ enum class RecordKind : char {
     open = 'O',    ///< The name, the flags, whether such a file exists, the caller, then what is loaded.
     answer = 'A',  ///< A result that the program itself asked dlerror for.
     result = 'R',  ///< What dlerror said, if anything, then what is loaded.
+    touch = 'T',   ///< A script, a package's manifest or a library's name, whether it exists, and whether it was read.
+    crash = 'F',   ///< The signal, the address, whether a dlopen was under way, then the process's mappings.
+    exit = 'E',    ///< The status.
     keep = 'K',    ///< A program, the name that it opens, if any, and the caller, then the variables.
 };
 

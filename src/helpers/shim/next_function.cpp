@@ -42,8 +42,10 @@ void* definition(const dl_phdr_info& object, uint32_t index, const char* name) {
     if (rest == nullptr || *rest != '\0' || symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC)
         return nullptr;
     const auto* versions = table<uint16_t>(object, DT_VERSYM);
-    return versions != nullptr && (versions[index] & 0x8000U) != 0 ? nullptr
-                                                                   : pointer<void>(object.dlpi_addr + symbol.st_value);
+    // Since glibc 2.33, __xstat has only a hidden version, for old programs.
+    const bool is_hidden =
+        versions != nullptr && (versions[index] & 0x8000U) != 0 && after_prefix(name, "__xstat") == nullptr;
+    return is_hidden ? nullptr : pointer<void>(object.dlpi_addr + symbol.st_value);
 }
 
 void* look_up(const dl_phdr_info& object, const char* name) {

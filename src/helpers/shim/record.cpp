@@ -58,6 +58,8 @@ const char* after_prefix(const char* text, const char* prefix) {
     return text;
 }
 
+bool file_exists(const char* path) { return ::syscall(SYS_faccessat, AT_FDCWD, path, F_OK) == 0; }
+
 void Record::begin_image(char* const* environment) {
     for (; environment != nullptr && *environment != nullptr; ++environment) {
         const char* rest = after_prefix(*environment, trace_variable);
@@ -131,6 +133,18 @@ Record& Record::open_file(unsigned descriptor) {
     char* start = write_before(&path.back(), descriptor) - directory.size();
     for (size_t i = 0; i < directory.size(); ++i) start[i] = directory[i];
     return link_target(start);
+}
+
+Record& Record::file_contents(const char* path) {
+    if (bytes_ == nullptr) return *this;
+    const long file = ::syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    for (long got = 0; got >= 0 && file >= 0;) {
+        size_ += static_cast<size_t>(got);
+        got = ::syscall(SYS_read, file, bytes_ + size_, capacity - size_ - 1);
+        if (got == 0) break;
+    }
+    if (file >= 0) ::syscall(SYS_close, file);
+    return text("");
 }
 
 Record& Record::loaded_objects() {

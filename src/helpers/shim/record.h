@@ -25,6 +25,7 @@ public:
     Record& link_target(const char* path);
     Record& open_file(unsigned descriptor);
     Record& loaded_objects();
+    Record& file_contents(const char* path);
 
 private:
     char* bytes_ = nullptr;
@@ -34,5 +35,7 @@ private:
 
 /// What follows the prefix, or null.
 const char* after_prefix(const char* text, const char* prefix);
+
+bool file_exists(const char* path);
 
 }  // namespace libdoctor

@@ -4,6 +4,8 @@
 
 #include "jobs/check/imports.h"
 #include "jobs/check/package_health.h"
+#include "jobs/check/scripts.h"
+#include "jobs/check/unknown_words.h"
 #include "jobs/install/archives.h"
 #include "judge/exclusions.h"
 #include "libdoctor/error.h"
@@ -34,7 +36,7 @@ bool names_library_or_program(Session& session, const std::string& word) {
     // A package's own command is a script for the same interpreter, and adds nothing.
     if (!target.path.empty()) return target.kind != TargetKind::script;
     const Process process = session.loader.load(target.launch, {.only_finds_files = true});
-    return !process.stages.empty() && process.last_open().object != no_object;
+    return !process.stages.empty() && !target.failure && process.last_open().object != no_object;
 }
 
 /// A package may ship an empty file under a library's name.
@@ -57,7 +59,13 @@ ShippedFiles shipped_files_of(const std::vector<std::string>& words, const Sysro
 
 }  // namespace
 
-void check(const std::vector<std::string>& targets, Session& session, const Listener& listener) {
+bool names_nothing(Session& session, const std::string& word) {
+    return may_name_package(session, word) && !has_slash(word) && !session.sysroot.exists_outside(word) &&
+           session.resolve(word).path.empty() && !names_library_or_program(session, word) &&
+           plan_imports(session, word).empty();
+}
+
+void check(const std::vector<std::string>& targets, Session& session, const Listener& listener, Emptiness emptiness) {
     bool has_judged = false;
     std::vector<NotChecked> not_checked;
     std::set<std::string> damaged;
@@ -84,6 +92,15 @@ void check(const std::vector<std::string>& targets, Session& session, const List
             may_name_package(session, word) ? plan_imports(session, word) : std::vector<ImportPlan>();
         for (const ImportPlan& plan : plans) check_import(session, word, plan, counting);
         if (!plans.empty() && !names_library_or_program(session, word)) continue;
+        if (plans.empty() && names_nothing(session, word)) {
+            counting.on_target(unknown_word(session, word));
+            continue;
+        }
+        if (const std::optional<ImportPlan> plan =
+                is_excluded_target(session.settings, *open_disk(), word) ? std::nullopt : plan_script(session, word)) {
+            check_import(session, word, *plan, counting);
+            continue;
+        }
         if (must_be_installed(session, word)) {
             packages.push_back(word);
             archives.insert(open_disk()->status(word).or_empty().id);
@@ -110,7 +127,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
 
     std::vector<std::string> named = session.settings.destdirs;
     append(named, targets);
-    if (!has_judged && !named.empty())
+    if (!has_judged && !named.empty() && emptiness == Emptiness::is_error)
         throw Error(nothing_to_check(named.size() == 1 ? named[0] : "each target", not_checked));
     if (listener.on_not_checked) std::ranges::for_each(not_checked, listener.on_not_checked);
 }

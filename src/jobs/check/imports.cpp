@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "environment/python/discovery.h"
 #include "environment/python/search_path.h"
 #include "findings/kinds.h"
 #include "jobs/check/import_plan.h"
@@ -63,18 +64,8 @@ std::vector<const InstalledPackage*> packages_used(Session& session, const Impor
 }  // namespace
 
 std::string active_python(const Settings& settings, const Sysroot& sysroot) {
-    const FileTree& files = *sysroot.files();
-    const auto on_path = [&](std::string_view name) { return find_on_path(files, settings.environment, name); };
-    if (has_slash(settings.host)) return files.absolute(sysroot.inside(settings.host).value_or(settings.host));
-    if (!settings.host.empty()) return on_path(settings.host);
-    const auto in_prefix = [&](std::string_view variable) {
-        const std::string_view prefix = value_of(settings.environment, variable);
-        return prefix.empty() ? "" : join_path(prefix, "bin/python");
-    };
-    for (const std::string& python : {in_prefix("VIRTUAL_ENV"), std::string(".venv/bin/python"),
-                                      in_prefix("CONDA_PREFIX"), on_path("python"), on_path("python3")})
-        if (files.is_file(python) && files.read_start(python, 2).or_empty() != "#!") return files.absolute(python);
-    return {};
+    return settings.host.empty() ? find_python(*sysroot.files(), settings.environment)
+                                 : find_host(settings.host, settings.environment, sysroot);
 }
 
 std::vector<ImportPlan> plan_imports(Session& session, const std::string& name) {

@@ -6,8 +6,7 @@
 
 namespace libdoctor {
 
-/// The host, or else the Python that the environment leads to. Empty if there is none. A script that merely stands for
-/// a Python, as pyenv's do, is passed over.
+/// The host, or else the Python that the environment leads to. Empty if there is none.
 std::string active_python(const Settings& settings, const Sysroot& sysroot);
 
 /// One for each language that has a package of this name.

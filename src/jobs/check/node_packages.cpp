@@ -6,6 +6,7 @@
 
 #include "diagnose/advice/advice.h"
 #include "environment/node_modules.h"
+#include "environment/version_managers.h"
 #include "knowledge/system_names.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -31,9 +32,9 @@ public:
           manifest_(read_node_manifest(files_, package.record_path())) {}
 
     std::vector<Finding> run() {
-        // On a Mac's files there is no Linux to compare them with.
+        // On a Mac's files there is no Linux to compare them with. Electron unpacks only a part of each package.
         if (systems_.installed(files_).empty() || !session_.settings.arch.empty() ||
-            has_part(package_.place(), ".app/Contents/"))
+            matches_any(package_.place(), "*.app/Contents/* *.asar.unpacked/*"))
             return {};
         std::ranges::for_each(package_.contents().files, [&](const std::string& path) { look_at(path); });
         const bool has_platform_package = check_platform_packages();
@@ -69,6 +70,11 @@ private:
         return base_name(misplaced == foreign_.end() ? foreign_[0] : *misplaced);
     }
 
+    bool is_for_this_processor(const std::string& path) const {
+        const FilePointer file = session_.loader.store().open(files_, path).or_empty();
+        return file && file->binary_for(systems_.installed(files_)[0].architecture) != nullptr;
+    }
+
     void look_at(const std::string& path) {
         if (matches_any(path.substr(package_.record_path().size()), "*/test/* */tests/* */fixtures/*")) return;
         const bool is_addon = path.ends_with(".node");
@@ -78,6 +84,12 @@ private:
         const bool is_native = !start.starts_with("MZ") && systems_.is_native(files_, path);
         has_own_build_ = has_own_build_ || is_native;
         if (!is_native) foreign_.push_back(path);
+        if (is_addon && !is_native && names_this_system(path.substr(package_.place().size())) &&
+            !is_for_this_processor(path)) {
+            findings_.push_back(changed_file(session_.command_site(), package_, path,
+                                             "is named as the build for this system, but is for another"));
+            findings_.back().cause = Cause::platform;
+        }
         const FilePointer file =
             is_addon && is_native ? session_.loader.store().open(files_, path).or_empty() : nullptr;
         if (file && file->any_binary() != nullptr && !registers_addon(*file->any_binary())) {
@@ -172,7 +184,7 @@ std::vector<Finding> node_package_faults(Session& session, const OtherSystems& s
 
 std::optional<ImportPlan> plan_node_import(Session& session, const std::string& name, const std::string& from) {
     const FileTree& files = *session.sysroot.files();
-    const std::string node = find_on_path(files, session.settings.environment, "node");
+    const std::string node = find_real_program(files, session.settings.environment, "node");
     std::string top = find_node_package(files, from, name);
     if (top.empty() && !node.empty()) top = find_node_package(files, normalize(node + "/../../lib"), name);
     if (top.empty()) return std::nullopt;

@@ -102,8 +102,9 @@ private:
         if (files_.is_directory(folder)) contents.add_folder(files_, folder);
         std::vector<std::string> modules;
         std::vector<std::string> libraries;
+        // Test data is checked only if an import reaches it.
         for (const std::string& path : contents.files)
-            if (is_library_name(path))
+            if (is_library_name(path) && !matches_any(path.substr(folder.size()), "*/test/* */tests/*"))
                 (is_named_for_linking(path) && !has_abi_tag(path) ? libraries : modules).push_back(path);
         append(libraries, walk_.for_this_python(modules));
         for (const std::string& path : libraries) add_part(path, need);
@@ -131,8 +132,8 @@ private:
                     add_requirements_of(*owner);
             }
         }
-        for (const std::string& folder : done.empty() ? std::vector<std::string>() : search_.standard_extensions())
-            add_folder(folder, Need::optional);
+        if (walk_.extensions.empty()) return;
+        for (const std::string& folder : search_.standard_extensions()) add_folder(folder, Need::optional);
     }
 
     void add_requirements_of(const InstalledPackage& package) {

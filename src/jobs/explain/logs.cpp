@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "format/text/known_messages.h"
-#include "jobs/explain/java_libraries.h"
+#include "diagnose/search/asar.h"
+#include "format/text/messages/known_messages.h"
+#include "jobs/explain/entry_points.h"
+#include "jobs/explain/host_search.h"
 #include "jobs/explain/text_only.h"
 #include "libdoctor/error.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -13,10 +16,41 @@ namespace {
 
 constexpr size_t most_failures_examined = 50;
 
-/// The message is believed, so its finding goes before whatever the files show.
-TargetReport despite_the_files(TargetReport report, const LoggedFailure& failure, const InstalledPackages& packages) {
-    Finding finding = finding_from_text(failure, packages);
-    finding.fixes.insert(finding.fixes.begin(), watch_it_fail());
+/// A file that is damaged or for another system fails in many ways, and the text shows only one of them.
+bool explains_any_failure(const Finding& finding) {
+    return finding.severity == Severity::error &&
+           (finding.code == Code::bad_file || finding.code == Code::package_damaged ||
+            finding.cause == Cause::other_libc);
+}
+
+/// The symbol binds here, so that process must have had another copy of its library.
+void blame_other_copy(Finding& finding, const std::string& provider) {
+    finding.cause = Cause::shadowed;
+    finding.related = {{provider, Role::shadowed}};
+    finding.explanation = {
+        fmt::format("Here it comes from {}. So that process probably got another copy of {}.", provider,
+                    base_name(provider)),
+        "That happens when the program that starts it sets LD_LIBRARY_PATH or LD_PRELOAD, as bundled applications do."};
+    finding.fixes = {{.kind = FixKind::command,
+                      .summary = "Start it without those variables",
+                      .flags = "env -u LD_LIBRARY_PATH -u LD_PRELOAD"}};
+}
+
+/// The message is believed, so its finding goes before whatever else the files show.
+TargetReport despite_the_files(TargetReport report, const LoggedFailure& failure, Reproducer& reproducer) {
+    if (!report.findings.empty() && explains_any_failure(report.findings[0]) &&
+        report.findings[0].file == report.path) {
+        report.findings[0].loader_says = failure.line;
+        return report;
+    }
+    Finding finding = finding_from_text(failure, reproducer.packages());
+    if (const std::string provider =
+            failure.symbols.empty() || failure.is_from_dyld ? "" : reproducer.library_with(failure.symbols[0], report);
+        !provider.empty() && !report.objects.empty())
+        blame_other_copy(finding, provider);
+    finding.fixes.insert(
+        finding.cause == Cause::unknown && failure.built_for.empty() ? finding.fixes.begin() : finding.fixes.end(),
+        watch_it_fail());
     report.findings.insert(report.findings.begin(), std::move(finding));
     report.kind = TargetKind::logged;
     report.verdict = Verdict::fails;
@@ -39,14 +73,39 @@ TargetReport as_got_over(TargetReport report, bool is_reproduced) {
     return report;
 }
 
-TargetReport explain_failure(const LoggedFailure& failure, Reproducer& reproducer) {
-    auto [report, is_reproduced] =
-        failure.is_from_java ? reproduce_in_java(failure, reproducer) : reproducer.reproduce(failure);
+std::optional<TargetReport> left_in_archive(const LoggedFailure& failure, const Reproducer& reproducer) {
+    for (const std::string& archive :
+         failure.code == Code::library_not_found ? reproducer.traceback().archives : std::vector<std::string>())
+        if (std::optional<Finding> finding = packed_in_asar(reproducer.files(), archive, failure.library))
+            return TargetReport{.target = failure.library,
+                                .kind = TargetKind::missing,
+                                .verdict = Verdict::fails,
+                                .findings = {std::move(*finding)}};
+    return std::nullopt;
+}
+
+bool is_merely_absent(const TargetReport& report) {
+    return report.kind == TargetKind::missing && report.findings.at(0).cause == Cause::absent;
+}
+
+std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproducer& reproducer) {
+    if (failure.searcher != Searcher::loader) return {explain_host_search(failure, reproducer)};
+    if (std::optional<TargetReport> packed = left_in_archive(failure, reproducer)) return {std::move(*packed)};
+    auto [report, is_reproduced] = reproducer.reproduce(failure);
+    if (!failure.was_got_over && (!is_reproduced || (failure.known == nullptr && is_merely_absent(*report)))) {
+        std::vector<TargetReport> faults = reproducer.faults_of_packages(failure);
+        // Only damage says more than the name of the library that is absent.
+        if (!faults.empty() && (failure.known != nullptr || faults[0].findings[0].code == Code::package_damaged))
+            return faults;
+    }
+    if (std::optional<TargetReport> missed =
+            is_reproduced ? std::nullopt : missed_entry_point(failure, reproducer.session()))
+        return {std::move(*missed)};
     if (!report)
         report = from_text_alone(failure, reproducer.packages());
     else if (!is_reproduced)
-        report = despite_the_files(std::move(*report), failure, reproducer.packages());
-    return failure.was_got_over ? as_got_over(std::move(*report), is_reproduced) : std::move(*report);
+        report = despite_the_files(std::move(*report), failure, reproducer);
+    return {failure.was_got_over ? as_got_over(std::move(*report), is_reproduced) : std::move(*report)};
 }
 
 }  // namespace
@@ -69,12 +128,15 @@ Report explain_log(std::string_view log, const Settings& settings) {
                 fmt::format("The text holds more failures than these {}.", most_failures_examined));
             break;
         }
-        TargetReport target = explain_failure(failure, reproducer);
-        const auto is_same = [&](const TargetReport& other) {
-            return !other.path.empty() && other.path == target.path && other.host == target.host;
-        };
-        if (std::ranges::none_of(report.targets, is_same)) report.targets.push_back(std::move(target));
+        for (TargetReport& target : explain_failure(failure, reproducer)) {
+            const auto is_same = [&](const TargetReport& other) {
+                return !other.path.empty() && other.path == target.path && other.host == target.host;
+            };
+            if (std::ranges::none_of(report.targets, is_same)) report.targets.push_back(std::move(target));
+        }
     }
+    // The words may be unknown, but a traceback still shows which packages were loading.
+    if (failures.empty()) report.targets = reproducer.faults_of_packages({});
     return report;
 }
 

@@ -1,10 +1,15 @@
 #include "jobs/explain/reproducer.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
+#include "environment/python/import_walk.h"
 #include "environment/python/search_path.h"
 #include "findings/kinds.h"
 #include "jobs/check/imports.h"
+#include "jobs/check/node_packages.h"
+#include "jobs/check/package_health.h"
 #include "jobs/explain/text_only.h"
 #include "knowledge/gpus.h"
 #include "libdoctor/error.h"
@@ -17,13 +22,19 @@ namespace {
 
 bool stops_cuda(Code code, Cause cause) { return code == Code::stub_library || stops_all_cuda(code, cause); }
 
+bool is_about_cuda(const LoggedFailure& failure) {
+    return stops_cuda(failure.code, failure.cause) && failure.cause != Cause::cpu_only &&
+           (failure.known == nullptr || failure.known->host != "ROCm");
+}
+
 /// Whatever its severity.
 bool is_cause_of(const Finding& finding, const LoggedFailure& failure) {
     // CUDA has one message for several faults of the driver.
-    if (stops_cuda(failure.code, failure.cause)) return stops_cuda(finding.code, finding.cause);
+    if (is_about_cuda(failure)) return stops_cuda(finding.code, finding.cause);
+    if (failure.cause == Cause::page_size) return finding.severity == Severity::error && finding.code == Code::bad_file;
     if (failure.known != nullptr && failure.library.empty()) {
         if (!failure.qt_platform.empty()) return finding.severity == Severity::error || finding.cause == Cause::qt;
-        if (!failure.opened.empty()) return finding.severity == Severity::error;
+        if (!failure.opened.empty() || !failure.program.empty()) return finding.severity == Severity::error;
         return finding.code == failure.code && finding.cause == failure.cause && failure.cause != Cause::unknown;
     }
     if (finding.severity != Severity::error && finding.code != Code::library_not_found && !finding.inactive)
@@ -81,7 +92,6 @@ bool accounts_for(const TargetReport& report, const LoggedFailure& failure) {
 
 Reproducer::Reproducer(Settings settings, Traceback traceback)
     : settings_(std::move(settings)), sysroot_(settings_), traceback_(std::move(traceback)) {
-    const Session validated(settings_, sysroot_);  // The user's own mistakes must not pass for files that are not here.
     for (const std::string& site : traceback_.sites)
         if (files().is_directory(site)) settings_.search.push_back(site);
     python_ = interpreter_of(traceback_, files(), settings_.environment);
@@ -114,11 +124,56 @@ Reproducer::Result Reproducer::reproduce(const LoggedFailure& failure) {
     if (failure.program.empty() && failure.opened.empty() && failure.file.empty()) last.push_back({failure.library});
     if (failure.known != nullptr && !settings_.host.empty())
         last.push_back({.target = settings_.host, .evidence = "The text names no file, so the host was judged."});
-    if (stops_cuda(failure.code, failure.cause))
+    if (is_about_cuda(failure))
         last.push_back(
             {.target = std::string(cuda_driver_name), .evidence = "The text names no file, so the driver was judged."});
     any_reproduces(last);
     return result;
+}
+
+std::vector<TargetReport> Reproducer::faults_of_packages(const LoggedFailure& failure) {
+    std::vector<TargetReport> faults;
+    const auto take = [&](TargetReport report) {
+        if (report.verdict == Verdict::fails && is_loud(report)) faults.push_back(std::move(report));
+    };
+    const auto check = [&](const std::string& name, const std::optional<ImportPlan>& plan) {
+        if (plan && faults.empty()) check_import(session_, name, *plan, {take});
+    };
+    const std::string_view host = failure.known == nullptr ? "" : failure.known->host;
+    if (const std::string& file = failure.opened.empty() ? failure.file : failure.opened; has_slash(file))
+        if (const InstalledPackage* owner = packages().installed_owner_of(files().absolute(file)))
+            for (TargetReport& report : package_faults(session_, {owner}, files().resolved(file)))
+                take(std::move(report));
+    if (failure.code != Code::library_not_found && !failure.line.empty() && failure.known == nullptr) return faults;
+    if (host == "R") check(failure.package, plan_r_import(session_, failure.package));
+    for (const std::string& folder : std::views::reverse(traceback_.node_packages)) {
+        const std::string modules = folder.substr(0, folder.rfind("/node_modules/"));
+        const std::string name = folder.substr(modules.size() + std::string_view("/node_modules/").size());
+        check(name, plan_node_import(session_, name, modules));
+    }
+    if (host == "Node.js" && !failure.package.empty())
+        check(failure.package, plan_node_import(session_, failure.package, files().working_directory()));
+    std::vector<std::string> modules = traceback_.packages;
+    if (host == "Python" && failure.cause == Cause::unknown && !failure.package.empty())
+        add_once(modules, top_package_of(failure.package));
+    for (const std::string& module : modules)
+        for (const TargetReport& report : faults.empty() ? reports_of_import(module) : std::vector<TargetReport>())
+            // A frame's import may have been found in a folder that is not known here.
+            if (report.target != module || module == failure.package) take(report);
+    return faults;
+}
+
+std::string Reproducer::library_with(const std::string& symbol, const TargetReport& report) {
+    const auto exports_it = [&](const std::string& path) {
+        const FilePointer file = session_.loader.store().open(files(), path).or_empty();
+        return file && file->any_binary() != nullptr && file->any_binary()->has_export(std::string_view(symbol));
+    };
+    for (const LoadedObject& object : report.objects)
+        if (exports_it(object.path)) return object.path;
+    if (!report.objects.empty()) return {};
+    for (std::string& path : session_.examiner.libraries_that_may_have(session_.resolve("libc.so.6").launch, symbol))
+        if (exports_it(path)) return std::move(path);
+    return {};
 }
 
 std::vector<Reproducer::Way> Reproducer::named_ways(const LoggedFailure& failure) const {

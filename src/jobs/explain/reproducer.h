@@ -4,8 +4,9 @@
 #include <optional>
 
 #include "environment/packages/installed_packages.h"
-#include "format/text/loader_messages.h"
-#include "format/text/traceback.h"
+#include "format/text/messages/loader_messages.h"
+#include "format/text/messages/traceback.h"
+#include "judge/session.h"
 #include "judge/sysroot.h"
 #include "libdoctor/report.h"
 
@@ -27,8 +28,21 @@ public:
 
     Result reproduce(const LoggedFailure& failure);
 
+    /// Nothing if a path leads nowhere.
+    std::optional<TargetReport> judge(const std::string& word) const { return judge_if_here({word}, {}, false); }
+
+    /// The errors in the packages that a failure or the traceback names.
+    std::vector<TargetReport> faults_of_packages(const LoggedFailure& failure);
+
+    /// A library on this system that exports the symbol, preferring those that `report` loads. Empty if there is none.
+    std::string library_with(const std::string& symbol, const TargetReport& report = {});
+
+    Session& session() { return session_; }
+    const Settings& settings() const { return settings_; }
+    const Traceback& traceback() const { return traceback_; }
+
     const FileTree& files() const { return *sysroot_.files(); }
-    const InstalledPackages& packages() const { return packages_; }
+    const InstalledPackages& packages() const { return session_.packages; }
 
 private:
     /// One way in which a file may have been loaded.
@@ -50,7 +64,7 @@ private:
 
     Settings settings_;
     Sysroot sysroot_;
-    InstalledPackages packages_{*sysroot_.files()};
+    Session session_{settings_, sysroot_};  ///< Made at once, so that a bad setting is not taken for a missing file.
     Traceback traceback_;
     std::string python_;  ///< The traceback's interpreter, if it is here.
     std::map<std::string, std::vector<TargetReport>> imports_;

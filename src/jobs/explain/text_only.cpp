@@ -6,7 +6,7 @@
 #include "diagnose/core/unresolved.h"
 #include "environment/packages/distribution.h"
 #include "format/macho/macho_file.h"
-#include "format/text/known_messages.h"
+#include "format/text/messages/known_messages.h"
 #include "knowledge/libraries.h"
 #include "knowledge/releases.h"
 #include "support/demangle.h"
@@ -79,15 +79,45 @@ void describe_refusal(Finding& finding, const LoggedFailure& failure) {
     if (has_part(failure.line, "failed to map segment"))
         finding.explanation = {
             "Mostly its file system is mounted noexec, as /tmp often is, or the process has run out of memory."};
+    if (failure.cause == Cause::page_size) {
+        finding.explanation = {
+            "It was linked for 4 kB memory pages, and that kernel uses larger ones, as on a Raspberry Pi 5 or an Apple "
+            "processor."};
+        finding.fixes = {{.kind = FixKind::rebuild,
+                          .summary = "Use a newer build, or link it for larger pages",
+                          .flags = "-Wl,-z,max-page-size=65536"},
+                         {FixKind::install, "Or boot a kernel with 4 kB pages"}};
+    }
     if (has_part(failure.line, "DT_RELR without"))
         finding.explanation = {
             "It has packed relocations, and was not linked with -z pack-relative-relocs, which marks it so."};
 }
 
+void advise_on_dyld(Finding& finding, const LoggedFailure& failure) {
+    if (!failure.built_for.empty()) {
+        finding.explanation = {
+            fmt::format("It was built for macOS {}, which is newer than that Mac's.", failure.built_for)};
+        finding.fixes = {{FixKind::install,
+                          fmt::format("Upgrade to macOS {}, or use a build for an older release", failure.built_for)},
+                         {FixKind::rebuild, "If you build it, lower MACOSX_DEPLOYMENT_TARGET"}};
+    } else if (has_part(failure.reason, "different Team IDs")) {
+        finding.fixes = {{FixKind::rebuild,
+                          "Sign the program and its libraries with one identity. An ad hoc signature has no team, so "
+                          "it cannot go with the hardened runtime"}};
+    } else if (failure.cause == Cause::signature) {
+        finding.fixes = {{FixKind::install, "Install it again, or sign it again with codesign"}};
+    } else if (failure.cause == Cause::wrong_architecture) {
+        finding.fixes = {{FixKind::install, fmt::format("Install its build for {}", failure.architecture.empty()
+                                                                                        ? "the program's architecture"
+                                                                                        : failure.architecture)}};
+    }
+}
+
 }  // namespace
 
 std::string subject_of(const LoggedFailure& failure) {
-    for (const std::string* name : {&failure.opened, &failure.file, &failure.program, &failure.library})
+    for (const std::string* name :
+         {&failure.opened, &failure.file, &failure.program, &failure.library, &failure.package})
         if (!name->empty()) return *name;
     return failure.qt_platform.empty() ? "the program" : fmt::format("libq{}.so", failure.qt_platform);
 }
@@ -98,7 +128,8 @@ Finding finding_from_text(const LoggedFailure& failure, const InstalledPackages&
     if (finding.file.empty() || (is_about_library && !failure.library.empty()))
         finding.file = is_about_library && !failure.library.empty() ? failure.library : subject_of(failure);
     if (failure.known != nullptr && !failure.known->meaning.empty()) {
-        finding.message = failure.known->meaning;
+        const auto name = failure.known->name == nullptr ? &LoggedFailure::library : failure.known->name;
+        finding.message = replace_all(failure.known->meaning, "{}", failure.*name);
         finding.explanation = {fmt::format("The text says: \"{}\"", failure.line)};
         finding.fixes = {{failure.known->fix_kind, std::string(failure.known->fix)}};
         return finding;
@@ -117,6 +148,9 @@ Finding finding_from_text(const LoggedFailure& failure, const InstalledPackages&
     } else {
         describe_refusal(finding, failure);
     }
+    if (!failure.reason.empty())
+        finding.explanation.insert(finding.explanation.begin(), "dyld's reason: " + failure.reason);
+    if (failure.is_from_dyld) advise_on_dyld(finding, failure);
     return finding;
 }
 

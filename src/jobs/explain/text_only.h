@@ -3,7 +3,7 @@
 #include <string>
 
 #include "environment/packages/installed_packages.h"
-#include "format/text/loader_messages.h"
+#include "format/text/messages/loader_messages.h"
 #include "libdoctor/report.h"
 
 namespace libdoctor {

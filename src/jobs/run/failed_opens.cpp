@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "format/text/script.h"
 #include "jobs/explain/text_only.h"
 #include "jobs/run/replay.h"
 #include "support/paths.h"
@@ -16,13 +17,6 @@ namespace {
 
 constexpr size_t most_diagnosed = 200;
 
-/// What the names that a program tries for one library have in common.
-std::string family_of(std::string_view name) {
-    std::string stem = lowercase(library_stem(name));
-    if (stem.ends_with(".dll")) stem.resize(stem.size() - 4);
-    return stem.starts_with("lib") ? stem.substr(3) : stem;
-}
-
 /// Whether nothing has that name, as against a file that is broken or out of reach.
 bool means_absence(Cause cause) {
     return contains(
@@ -32,6 +26,14 @@ bool means_absence(Cause cause) {
 
 bool is_plain_absence(const TargetReport& report) {
     return report.kind == TargetKind::missing && std::ranges::all_of(report.findings, means_absence, &Finding::cause);
+}
+
+/// The only file of that name is in another package's private folder, and nobody put it there for this program.
+bool has_only_a_stranger(const TargetReport& report) {
+    return report.kind == TargetKind::missing && std::ranges::all_of(report.findings, [](const Finding& finding) {
+               return finding.cause == Cause::off_path && !finding.related.empty() && finding.related[0].package &&
+                      matches(finding.related[0].path, "/usr/lib*") && finding.related[0].package != finding.package;
+           });
 }
 
 /// Where the program did not ask at once, the text is that of a later dlsym.
@@ -73,8 +75,8 @@ void excuse_probes(std::vector<TargetReport*> attempts, bool command_failed) {
 std::vector<TargetReport> FailureJudge::judge(const History& history, const std::vector<LoadedObject>& at_start) {
     std::map<std::string, std::string> loaded;
     for (const LoadedObject& object : at_start)
-        if (is_library_name(object.name)) loaded[family_of(object.name)] = object.path;
-    for (const TargetReport& report : history.loaded) loaded[family_of(report.target)] = report.target;
+        if (is_library_name(object.name)) loaded[library_family(object.name)] = object.path;
+    for (const TargetReport& report : history.loaded) loaded[library_family(report.target)] = report.target;
 
     std::vector<TargetReport> reports;
     reports.reserve(history.failed.size());
@@ -82,22 +84,27 @@ std::vector<TargetReport> FailureJudge::judge(const History& history, const std:
     for (const FailedOpen& failed : history.failed) {
         const std::string& name = failed.launch.opens.back().library;
         if (!seen_.emplace(failed.launch.program, name, failed.call.error).second) continue;
-        const auto other = loaded.find(family_of(name));
+        const bool is_harmless = !command_failed_ || failed.ended_well || is_shell(failed.launch.program);
+        const auto other = loaded.find(library_family(name));
         // Two Python packages may each have a module of one name.
         const bool is_recovered = other != loaded.end() && (!has_part(name, ".cpython-") || other->second == name);
         TargetReport& report =
-            reports.emplace_back(diagnose(failed, is_recovered || !command_failed_ || was_got_over(failed)));
+            reports.emplace_back(diagnose(failed, is_recovered || is_harmless || was_got_over(failed)));
         report.call = failed.call;
         if (is_of_another_call(failed.call.error, report)) report.call->error.clear();
         if (is_recovered)
             excuse(report, fmt::format("The program got {} instead.", other->second));
+        else if (command_failed_ && is_harmless && is_plain_absence(report))
+            excuse(report, "The program that tried it went on without it.");
         else if (command_failed_ && was_got_over(failed) && is_plain_absence(report))
             excuse(report, "The program went on loading libraries without it.");
-        else if ((!command_failed_ || was_got_over(failed)) && OptionalParts::may_be_inactive(report) &&
+        else if ((is_harmless || was_got_over(failed)) && has_only_a_stranger(report))
+            excuse(report, "The program went on without it.");
+        else if ((is_harmless || was_got_over(failed)) && OptionalParts::may_be_inactive(report) &&
                  is_inactive_part(session_, report.path))
             excuse(report, "It is an optional part of its package, and the program went on without it.");
         else
-            attempts[family_of(name)].push_back(&report);
+            attempts[library_family(name)].push_back(&report);
     }
     for (const auto& [family, reports_of_family] : attempts) excuse_probes(reports_of_family, command_failed_);
     // The failure nearest to the end is the likeliest cause.
@@ -110,10 +117,14 @@ TargetReport FailureJudge::diagnose(const FailedOpen& failed, bool may_be_probe)
     if (auto absence = may_be_probe ? quick_absence(failed) : std::nullopt) return std::move(*absence);
     TargetReport report = session_.examiner.judge(session_.examiner.load(last_open_of(failed.launch))).report;
     std::erase_if(report.findings, [](const Finding& finding) { return finding.severity != Severity::error; });
-    if (!report.findings.empty()) return report;
+    // The loader speaks of symbols only once it has found the file.
+    const bool is_gone = report.kind == TargetKind::missing && has_slash(report.target) &&
+                         has_part(failed.call.error, std::string(base_name(report.target)) + ": undefined symbol");
+    if (!report.findings.empty() && !is_gone) return report;
     report = from_words(failed);
     report.findings[0].explanation.emplace_back(
-        "With the files as they are now, it would load. They may have changed since.");
+        is_gone ? "The file has been removed since."
+                : "With the files as they are now, it would load. They may have changed since.");
     return report;
 }
 

@@ -21,7 +21,8 @@ std::vector<std::string> files_loaded_for(const KeepRequest& request, const std:
     Launch launch{.files = std::make_shared<LayeredTree>(disk, "/", request.directory),
                   .environment = request.environment};
     const FileTree& files = *launch.files;
-    launch.program = files.absolute(request.program);
+    launch.program = has_slash(request.program) ? files.absolute(request.program)
+                                                : find_on_path(files, request.environment, request.program);
     if (!request.library.empty())
         launch.opens.push_back({.library = request.library,
                                 .caller = is_library_name(request.caller) ? files.absolute(request.caller) : ""});

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "diagnose/core/unresolved.h"
-#include "format/text/loader_messages.h"
+#include "format/text/messages/loader_messages.h"
 #include "jobs/run/replay.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -88,7 +88,8 @@ private:
 
         const std::optional<std::string> entry = outcome_of(call, line);
         if (!entry && !has_flag(traced, RTLD_NOLOAD)) {
-            history_.failed.push_back({launch_for(line, call.open), describe_call(call, true), traced.was_error_read});
+            history_.failed.push_back({launch_for(line, call.open), describe_call(call, true), traced.was_error_read,
+                                       image_.content.contains(traced.process)});
             opened_before_.push_back(opened_.size());
         }
         if (!entry || entry->empty()) return;
@@ -123,6 +124,7 @@ private:
         if (!entry.empty() && !holds(traced.before, entry)) return std::string(entry);
         if (is_surely_from_dlopen(traced.error)) return std::nullopt;
         if (!entry.empty()) return std::string(entry);
+        if (traced.after && traced.error.starts_with(std::string(traced.name) + ": ")) return std::nullopt;
         if (traced.existed && has_slash(traced.name) && !start_.files->is_file(call.open.library) &&
             traced.error.empty())
             return "";

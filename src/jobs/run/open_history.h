@@ -12,6 +12,7 @@ struct FailedOpen {
     Launch launch;
     Call call;
     bool was_error_read = false;
+    bool ended_well = false;  ///< Its process exited with 0, or went on to another program.
     size_t opened_later = 0;  ///< How many other libraries the program went on to open.
 };
 

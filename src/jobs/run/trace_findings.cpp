@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/files/files.h"
 #include "diagnose/fixes/proposals.h"
 #include "findings/kinds.h"
 #include "format/text/script.h"
@@ -30,7 +31,12 @@ bool is_traced(const std::string& name) {
 class TraceReader {
 public:
     TraceReader(Report& report, Session& session, const std::string& shim, bool command_failed, Unwatched& unwatched)
-        : report_(report), unwatched_(unwatched), session_(session), shim_(shim), failures_(session_, command_failed) {
+        : report_(report),
+          unwatched_(unwatched),
+          session_(session),
+          shim_(shim),
+          command_failed_(command_failed),
+          failures_(session_, command_failed) {
         for (const Finding& finding : report.targets[0].findings) said_.insert(identity_of(finding).in_any_target());
     }
 
@@ -137,11 +143,24 @@ private:
             return;
         }
         // Shells try each directory of PATH, and themselves run a script that has no #! line.
-        if (!files.is_file(path) || !files.status(path)->is_executable()) return;
+        if (!files.is_file(path)) return;
         const Result<std::string> start = files.read_start(path, 256);
+        if (!files.status(path)->is_executable()) {
+            if (command_failed_ && !was_started(base_name(path)) && start &&
+                (format_of(*start) || start->starts_with("#!")))
+                add({.target = path,
+                     .path = path,
+                     .kind = TargetKind::program,
+                     .verdict = Verdict::fails,
+                     .findings = {not_executable(files.tidy(path))}});
+            return;
+        }
         if (!start) return unwatched_.note_starts(files.resolved(path), count, own_environment);
         const std::optional<ScriptLine> line = read_script_line(*start);
-        if (format_of(*start) != BinaryFormat::elf && !line) return;
+        if (format_of(*start) != BinaryFormat::elf && !line) {
+            if (command_failed_ && (format_of(*start) || start->starts_with("MZ"))) add(refused_by_kernel(path));
+            return;
+        }
 
         const ScriptEnd end = follow_script(session_.loader, launch, path);
         launch.program = end.program;
@@ -156,6 +175,26 @@ private:
         const std::string first = files.resolved(line ? line->interpreter : path);
         if (!child->second.fails && format_of(files.read_start(first, 4).or_empty()) == BinaryFormat::elf)
             unwatched_.note_starts(first, count, has_shim ? child->second.obstacle : own_environment);
+    }
+
+    bool was_started(std::string_view name) const {
+        return std::ranges::any_of(started_,
+                                   [&](const auto& each) { return base_name(std::get<0>(each.first)) == name; });
+    }
+
+    TargetReport refused_by_kernel(const std::string& path) const {
+        Finding finding{.code = Code::bad_file,
+                        .cause = Cause::wrong_format,
+                        .file = path,
+                        .message = fmt::format("{} is a program for another operating system", base_name(path)),
+                        .loader_says = "Exec format error",
+                        .fixes = {{FixKind::install, "Install its build for Linux"}},
+                        .package = session_.packages.name_of_owner(path)};
+        return {.target = path,
+                .path = path,
+                .kind = TargetKind::program,
+                .verdict = Verdict::fails,
+                .findings = {std::move(finding)}};
     }
 
     Child judge_child(Target target) {
@@ -188,6 +227,7 @@ private:
     Unwatched& unwatched_;
     Session& session_;
     const std::string& shim_;
+    bool command_failed_;
     FailureJudge failures_;
     std::map<StartKey, std::vector<LoadedObject>> started_;
     std::set<FindingId> said_;

@@ -57,6 +57,11 @@ Errno write_in_turn(Stream stream, std::string_view bytes) {
 
 bool is_terminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0; }
 
+bool has_piped_input() {
+    struct stat status{};
+    return ::fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISREG(status.st_mode));
+}
+
 std::optional<size_t> terminal_columns(Stream stream) {
     winsize size{};
     return ::ioctl(static_cast<int>(stream), TIOCGWINSZ, &size) == 0 ? std::optional<size_t>(size.ws_col)

@@ -1,11 +1,11 @@
-#include "format/text/loader_messages.h"
+#include "format/text/messages/loader_messages.h"
 
 #include <array>
 #include <optional>
 #include <utility>
 
-#include "format/text/known_messages.h"
-#include "format/text/translations.h"
+#include "format/text/messages/known_messages.h"
+#include "format/text/messages/translations.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -26,6 +26,8 @@ constexpr auto complaints = std::to_array<Complaint>({
     {": cannot read file data", Code::bad_file, Cause::unknown},
     {": object file has no", Code::bad_file, Cause::unknown},
     {": only ET_DYN and ET_EXEC", Code::bad_file, Cause::wrong_format},
+    {": ELF load command address/offset not page-aligned", Code::not_loadable, Cause::page_size},
+    {": ELF load command alignment not page-aligned", Code::not_loadable, Cause::page_size},
     {": ELF load command", Code::bad_file, Cause::corrupt},
     {": ELF file OS ABI invalid", Code::not_loadable, Cause::platform},
     {": ELF file", Code::bad_file, Cause::corrupt},
@@ -201,7 +203,7 @@ private:
     }
 
     void read_java() {
-        failure_.is_from_java = true;
+        failure_.searcher = Searcher::java;
         failure_.library = "lib" + first_word(rest_) + ".so";
         for (const std::string_view entry : split_words(after(rest_, "java.library.path: "), ":,[]"))
             if (!trim(entry).empty()) failure_.directories.emplace_back(trim(entry));
@@ -238,6 +240,10 @@ private:
         for (const std::string_view text : {lead_, trim(previous_line).ends_with(':') ? previous_line : ""})
             for (const std::string_view piece : split_words(text, "'"))
                 if (is_library_path(piece) && !has_part(piece, ": ")) return std::string(piece);
+        // Julia quotes it on the line before.
+        if (const std::string_view quoted = before(after(previous_line, "could not load library '"), "'");
+            is_library_path(quoted))
+            return std::string(quoted);
         if (std::string tried = first_word(after(line_, "(tried: ")); is_library_path(tried)) return tried;
         return {};
     }
@@ -247,6 +253,22 @@ private:
     std::string_view rest_;
     LoggedFailure failure_;
 };
+
+void add_known_messages(std::vector<LoggedFailure>& failures, std::string_view text) {
+    std::vector<LoggedFailure> vague;
+    for (LoggedFailure& known : find_known_messages(text)) {
+        // A host that tries several spellings prints the loader's error for guesses that never existed.
+        const auto is_guess = [&](const LoggedFailure& other) {
+            return known.searcher != Searcher::loader && other.code == Code::library_not_found &&
+                   other.cause == Cause::unknown && library_family(other.library) == library_family(known.library);
+        };
+        std::erase_if(failures, [&](const LoggedFailure& other) {
+            return is_guess(other) || (!known.known->is_vague && other.line == known.line && other.code == known.code);
+        });
+        (known.known->is_vague ? vague : failures).push_back(std::move(known));
+    }
+    if (failures.empty() && !vague.empty()) failures.push_back(std::move(vague[0]));
+}
 
 }  // namespace
 
@@ -287,11 +309,7 @@ std::vector<LoggedFailure> find_failures(std::string_view log) {
         if (same->code == Code::version_not_found && version_less(same->version, failure->version))
             same->version = failure->version;
     }
-    for (LoggedFailure& known : find_known_messages(text)) {
-        std::erase_if(failures,
-                      [&](const LoggedFailure& other) { return other.line == known.line && other.code == known.code; });
-        failures.push_back(std::move(known));
-    }
+    add_known_messages(failures, text);
     return failures;
 }
 

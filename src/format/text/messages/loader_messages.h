@@ -18,6 +18,9 @@ struct Complaint {
     Cause cause;
 };
 
+/// Who looked for a library. All but the loader have folders and spellings of their own.
+enum class Searcher : uint8_t { loader, java, jna, dotnet, lua, perl, find_library, linker };
+
 /// A failure that a log reports. Whatever the text does not say is empty.
 struct LoggedFailure {
     Code code = Code::library_not_found;
@@ -30,10 +33,13 @@ struct LoggedFailure {
     std::string version;
     std::vector<std::string> symbols;
     bool is_from_dyld = false;
-    std::string architecture;              ///< The one that dyld needed.
-    std::string qt_platform;               ///< Such as "xcb".
-    bool is_from_java = false;             ///< Java looked for `library` itself, and never asked the loader.
-    std::vector<std::string> directories;  ///< Where Java or Qt looked.
+    std::string architecture;  ///< The one that dyld needed.
+    std::string qt_platform;   ///< Such as "xcb".
+    std::string reason;        ///< What dyld gave as its reason.
+    std::string built_for;     ///< The release of macOS that dyld says the file was built for.
+    std::string package;       ///< A module or package of the message's host.
+    Searcher searcher = Searcher::loader;
+    std::vector<std::string> directories;  ///< Where the host looked.
     bool was_got_over = false;             ///< The line itself shows that the program went on.
     const KnownMessage* known = nullptr;   ///< Set unless it has a loader's usual form.
 };

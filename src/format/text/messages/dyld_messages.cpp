@@ -1,7 +1,7 @@
 #include <array>
 #include <utility>
 
-#include "format/text/loader_messages.h"
+#include "format/text/messages/loader_messages.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -33,6 +33,17 @@ std::string field(std::string_view text, std::string_view label) {
     return std::string(trim(text));
 }
 
+/// Of a "tried:" list, the first entry that was there.
+std::string telling_reason(std::string_view reason) {
+    for (size_t start = 0; reason.starts_with("tried:") && start < reason.size();) {
+        const size_t end = std::min(reason.find("), '", start), reason.size() - 1) + 1;
+        if (const std::string_view entry = reason.substr(start, end - start); !has_part(entry, "(no such file"))
+            return std::string(entry);
+        start = end + 2;
+    }
+    return std::string(reason);
+}
+
 }  // namespace
 
 std::optional<LoggedFailure> read_dyld_message(std::string_view line, std::string_view with_next_lines) {
@@ -61,6 +72,11 @@ std::optional<LoggedFailure> read_dyld_message(std::string_view line, std::strin
     if (failure.library.empty() && failure.symbols.empty()) return std::nullopt;
 
     failure.file = replace_all(field(text, "Referenced from: "), "'", "");
+
+    failure.reason = telling_reason(field(text, "Reason: "));
+    for (const std::string_view label : {"built for macOS ", "built for Mac OS X "})
+        if (const std::string release = field(text, label); !release.empty())
+            failure.built_for = release.substr(0, release.find_first_not_of("0123456789."));
     // "(have 'x86_64', need 'arm64e' or 'arm64')". Third-party programs are never arm64e.
     if (const std::string need = field(text, "need '"); need.starts_with("arm64") || need.starts_with("x86_64"))
         failure.architecture = need.starts_with("arm64") ? "arm64" : "x86_64";

@@ -1,4 +1,4 @@
-#include "format/text/translations.h"
+#include "format/text/messages/translations.h"
 
 #include <array>
 #include <utility>

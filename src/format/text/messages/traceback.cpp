@@ -1,4 +1,4 @@
-#include "format/text/traceback.h"
+#include "format/text/messages/traceback.h"
 
 #include <ranges>
 
@@ -27,6 +27,21 @@ void read_frame_path(Traceback& traceback, std::string_view path) {
     }
 }
 
+void read_node_frame(Traceback& traceback, std::string_view line) {
+    constexpr std::string_view marker = "/node_modules/";
+    const size_t at = line.rfind(marker);
+    if (at == std::string_view::npos) return;
+    const size_t space = line.find_last_of(" ('", at);
+    std::string_view path = line.substr(space == std::string_view::npos ? 0 : space + 1);
+    if (path.starts_with("file://")) path.remove_prefix(std::string_view("file://").size());
+    const size_t name = path.rfind(marker) + marker.size();
+    if (!is_absolute(path) || name >= path.size()) return;
+    keep_if_early(traceback.node_packages,
+                  path.substr(0, path.find('/', path[name] == '@' ? path.find('/', name) + 1 : name)));
+    if (const size_t end = path.find(".asar/"); end != std::string_view::npos)
+        keep_if_early(traceback.archives, path.substr(0, path.find('/', end)));
+}
+
 }  // namespace
 
 Traceback read_traceback(std::string_view log) {
@@ -38,6 +53,7 @@ Traceback read_traceback(std::string_view log) {
         const std::string_view piece = log.substr(log.size() - length);
         log.remove_suffix(std::min(length + 1, log.size()));
         if (is_absolute(piece)) read_frame_path(traceback, piece);
+        read_node_frame(traceback, piece);
         for (const std::string_view start : {"    import ", "    from "})
             if (piece.starts_with(start) && has_part(piece, " import "))
                 keep_if_early(traceback.packages, leading_identifier(piece.substr(start.size())));
