@@ -9,7 +9,8 @@ if(NOT LIEF_FOUND)
     list(FILTER unit_sources EXCLUDE REGEX "_reader_test\\.cpp$")
 endif()
 add_executable(unit_tests ${unit_sources} ${PROJECT_SOURCE_DIR}/src/api/check.cpp)
-target_compile_definitions(unit_tests PRIVATE DEMO_DIRECTORY="${PROJECT_BINARY_DIR}/demo")
+target_compile_definitions(unit_tests PRIVATE DEMO_DIRECTORY="${PROJECT_BINARY_DIR}/demo"
+                                              SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -O0) # They build in half the time.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(unit_tests PRIVATE fuzz_targets GTest::gtest_main rapidcheck $<TARGET_NAME_IF_EXISTS:LIEF::LIEF>)

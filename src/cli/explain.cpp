@@ -39,7 +39,8 @@ int run_explain(const Arguments& arguments) {
         print(is_json ? render_json(entries) : render_manual(entries, arguments.text));
         return status_clean;
     }
-    return explain_text(open_disk()->is_file(text) ? read_user_text(text) : text, arguments);
+    if (open_disk()->is_file(text)) text = read_user_text(text);
+    return explain_text(text, arguments);
 }
 
 int explain_text(const std::string& text, const Arguments& arguments) {

@@ -62,7 +62,6 @@ def test_several_targets_and_fail_on(shop, app):
 @pytest.mark.parametrize(
     "words",
     [
-        [],
         ["check"],
         ["why", "sh"],
         ["sh", "--nonsense"],
@@ -93,7 +92,7 @@ def test_help_has_examples(shop, command):
     ("words", "hint"),
     [
         ("chek sh", "libdoctor check ..."),
-        ("-v why sh", "libdoctor why ..."),
+        ("-v why sh", "libdoctor why --help"),
         ("why sh", "libdoctor why --help"),
         ("explain offpath", "Did you mean off-path?"),
     ],

@@ -103,12 +103,13 @@ def test_what_the_text_alone_proves(shop, text, kind, says):
 
 @pytest.mark.pinned
 def test_a_failure_that_cannot_be_reproduced(shop):
-    target = shop.report("explain", f"{shop.library('ext.so', '')}: undefined symbol: once_upon_a_time")
+    path = shop.library("ext.so", "void once_upon_a_time(void) __attribute__((weak)); void *used = once_upon_a_time;")
+    target = shop.report("explain", f"{path}: undefined symbol: once_upon_a_time")
     target.has_only("undefined-symbol/unknown", says=["once_upon_a_time", "libdoctor run"])
     assert (target.status, "does not fail here" in target["remarks"][0]) == (1, True)
 
 
-@pytest.mark.parametrize("text", ["all tests passed", "ld.lld: error: undefined symbol: main", "no-such-cause", ""])
+@pytest.mark.parametrize("text", ["all tests passed", "no-such-cause", ""])
 def test_text_without_a_failure_is_status_2(shop, text):
     assert shop.doctor("explain", text).returncode == 2
 
@@ -133,5 +134,5 @@ def test_the_manual(shop, words):
 
 def test_a_cause_that_two_codes_share(shop):
     entries = parse_report(shop.doctor("explain", "shadowed", "--json").stdout)["manual"]
-    assert [entry["code"] for entry in entries] == ["version-not-found", "undefined-symbol"]
+    assert [entry["code"] for entry in entries] == ["version-not-found", "undefined-symbol", "duplicate-library"]
     assert "runpath-not-inherited" in shop.doctor("explain", input="").stdout

@@ -49,7 +49,7 @@ def test_the_owner_is_named_inside_a_root(shop, manager):
 def test_npm_owns_a_packages_folder(shop, name):
     for folder, version in ((name, "1.2"), (f"{name}/node_modules/inner", "3")):
         shop.write(f"node_modules/{folder}/package.json", f'\ufeff{{"version": "{version}", "dependencies": 7}}')
-        shop.library(f"node_modules/{folder}/build/addon.node", "")
+        shop.library(f"node_modules/{folder}/build/addon.node", "void napi_register_module_v1(void) {}")
     assert [list(target["package"].values()) for target in shop.sweep("node_modules").values()] == [
         ["npm", name, "1.2"],
         ["npm", "inner", "3"],

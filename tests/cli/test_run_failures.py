@@ -10,7 +10,7 @@ from workshop import MAIN, ORIGIN, calls, defines
 def test_a_failed_command_is_never_ok(shop, ending, command):
     host(shop, f'dlopen("libm.so.6", RTLD_NOW); {ending}')
     said = watch(shop, *command)["said"]
-    assert ("ok:" in said, "unknown:" in said, "Ruled out" in said, "Not seen" in said) == (False, True, True, True)
+    assert ("ok:" in said, "unknown:" in said, "Checked" in said, "Not seen" in said) == (False, True, True, True)
 
 
 @pytest.fixture

@@ -48,6 +48,15 @@ std::vector<std::string> ways_of_mixing(const HazardCase& hazard, const LayeredP
     return ways;
 }
 
+/// The single library opens the layers of its choice.
+bool was_opened_by(const HazardCase& hazard, ObjectId id, const std::vector<ObjectId>& others) {
+    const std::vector<Open>& opens = hazard.context.launch.opens;
+    const size_t stage = hazard.process[id].stage;
+    return stage > 0 && stage <= opens.size() && std::ranges::any_of(others, [&](ObjectId other) {
+               return hazard.context.files().is_same_file(opens[stage - 1].caller, hazard.process[other].path);
+           });
+}
+
 void check_product(HazardCase& hazard, const LayeredProduct& product) {
     std::vector<ObjectId> all;
     std::vector<ObjectId> parts;
@@ -56,7 +65,8 @@ void check_product(HazardCase& hazard, const LayeredProduct& product) {
         if (!matches_any(stem, product.libraries)) continue;
         for (const ObjectId other : all) hazard.claim(id, other);  // Its layers override each other by design.
         all.push_back(id);
-        if (std::ranges::any_of(product.layers, [&](auto& layer) { return matches_any(stem, layer.stems); }))
+        if (std::ranges::any_of(product.layers, [&](auto& layer) { return matches_any(stem, layer.stems); }) &&
+            !was_opened_by(hazard, id, all))
             parts.push_back(id);
     }
     bool versions_differ = false;

@@ -92,6 +92,7 @@ private:
 
         switch (static_cast<RecordKind>(kind.empty() ? '\0' : kind[0])) {
             case RecordKind::start:
+                image.process = process;
                 image.program = subject;
                 image.directory = directory;
                 image.environment = parse_environment(list_in(fields.rest()));
@@ -101,6 +102,8 @@ private:
                                       std::string(directory), parse_environment(list_in(fields.rest()))};
                 const auto [position, is_first] = execs_.try_emplace(exec, log_.execs.size());
                 ++(is_first ? log_.execs.emplace_back(exec, 0) : log_.execs[position->second]).second;
+                // A program that the loader refuses leaves no record of its start.
+                if (exec.existed) image.content.insert(process);
                 return;
             }
             case RecordKind::chroot: image.has_changed_root = true; return;
@@ -126,11 +129,18 @@ private:
                                         image.opens.size()};
                 return conclude(image, thread, subject, snapshot({number, process}, fields.rest()));
             case RecordKind::touch:
-                return image.touches.push_back(
-                    {process, subject.starts_with("-l") ? std::string(subject) : join_path(directory, subject),
-                     fields.number() != 0, fields.number() != 0, image.opens.size()});
+                // A child asks the linker on its parent's behalf.
+                if (subject.starts_with("-l"))
+                    return image.touches.push_back(
+                        {image.process, std::string(subject), false, false, image.opens.size()});
+                return image.touches.push_back({process, join_path(directory, subject), fields.number() != 0,
+                                                fields.number() != 0, image.opens.size()});
             case RecordKind::exit:
-                if (subject == "0") image.content.insert(process);
+                log_.exited.insert(process);
+                if (subject == "0")
+                    image.content.insert(process);
+                else
+                    image.content.erase(process);
                 return;
             case RecordKind::crash: {
                 TracedCrash& crash = image.crash.emplace(TracedCrash{static_cast<int>(leading_number(subject))});

@@ -54,6 +54,7 @@ struct TracedError {
 
 /// A program from its exec on, with its forks.
 struct TracedImage {
+    unsigned long process = 0;  ///< The one that started it. Forked children share the image.
     std::string program;
     std::string directory;
     Environment environment;  ///< Only what bears on loading.
@@ -79,6 +80,7 @@ struct TracedExec {
 struct TraceLog {
     std::vector<TracedImage> images;
     std::vector<std::pair<TracedExec, size_t>> execs;  ///< Each once, with how often it was tried.
+    std::set<unsigned long> exited;  ///< Of the processes that opened something, those that were seen to call exit.
     size_t processes = 0;
     bool is_incomplete = false;
 };

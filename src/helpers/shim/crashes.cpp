@@ -69,7 +69,7 @@ void on_crash(int number, siginfo_t* info, void* context) {
 #endif
     const long process = ::syscall(SYS_getpid);
     const bool was_sent = info->si_code <= 0;
-    if (!was_sent || info->si_pid == process)
+    if (!was_sent || (number == SIGABRT && info->si_pid == process))
         Record(RecordKind::crash)
             .number(static_cast<unsigned long>(number))
             .number(address)

@@ -60,7 +60,7 @@ ShippedFiles shipped_files_of(const std::vector<std::string>& words, const Sysro
 }  // namespace
 
 bool names_nothing(Session& session, const std::string& word) {
-    return may_name_package(session, word) && !has_slash(word) && !session.sysroot.exists_outside(word) &&
+    return may_name_package(session, word) && !has_slash(word) && !open_disk()->link_status(word) &&
            session.resolve(word).path.empty() && !names_library_or_program(session, word) &&
            plan_imports(session, word).empty();
 }

@@ -110,7 +110,8 @@ void check_import(Session& session, const std::string& name, const ImportPlan& p
     // The package that was asked about goes before its dependencies.
     const std::string own = "/" + name.substr(0, name.find('.')) + "/";
     std::ranges::stable_sort(loaded, std::greater(), [&](const TargetReport& report) {
-        return std::tuple(is_loud(report), has_part(report.target, own), need_of(report));
+        return std::tuple(is_loud(report), is_loud(report) && report.findings[0].code == Code::bad_file,
+                          has_part(report.target, own), need_of(report));
     });
 
     std::vector<TargetReport> reports = package_faults(session, packages_used(session, plan, loaded), "/");

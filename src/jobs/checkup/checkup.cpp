@@ -23,7 +23,11 @@ std::string check_all(Session& session, std::vector<std::string> paths, const Li
         files += report.objects.empty() ? 0 : 1;
         listener.on_target(std::move(report));
     };
-    check(paths, session, {take, listener.on_progress}, Emptiness::is_fine);
+    // The host only says which environment is meant.
+    Settings settings = session.settings;
+    settings.host.clear();
+    Session without_host(settings, session.sysroot);
+    check(paths, without_host, {take, listener.on_progress}, Emptiness::is_fine);
     return counted(files, "native file") + " checked";
 }
 

@@ -85,7 +85,7 @@ std::optional<TargetReport> left_in_archive(const LoggedFailure& failure, const 
 }
 
 bool is_merely_absent(const TargetReport& report) {
-    return report.kind == TargetKind::missing && report.findings.at(0).cause == Cause::absent;
+    return !report.findings.empty() && report.findings[0].cause == Cause::absent;
 }
 
 std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproducer& reproducer) {

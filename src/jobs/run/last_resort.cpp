@@ -8,6 +8,7 @@
 #include "jobs/check/package_health.h"
 #include "jobs/explain/entry_points.h"
 #include "jobs/explain/host_search.h"
+#include "jobs/run/crashes.h"
 #include "knowledge/libraries.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -30,9 +31,13 @@ class Search {
 public:
     Search(const TraceLog& log, Session& session) : log_(log), session_(session), files_(*session.sysroot.files()) {}
 
-    std::vector<TargetReport> run(const Report& report) {
+    std::vector<TargetReport> damage(const Report& report) {
         for (TargetReport& fault : package_faults(session_, packages_touched(report), "/"))
             add(std::move(fault), "The command used this package and then failed.");
+        return std::exchange(found_, {});
+    }
+
+    std::vector<TargetReport> failures_of_hosts() {
         for (const TracedImage& image : std::views::reverse(log_.images)) {
             if (found_.empty()) find_missed_entry_point(image);
             if (found_.empty()) check_last_scripts(image);
@@ -142,8 +147,24 @@ private:
 
 }  // namespace
 
-std::vector<TargetReport> causes_outside_loading(const Report& report, const TraceLog& log, Session& session) {
-    return Search(log, session).run(report);
+void look_beyond_loading(Report& report, const TraceLog& log, Session& session) {
+    for (const TargetReport& target : report.targets)
+        for (const Finding& finding : target.findings)
+            if (finding.severity == Severity::error &&
+                (finding.cause != Cause::absent || target.kind == TargetKind::missing))
+                return;
+    Search search(log, session);
+    // A package that was removed explains the library that is absent.
+    std::vector<TargetReport> damage = search.damage(report);
+    const bool is_explained = !damage.empty() || count_findings(report, Severity::error) > 0;
+    report.targets.insert(report.targets.begin() + 1, damage.begin(), damage.end());
+    if (is_explained) return;
+    append(report.targets, search.failures_of_hosts());
+    std::vector<TargetReport> crashes = crash_reports(log, session);
+    // A known conflict says more than the place of the crash.
+    if (count_findings(report, Severity::warning) > 0)
+        std::erase_if(crashes, [](const TargetReport& crash) { return crash.verdict != Verdict::fails; });
+    append(report.targets, std::move(crashes));
 }
 
 }  // namespace libdoctor

@@ -5,8 +5,8 @@
 
 namespace libdoctor {
 
-/// For a command that failed though no load did: an entry point that dlsym missed, damage in a package that it
-/// touched, and a native file that its host looked for in vain.
-std::vector<TargetReport> causes_outside_loading(const Report& report, const TraceLog& log, Session& session);
+/// For a command that failed though no load did. It adds damage in a package that the command touched, an entry point
+/// that dlsym missed, a native file that a host looked for in vain, and the place of a crash.
+void look_beyond_loading(Report& report, const TraceLog& log, Session& session);
 
 }  // namespace libdoctor

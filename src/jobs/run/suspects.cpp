@@ -31,6 +31,18 @@ void weigh_conflict(Finding& finding, int status) {
         fmt::format("The command died of {}, and this may be why.", signal_name(status - 128)));
 }
 
+/// The loader ends a process at the first call of an unbound function. Installed libraries often have such functions
+/// for cases that never occur, and their user can do nothing about it.
+void weigh_unbound_calls(TargetReport& target, const TraceLog& log, int status) {
+    if (!target.call || target.call->failed || (status != 0 && !log.exited.contains(target.call->process))) return;
+    for (Finding& finding : target.findings) {
+        if (!is_unbound_call(finding) || !finding.package) continue;
+        finding.severity = Severity::note;
+        finding.explanation.emplace_back("None of them was called in this run.");
+        target.verdict = Verdict::loads;
+    }
+}
+
 void weigh_gpu_fault(Finding& finding, const TargetReport& target, int status, bool used_cuda) {
     if (!used_cuda) {
         finding.severity = Severity::note;
@@ -48,6 +60,7 @@ void weigh_gpu_fault(Finding& finding, const TargetReport& target, int status, b
 void weigh_by_outcome(Report& report, const TraceLog& log, int status) {
     const bool used_cuda = (report.run && !report.run->unwatched.empty()) || asked_for_driver(report, log);
     for (TargetReport& target : report.targets) {
+        weigh_unbound_calls(target, log, status);
         for (Finding& finding : target.findings) {
             if (is_conflict(finding)) weigh_conflict(finding, status);
             if (finding.code != Code::gpu_mismatch || finding.severity != Severity::warning) continue;

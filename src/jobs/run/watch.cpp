@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "format/text/trace_records.h"
-#include "jobs/run/crashes.h"
 #include "jobs/run/kept_files.h"
 #include "jobs/run/last_resort.h"
 #include "jobs/run/suspects.h"
@@ -153,12 +152,6 @@ Report watch(const std::vector<std::string>& command, const Settings& settings) 
     add_trace_findings(report, log, afterwards, shim, ending.status != 0, unwatched);
     kept.mark_findings(report, ending.status != 0);
 
-    if (ending.status != 0 && count_findings(report, Severity::error) == 0) {
-        std::vector<TargetReport> crashes = crash_reports(log, afterwards);
-        // Damage explains a crash better than its place does.
-        append(report.targets, causes_outside_loading(report, log, afterwards));
-        append(report.targets, std::move(crashes));
-    }
     RunReport run{command_to_show(command, log), ending.status, ending.signal,
                   ending.signal == 0 ? "" : signal_name(ending.signal), log.processes};
     for (const TracedImage& image : log.images) run.calls += image.opens.size();
@@ -166,6 +159,7 @@ Report watch(const std::vector<std::string>& command, const Settings& settings) 
     unwatched.write_into(report, run);
     report.run = std::move(run);
     weigh_by_outcome(report, log, ending.status);
+    if (ending.status != 0) look_beyond_loading(report, log, afterwards);
     return report;
 }
 
