@@ -10,7 +10,7 @@ inputs:
   options:
     description: More options of `libdoctor check`, one to a line, such as --policy=manylinux_2_28.
   upload-sarif:
-    description: "Whether to send the report to code scanning, which takes the permission security-events: write."
+    description: "Whether to send the report to code scanning, which needs the permissions security-events: write and actions: read."
     default: "true"
   category:
     description: Tells this report from others of the same commit.

@@ -53,6 +53,7 @@ endfunction()
 embed(findings_manual ${PROJECT_SOURCE_DIR}/docs/findings.md)
 embed(debian_packages ${CMAKE_CURRENT_SOURCE_DIR}/knowledge/debian_packages.txt)
 embed(manylinux ${CMAKE_CURRENT_SOURCE_DIR}/knowledge/manylinux.txt)
+embed(dropped_libraries ${CMAKE_CURRENT_SOURCE_DIR}/knowledge/dropped_libraries.txt)
 # The table is longer than the 64 KB that the standard promises for a literal.
 target_compile_options(libdoctor_core PRIVATE -Wno-overlength-strings)
 

@@ -20,7 +20,7 @@ struct SymbolNeed {
 };
 
 struct Package {
-    std::string manager;  ///< "dpkg", "apk", "rpm", "conda", "pip", "npm", "r" or "brew".
+    std::string manager;  ///< "dpkg", "apk", "rpm", "conda", "pip", "npm", "r", "gem" or "brew".
     std::string name;
     std::string version;
 

@@ -6,6 +6,7 @@
 #include "cli/examples.h"
 #include "cli/implied_command.h"
 #include "cli/usage.h"
+#include "knowledge/policies.h"
 #include "libdoctor/error.h"
 #include "support/text.h"
 #include "system/disk_tree.h"
@@ -83,6 +84,7 @@ public:
             if (arguments_.is_command_implied) reject_if_command(given_words);
             throw Error(std::string(error.what()) + ". For the usage: libdoctor " + usage);
         }
+        if (arguments_.settings.policy == "list") return Reply{list_policies()};
         if (arguments_.command == Command::run) finish_command();
         given_.has_fail_on = wants_options_ && app_.get_subcommands()[0]->count("--fail-on") > 0;
         arguments_.has_format = wants_options_ && app_.get_subcommands()[0]->count("--format") > 0;
@@ -216,6 +218,8 @@ private:
             app.add_option("-o,--output", arguments_.fix.output, "Where the copy goes")->type_name("FILE");
         app.add_flag("--in-place", arguments_.fix.in_place, "Replace the file, and keep a backup")->excludes(output);
         app.add_flag("--dry-run", arguments_.fix.dry_run, "Print the plan, and write nothing");
+        app.add_option("--interpreter", arguments_.fix.interpreter, "Make the program use this loader")
+            ->type_name("PATH");
         add_each(
             app, "--add-path", [this](auto& entry) { arguments_.fix.added_paths.push_back(entry); },
             "Also record this search path (repeatable)")

@@ -4,6 +4,7 @@
 #include "cli/implied_command.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
+#include "findings/kinds.h"
 #include "findings/not_checked.h"
 #include "jobs/check/check.h"
 #include "jobs/checkup/checkup.h"
@@ -25,6 +26,8 @@ namespace {
     const bool streams = arguments.format == Format::jsonl && arguments.settings.rank.empty();
     const auto take = [&](TargetReport target) {
         gate.filter(target);
+        // After the gate, so that one more missing library is still a new finding.
+        merge_absent_libraries(target);
         if (streams) print(render_json_line(target));
         report.targets.push_back(std::move(target));
     };

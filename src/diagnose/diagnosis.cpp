@@ -61,7 +61,8 @@ bool is_forgotten_link(const Finding& finding, const std::set<std::string>& unfo
 
 /// The linker had a library for it, or its name shows which library that is.
 bool is_beyond_any_host(const OpenSymbol& symbol) {
-    return symbol.reference->seen_at_link_time || known_symbol(symbol.name()) != nullptr;
+    const KnownSymbol* known = known_symbol(symbol.name());
+    return symbol.reference->seen_at_link_time || (known != nullptr && known->is_never_from_host);
 }
 
 bool lacks_everyday_library(const Finding& finding) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
+
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/machine.h"
@@ -88,10 +90,11 @@ std::string behind_shim(const FileTree& files, const Environment& environment, c
         if (release == "system") break;
         for (const std::string& folder : {root + "/versions/", root + "/installs/" + std::string(tool->name) + "/",
                                           root + "/installs/" + std::string(tool->asdf_name) + "/"}) {
-            const std::string exact = folder + release + "/bin/" + name;
+            std::string exact = fmt::format("{}{}/bin/{}", folder, release, name);
             if (files.is_file(exact)) return exact;
             // 3.12 means the newest 3.12.x.
-            const std::vector<std::string> longer = files.glob(files.absolute(folder + release + ".*/bin/" + name));
+            const std::vector<std::string> longer =
+                files.glob(files.absolute(fmt::format("{}{}.*/bin/{}", folder, release, name)));
             if (!longer.empty()) return std::ranges::max(longer, version_less);
         }
     }

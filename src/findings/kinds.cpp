@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
+
 #include "support/text.h"
 
 namespace libdoctor {
@@ -41,6 +43,23 @@ std::string title_of(const ImportedFor& import) {
     const bool is_script = matches_any(import.name, "*.py *.js *.mjs *.cjs") ||
                            (has_part(import.name, "/") && !import.name.starts_with('@'));
     return is_script ? import.name : "import " + import.name;
+}
+
+void merge_absent_libraries(TargetReport& target) {
+    Finding* first = nullptr;
+    std::vector<std::string> names;
+    for (Finding& finding : target.findings) {
+        if (finding.severity != Severity::error || finding.shared_cause != absent_system_packages) continue;
+        add_once(names, finding.library);
+        if (first == nullptr)
+            first = &finding;
+        else
+            finding.severity = Severity::note;
+    }
+    if (names.size() < 2) return;
+    first->headline = fmt::format("{} system libraries are not installed", names.size());
+    first->message = fmt::format("{} are needed, but not installed", listed(names, names.size()));
+    sort_by_severity(target.findings);
 }
 
 }  // namespace libdoctor

@@ -30,4 +30,10 @@ bool is_loud(const TargetReport& target);
 /// "import numpy", or just the name of a script.
 std::string title_of(const ImportedFor& import);
 
+/// The `shared_cause` of libraries that one command of the system's package manager installs.
+constexpr std::string_view absent_system_packages = "system packages";
+
+/// Makes one error of those that share that cause. Each other library stays as a note.
+void merge_absent_libraries(TargetReport& target);
+
 }  // namespace libdoctor

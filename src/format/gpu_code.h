@@ -14,6 +14,9 @@ struct GpuCode {
     char suffix = '\0';         ///< 'a' for that architecture alone, 'f' for its family.
     unsigned ptx_version = 0;   ///< 807 for PTX 8.7.
 
+    bool needs_zstd = false;  ///< It is compressed in a way that drivers before 550 cannot read.
+    unsigned group = 0;       ///< Equal for the forms of one module, and for modules that have the same forms.
+
     /// "sm_90a", "compute_75".
     std::string name() const;
     bool runs_on(unsigned gpu) const;
@@ -21,8 +24,15 @@ struct GpuCode {
     auto operator<=>(const GpuCode&) const = default;
 };
 
-/// From the headers in a .nv_fatbin section, sorted and each sort once. Empty if any header makes no sense, since what
-/// follows it might have been the code that is sought.
+/// These GPUs run only machine code of their own number, and no other GPU runs theirs.
+inline bool is_jetson(unsigned architecture) {
+    return architecture == 53 || architecture == 62 || architecture == 72 || architecture == 87 || architecture == 101;
+}
+
+constexpr unsigned first_driver_with_zstd = 550;
+
+/// From the headers in a .nv_fatbin section, sorted, and each sort once in its group. Empty if any header makes no
+/// sense, since what follows it might have been the code that is sought.
 std::vector<GpuCode> read_gpu_code(std::string_view section);
 
 }  // namespace libdoctor

@@ -75,6 +75,13 @@ Verdict verdict_of(const Process& process, const Diagnosis& diagnosis) {
     return diagnosis.left_to_host > 0 ? Verdict::needs_host : Verdict::loads;
 }
 
+void link_script_to_program(TargetReport& report, const Target& script) {
+    if (report.objects.size() < 2) return;
+    report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
+    if (!script.is_wrapper) report.objects[1].via = name_of(Via::interpreter);
+    report.objects[1].needed_by = script.path;
+}
+
 std::vector<std::string> search_directories(const Settings& settings, const Sysroot& sysroot) {
     std::vector<std::string> directories;
     for (const std::string& given : settings.search) {
@@ -217,11 +224,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
         report.remarks.push_back(
             fmt::format("This build of libdoctor cannot read {}, so they were not checked.", listed(unread)));
     append(report.objects, list_objects(context, diagnosis.opened_by_name, !options.is_brief));
-    if (target.kind == TargetKind::script && report.objects.size() > 1) {
-        report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
-        if (!target.is_wrapper) report.objects[1].via = name_of(Via::interpreter);
-        report.objects[1].needed_by = target.path;
-    }
+    if (target.kind == TargetKind::script) link_script_to_program(report, target);
     if (settings_.bindings) report.bindings = list_bindings(context);
     if (!question.empty()) report.why = answer_why(context, question);
     return result;

@@ -62,6 +62,11 @@ std::vector<std::string> listed_candidates(std::string_view soname) {
             renamed.push_back(
                 std::string(package.substr(0, package.size() - version.size())).append(after_suffix(soname)));
     }
+    // Such as libnss3.so, whose number is a part of its name.
+    if (const std::string stem(before_suffix(soname)); after_suffix(soname).empty() && !stem.empty() &&
+                                                       is_digit(stem.back()) &&
+                                                       has_part(debian_table, "\n" + stem + "\n"))
+        exact.push_back(stem);
     append(exact, std::move(renamed));
     return exact;
 }
@@ -145,5 +150,8 @@ std::string debian_package_among(std::string_view soname, const std::vector<std:
     const std::string successor = successor_of_listed(soname, offered);
     return successor.empty() ? package_named_alike(soname, offered) : successor;
 }
+
+// In Ubuntu 24.04, liboss4-salsa-asound2 provides this name too.
+bool needs_t64_suffix(std::string_view package) { return package == "libasound2"; }
 
 }  // namespace libdoctor

@@ -16,4 +16,7 @@ std::string listed_debian_package(std::string_view soname);
 /// By that rule: libfoo3 for libfoo.so.3. There may be no such package.
 std::string usual_debian_package(std::string_view soname);
 
+/// Whether, in the releases that have t64 names, more than one package provides this old name.
+bool needs_t64_suffix(std::string_view package);
+
 }  // namespace libdoctor

@@ -12,18 +12,22 @@ namespace {
 constexpr auto gpu_models = std::to_array<std::pair<std::string_view, unsigned>>({
     {"*.b300.* *.gb300.*", 103},
     {"*.b100.* *.b200.* *.gb200.*", 100},
-    {"*.gb10.*", 121},
-    {"*.rtx.pro.* *.blackwell.*", 120},
+    {"*.gb10.* *.dgx.spark.*", 121},
+    {"*.thor.* *.jetson.t?000.*", 110},
+    {"*.rtx.pro.* *.rtx.6000d.* *.blackwell.*", 120},
     {"*.h100.* *.h200.* *.h800.* *.h20.* *.gh200.*", 90},
-    {"*.ada.* *.l4.* *.l20.* *.l40.* *.l40s.*", 89},
+    {"*.ada.* *.rtx.3050.a.* *.l2.* *.l4.* *.l20.* *.l40.* *.l40s.*", 89},
     {"*.orin.*", 87},
-    {"*.a100.* *.a800.* *.a30.*", 80},
-    {"*.a2.* *.a10.* *.a10g.* *.a16.* *.a40.* *.rtx.a*.* *.a??00.* *.rtx.2050.*", 86},
-    {"*.t4.* *.t4g.* *.quadro.rtx.* *.titan.rtx.* *.gtx.16?0.* *.t400.* *.t600.* *.t?000.* *.t1200.*", 75},
+    {"*.xavier.*", 72},
+    {"*.a100.* *.a800.* *.ax800.* *.a30.*", 80},
+    {"*.a2.* *.a10.* *.a10g.* *.a10m.* *.mx570.* *.a16.* *.a40.* *.rtx.a*.* *.a??00.* *.rtx.2050.*", 86},
+    {"*.t4.* *.t4g.* *.quadro.rtx.* *.titan.rtx.* *.gtx.16?0.* *.t400.* *.t500.* *.t550.* *.mx450.* *.mx550.* *.t600.* "
+     "*.t?000.* *.t1200.*",
+     75},
     {"*.rtx.?000.*", 0},  // That name was used for several generations.
     {"*.rtx.50?0.* *.rtx.5090d.*", 120},
     {"*.rtx.40?0.* *.rtx.4090d.*", 89},
-    {"*.rtx.30?0.*", 86},
+    {"*.rtx.30?0.* *.rtx.30?0ti.*", 86},
     {"*.rtx.20?0.*", 75},
     {"*.v100.* *.v100s.* *.titan.v.* *.gv100.*", 70},
     {"*.p4.* *.p40.* *.gtx.10?0.* *.titan.xp.* *.quadro.p*", 61},
@@ -53,11 +57,11 @@ constexpr auto cuda_runtime_rows = std::to_array<CudaRuntime>({
     {11, 450, "cuCtxResetPersistingL2Cache"},
 });
 
-/// PTX takes the driver of the very release that brought it.
+/// PTX needs the driver of the release that introduced it. From the release notes, up to CUDA 13.2.
 constexpr auto ptx_drivers = std::to_array<std::pair<unsigned, unsigned>>(
-    {{901, 590}, {900, 580}, {808, 575}, {807, 570}, {806, 565}, {805, 555}, {804, 550},
-     {803, 545}, {802, 535}, {801, 530}, {800, 525}, {708, 520}, {707, 515}, {706, 510},
-     {705, 495}, {704, 470}, {703, 465}, {702, 460}, {701, 455}, {700, 450}});
+    {{902, 595}, {901, 590}, {900, 580}, {808, 575}, {807, 570}, {806, 565}, {805, 555},
+     {804, 550}, {803, 545}, {802, 535}, {801, 530}, {800, 525}, {708, 520}, {707, 515},
+     {706, 510}, {705, 495}, {704, 470}, {703, 465}, {702, 460}, {701, 455}, {700, 450}});
 
 constexpr auto known_open_rows = std::to_array<KnownOpen>({
     {"libcudnn.so.9", "libcudnn_graph.so", true},
@@ -117,6 +121,7 @@ std::string_view last_cuda_for(unsigned architecture) {
 std::span<const CudaRuntime> cuda_runtimes() { return cuda_runtime_rows; }
 
 unsigned least_driver_for_ptx(unsigned version) {
+    if (version > ptx_drivers[0].first) return ptx_drivers[0].second + 1;
     for (const auto& [least, driver] : ptx_drivers)
         if (version >= least) return driver;
     return 0;

@@ -26,7 +26,7 @@ struct CudaRuntime {
 /// The newest comes first.
 std::span<const CudaRuntime> cuda_runtimes();
 
-/// For 807, which is PTX 8.7.
+/// For 807, which is PTX 8.7. Beyond the table, one more than the last known driver.
 unsigned least_driver_for_ptx(unsigned version);
 
 /// A library that opens a part of itself by name.

@@ -11,6 +11,6 @@ unsigned long cuda_version_in(std::string_view name);
 
 /// As a requirement for pip. With 0 for `cuda`, the soname must show it.
 std::string nvidia_wheel(std::string_view soname, unsigned long cuda);
-std::string nvidia_conda_package(std::string_view soname);
+std::string nvidia_conda_package(std::string_view soname, unsigned long cuda);
 
 }  // namespace libdoctor

@@ -100,7 +100,9 @@ Policy macos(std::string_view major, std::string_view minor, Cpu cpu) {
 
 std::optional<Policy> distribution_policy(const std::string& name) {
     const auto all = known_distributions();
-    const auto found = std::ranges::find(all, name, &DistributionRelease::name);
+    const bool is_rebuild = matches_any(name, "centos-* rocky-* almalinux-*");
+    const auto found =
+        std::ranges::find(all, is_rebuild ? "rhel" + name.substr(name.find('-')) : name, &DistributionRelease::name);
     if (found == all.end()) return std::nullopt;
     // Alpine's libraries have no symbol versions.
     if (found->glibc == 0) return Policy{.name = name, .libc = Libc::musl, .is_distribution = true};
@@ -112,7 +114,7 @@ std::optional<Policy> distribution_policy(const std::string& name) {
                             fmt::format("CXXABI_1.3.{}", found->cxxabi),
                             fmt::format("GCC_{}.99", first_gcc_with(glibcxx))},
         .other_versions = fmt::format("CXXABI_* GLIBCXX_* GCC_* {} {}", found->glibc >= 36 ? "GLIBC_ABI_DT_RELR" : "",
-                                      found->glibc >= 43 ? "GLIBC_ABI_*" : ""),
+                                      found->glibc >= 42 ? "GLIBC_ABI_*" : ""),
         .is_distribution = true};
 }
 
@@ -168,6 +170,18 @@ std::string policy_of_wheel(std::string_view file_name) {
     }
     const bool is_for_both_macs = has_part(tags, "universal2") || (has_part(tags, "arm64") && has_part(tags, "x86_64"));
     return is_for_both_macs && !strictest.empty() ? strictest_name + "_universal2" : strictest;
+}
+
+std::string list_policies() {
+    std::string text =
+        "manylinux_2_N (N from 5), manylinux1, manylinux2010, manylinux2014\nmusllinux_1_1, musllinux_1_2\nmacosx_M_N, "
+        "such as macosx_11_0";
+    std::string_view family;
+    for (const DistributionRelease& each : known_distributions()) {
+        text += std::exchange(family, each.family) == each.family ? ", " : "\n";
+        text += each.name();
+    }
+    return text + "\ncentos-N, rocky-N and almalinux-N are other names for rhel-N\n";
 }
 
 }  // namespace libdoctor

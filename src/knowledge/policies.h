@@ -32,4 +32,7 @@ std::optional<Policy> find_policy(std::string_view name, const Architecture& arc
 /// The strictest platform tag in a wheel's file name that is a policy. Empty if there is none.
 std::string policy_of_wheel(std::string_view file_name);
 
+/// The name of every policy, a line for each family.
+std::string list_policies();
+
 }  // namespace libdoctor

@@ -11,7 +11,7 @@ namespace {
 // From the libstdc++ manual, "ABI Policy and Guidelines". The position is the N of GLIBCXX_3.4.N or CXXABI_1.3.N.
 constexpr std::string_view gcc_by_glibcxx =
     "3.4.0 3.4.1 3.4.2 3.4.3 4.0.0 4.0.1 4.0.2 4.0.3 4.1.1 4.2.0 4.3.0 4.4.0 4.4.1 4.4.2 4.5.0 4.6.0 4.6.1 4.7.0 4.8.0 "
-    "4.8.3 4.9.0 5.1 6.1 7.1 7.2 8.1 9.1 9.2 9.3 11.1 12.1 13.1 13.2 14.1 15.1 16.1";
+    "4.8.3 4.9.0 5.1 6.1 7.1 7.2 8.1 9.1 9.2 9.3 11.1 12.1 13.1 13.2 14.1 15.1 16.1 16.2";
 constexpr std::string_view gcc_by_cxxabi =
     "3.4.0 4.0.0 4.3.0 4.4.0 4.5.0 4.6.0 4.7.0 4.8.0 4.9.0 5.1 6.1 7.1 9.1 11.1 13.1 14.1 15.1 16.1";
 
@@ -37,7 +37,7 @@ unsigned long first_gcc_with(std::string_view version) {
         if (!version.starts_with(prefix)) continue;
         const std::vector<std::string_view> releases = split_words(table);
         const unsigned long number = leading_number(version.substr(prefix.size()));
-        return number < releases.size() ? leading_number(releases[number]) : leading_number(releases.back()) + 1;
+        return leading_number(number < releases.size() ? releases[number] : releases.back());
     }
     return matches_any(version, "GCC_* GFORTRAN_*") ? leading_number(version.substr(version.find('_') + 1)) : 0;
 }

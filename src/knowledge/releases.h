@@ -10,7 +10,7 @@ namespace libdoctor {
 /// None for a version of any other library.
 std::vector<std::string> version_history(std::string_view version);
 
-/// The major release of GCC whose runtime first has such a version, or the next after those known. Else 0.
+/// The major release of GCC whose runtime first has such a version, or the last one known. Else 0.
 unsigned long first_gcc_with(std::string_view version);
 
 }  // namespace libdoctor

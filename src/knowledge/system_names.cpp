@@ -25,7 +25,7 @@ constexpr std::string_view system_words =
 std::string without_system_names(std::string_view name) {
     static const std::vector<std::string_view> known = split_words(system_words);
     std::string rest;
-    for (std::string& word : words_of(name)) {
+    for (const std::string& word : words_of(name)) {
         std::string letters = word;
         std::erase_if(letters, is_digit);
         if (!letters.empty() && !contains(known, letters)) rest += word + " ";

@@ -58,8 +58,8 @@ struct LaunchKey {
     }
     struct Hash {
         size_t operator()(const LaunchKey& key) const {
-            const Launch& launch = key.launch;
-            return std::hash<std::string>()(launch.opens.empty() ? launch.program : launch.opens.back().library);
+            const Launch& own = key.launch;
+            return std::hash<std::string>()(own.opens.empty() ? own.program : own.opens.back().library);
         }
     };
 };

@@ -42,8 +42,8 @@ constexpr auto macos_libraries = std::to_array<MacosLibraries>({
      "libbsm.dylib libsandbox.1.dylib libsandbox.dylib libapr-1.0.dylib libaprutil-1.0.dylib libkrb5.dylib "
      "libgssapi_krb5.dylib "
      "libldap.dylib liblber.dylib libblas.dylib libcblas.dylib liblapack.dylib libclapack.dylib"},
-    {usr_lib,
-     "libssl.0.9.?.dylib libcrypto.0.9.?.dylib libssl.??.dylib libcrypto.??.dylib libssl.dylib libcrypto.dylib"},
+    {usr_lib, "libssl.0.9.?.dylib libcrypto.0.9.?.dylib libssl.??.dylib libcrypto.??.dylib"},
+    {usr_lib, "libssl.dylib libcrypto.dylib", "", "10.15", true},
     {usr_lib, "libcompression.dylib", "10.11"},
     {usr_lib, "libEndpointSecurity.dylib", "10.15"},
     {swift, "libswift_Concurrency.dylib", "12.0"},

@@ -10,6 +10,7 @@ struct MacosLibraries {
     std::string_view names;  ///< Patterns, with spaces between.
     std::string_view since;  ///< The first release that has them. Empty for any in use.
     std::string_view gone;   ///< The first that lacks them. "never" if none had them.
+    bool is_trap = false;    ///< The file is still there, and aborts the process that loads it.
 
     bool is_present() const { return gone.empty(); }
 };

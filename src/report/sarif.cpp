@@ -38,13 +38,12 @@ Json rule_of(std::string_view code) {
             {"help", {{"text", text}, {"markdown", text}}}};
 }
 
-/// GitHub takes two results with one fingerprint for one alert, so it must not change with the checkout or the wording.
+/// Results with one fingerprint count as one alert, so it must not change with the checkout or the wording.
 std::string fingerprint_of(const Report& report, const Finding& finding) {
     const FindingId id =
         identity_of(finding, [&](std::string_view path) { return path_for_ci(report, normalize(path)); });
-    return fmt::format("{:016x}:1",
-                       fnv1a(fmt::format("{} {} {} {} {} {}", name_of(id.code), name_of(id.cause), id.file, id.library,
-                                         fmt::join(id.parties, " "), fmt::join(id.names, " "))));
+    return fmt::format("{:016x}", fnv1a(fmt::format("{} {} {} {} {} {}", name_of(id.code), name_of(id.cause), id.file,
+                                                    id.library, fmt::join(id.parties, " "), fmt::join(id.names, " "))));
 }
 
 /// Lists show the text. The whole report is in the Markdown, indented so that none of it is markup.
@@ -62,7 +61,15 @@ std::string render_sarif(const Report& report) {
     Json rules = Json::array();
     Json results = Json::array();
     std::map<Code, size_t> rule_numbers;
-    for (const SharedFinding& shared : fold_findings(report.targets)) {
+    // GitHub shows 5,000 results, and refuses a file that has far more.
+    constexpr size_t most_results = 5000;
+    std::vector<SharedFinding> findings = fold_findings(report.targets);
+    const size_t left_out = findings.size() - std::min(findings.size(), most_results);
+    if (left_out > 0)
+        std::ranges::stable_sort(findings, std::greater(),
+                                 [](const SharedFinding& each) { return each.finding->severity; });
+    findings.resize(findings.size() - left_out);
+    for (const SharedFinding& shared : findings) {
         const Finding& finding = *shared.finding;
         if (rule_numbers.try_emplace(finding.code, rules.size()).second)
             rules.push_back(rule_of(name_of(finding.code)));
@@ -71,12 +78,13 @@ std::string render_sarif(const Report& report) {
                            {"level", name_of(finding.severity)},
                            {"message", message_of(shared)},
                            {"locations", Json::array({location_of(report, finding.file)})},
-                           {"partialFingerprints", {{"primaryLocationLineHash", fingerprint_of(report, finding)}}},
+                           {"partialFingerprints", {{"libdoctorFinding/v1", fingerprint_of(report, finding)}}},
                            {"occurrenceCount", shared.targets.size()},
                            {"properties", {{"cause", name_of(finding.cause)}}}});
     }
     const Json run{{"tool", {{"driver", {{"name", "libdoctor"}, {"version", LIBDOCTOR_VERSION}, {"rules", rules}}}}},
-                   {"results", results}};
+                   {"results", results},
+                   {"properties", {{"resultsLeftOut", left_out}}}};
     const Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                    {"version", "2.1.0"},
                    {"runs", Json::array({run})}};

@@ -17,7 +17,9 @@ def venv(shop):
     """Returns its site-packages."""
     needs("/usr/bin/python3")
     shop.must("/usr/bin/python3", "-m", "venv", "--without-pip", "venv")
-    return next(shop.dir.glob("venv/lib/python3*/site-packages")).relative_to(shop.dir)
+    site = next(shop.dir.glob("venv/lib/python3*/site-packages"))
+    (site / "pip").mkdir()
+    return site.relative_to(shop.dir)
 
 
 def conda_prefix(shop, prefix="env", client="conda"):
@@ -26,7 +28,8 @@ def conda_prefix(shop, prefix="env", client="conda"):
     python = Path("/usr/bin/python3").resolve()
     shop.copy(python, f"{prefix}/bin/{python.name}")
     shop.link(f"{prefix}/bin/python", python.name)
-    shop.write(f"{prefix}/conda-meta/history", f"# cmd: /opt/bin/{client} create\n")
+    shop.write(f"{prefix}/conda-meta/history", f"# cmd: {client} create\n")
+    shop.write(f"{prefix}/lib/{python.name}/site-packages/pip/__main__.py", "")
     return f"{prefix}/lib/{python.name}/site-packages"
 
 

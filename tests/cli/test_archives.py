@@ -1,7 +1,6 @@
 """Packages and container images."""
 
 import gzip
-import json
 import os
 import random
 import tarfile

@@ -222,3 +222,27 @@ def test_a_run_knows_the_variables_of_each_process(shop):
     assert "gpu-mismatch/no-kernel-image" not in watch(shop, "sh", "-c", "./host", options=["--gpu", "H100"]).kinds
     target = watch(shop, "sh", "-c", "CUDA_FORCE_PTX_JIT=1 ./host", options=["--gpu", "H100"])
     assert "gpu-mismatch/no-kernel-image" in target.kinds
+
+
+def test_a_jetson_runs_only_its_own_machine_code(shop):
+    for code, gpu, runs in (("sm_80", "Orin", False), ("sm_87", "RTX 4090", False), ("sm_87", "Orin", True)):
+        shop.library("libkernels.so", fatbin(code))
+        assert shop.check("libkernels.so", "--gpu", gpu, "--fail-on", "warning").status == (not runs)
+
+
+def test_one_object_file_was_built_for_another_gpu(shop):
+    shop.library("libkernels.so", fatbin("sm_90") + fatbin("sm_75").replace("kernels", "more"))
+    assert [note.kind for note in shop.check("libkernels.so", "--gpu", "H100").notes] == [
+        "gpu-mismatch/no-kernel-image"
+    ]
+
+
+def test_a_compat_library_lists_the_drivers_that_it_supports(shop):
+    note = r'asm(".section .note.cuda.fwd_compatibility,\"a\"\n.ascii \"{\\\"Driver\\\":[535,570]}\"\n.text");'
+    driver = 'void cuInit(void) { asm(".fill 9000,1,0x90"); }' + note
+    shop.library("compat/libcuda.so.595.45", driver, soname="libcuda.so.1")
+    shop.link("compat/libcuda.so.1", "libcuda.so.595.45")
+    words = ["libk.so", "--gpu", "H100", "--env", f"LD_LIBRARY_PATH={shop / 'compat'}", "--driver"]
+    shop.library("libk.so", fatbin("sm_90"))
+    shop.check(*words, "535.104").is_healthy()
+    shop.check(*words, "550.54").has_only("gpu-mismatch/driver-mismatch", says="535 and 570")

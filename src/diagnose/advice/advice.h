@@ -13,7 +13,7 @@ void advise_reader(const Context& context, Drafts& drafts);
 Finding lost_files(const CommandSite& site, const InstalledPackage& package, const std::vector<std::string>& paths);
 Finding installed_twice(const CommandSite& site, const InstalledPackage& condas, const InstalledPackage& pips,
                         const std::string& path);
-Finding moved_environment(const InstalledPackages& packages, const Move& move);
+Finding moved_environment(const CommandSite& site, const InstalledPackages& packages, const Move& move);
 
 Fix install_fix(std::string summary, const ManagerCommand& command);
 

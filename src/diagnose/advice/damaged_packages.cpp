@@ -48,7 +48,7 @@ bool blame_overwritten(AdviceCase& advice, const std::string& path, bool is_prov
                 writer == nullptr ? fmt::format("{} is not the file that {} installed", real, victim->title())
                                   : fmt::format("{} and {} both install {}, and the one there is {}'s", victim->title(),
                                                 writer->title(), real, writer->id().name));
-    Fix* fix = advice.offer(reinstall_summary(*victim), advice.commands(*victim)->reinstall());
+    Fix* fix = advice.offer(reinstall_summary(*victim), advice.commands(*victim)->restore(real));
     if (fix != nullptr && writer != nullptr)
         fix->details.push_back(
             fmt::format("That overwrites {} in turn, so keep only one of the two.", writer->id().name));
@@ -98,18 +98,14 @@ Finding lost_files(const CommandSite& site, const InstalledPackage& package, con
 
 Finding changed_file(const CommandSite& site, const InstalledPackage& package, const std::string& path,
                      std::string_view fault) {
-    Finding finding{.code = Code::package_damaged,
-                    .cause = Cause::overwritten,
-                    .file = path,
-                    .message = fmt::format("{}, a file of the {} package {}, {}", base_name(path),
-                                           package.id().manager_name(), package.title(), fault),
-                    .fixes = {install_fix(reinstall_summary(package), commands_for(package, site)->reinstall())},
-                    .package = package.id(),
-                    .headline = package.title() + " is damaged"};
-    if (package.id().manager == "conda")
-        finding.fixes[0].details.emplace_back(
-            "conda links files from its cache. If the file comes back damaged, empty the cache first.");
-    return finding;
+    return {.code = Code::package_damaged,
+            .cause = Cause::overwritten,
+            .file = path,
+            .message = fmt::format("{}, a file of the {} package {}, {}", base_name(path), package.id().manager_name(),
+                                   package.title(), fault),
+            .fixes = {install_fix(reinstall_summary(package), commands_for(package, site)->restore(path))},
+            .package = package.id(),
+            .headline = package.title() + " is damaged"};
 }
 
 Finding missing_package(const CommandSite& site, const InstalledPackage& user, const Requirement& requirement) {
@@ -124,7 +120,7 @@ Finding missing_package(const CommandSite& site, const InstalledPackage& user, c
             .headline = requirement.names[0] + " is not installed"};
 }
 
-Finding moved_environment(const InstalledPackages& packages, const Move& move) {
+Finding moved_environment(const CommandSite& site, const InstalledPackages& packages, const Move& move) {
     Finding finding{.code = Code::package_damaged,
                     .cause = Cause::moved,
                     .file = move.script,
@@ -133,7 +129,7 @@ Finding moved_environment(const InstalledPackages& packages, const Move& move) {
                     .headline = "the environment was moved"};
     if (is_environment(packages.files(), move.prefix))
         finding.fixes = {install_fix("Create it again with the same packages. The old one is kept beside it",
-                                     recreate_environment(packages, move.prefix))};
+                                     recreate_environment(site, packages, move.prefix))};
     finding.fixes.push_back({FixKind::command, "For now, start a script with the interpreter beside it",
                              shell_path(move.interpreter) + " " + shell_path(move.script)});
     return finding;
@@ -155,7 +151,7 @@ void blame_moved_environment(AdviceCase& advice) {
         if (move && std::ranges::none_of(advice.context.process.requests, leads_there)) return;
     }
     if (!move) return;
-    Finding moved = moved_environment(advice.context.packages, *move);
+    Finding moved = moved_environment(advice.context.command_site(), advice.context.packages, *move);
     advice.lead(moved.headline, moved.message);
     if (finding.cause == Cause::script) {
         advice.draft.proposals.clear();
@@ -176,12 +172,13 @@ void blame_lost_file(AdviceCase& advice) {
     if (finding.code != Code::library_not_found && !is_mismatch(finding)) return;
     const bool has_library = !finding.library.empty() || finding.related.empty();
     const std::string name(base_name(has_library ? finding.library : finding.related[0].path));
-    std::optional<ListedFile> lost = context.packages.lost_file(finding.file, name);
+    const bool is_64_bit = context.runtime().architecture.wide;
+    std::optional<ListedFile> lost = context.packages.lost_file(finding.file, name, is_64_bit);
     // A program that the user built may take its libraries from an environment.
     for (const Request& request : context.process.requests)
         for (const Attempt& attempt : request.attempts)
             if (!lost && request.name == name && !environment_of(context.files(), attempt.path).empty())
-                lost = context.packages.lost_file(attempt.path, name);
+                lost = context.packages.lost_file(attempt.path, name, is_64_bit);
     if (!lost || (finding.code != Code::library_not_found && lost->package->is_of_system()) ||
         blame_double_install(advice, *lost->package))
         return;

@@ -62,12 +62,15 @@ void blame_spoiled_file(AdviceCase& advice);
 void blame_overwriting(AdviceCase& advice);
 // version_skew.cpp
 void blame_unmet_requirement(AdviceCase& advice);
+void blame_known_symbol(AdviceCase& advice);
+void blame_other_cuda(AdviceCase& advice);
 void blame_old_system(AdviceCase& advice);
 void blame_other_release(AdviceCase& advice);
 void blame_packager(AdviceCase& advice);
 // absent_libraries.cpp
 void name_formula(AdviceCase& advice);
 void name_nvidia_package(AdviceCase& advice);
+void blame_dropped_library(AdviceCase& advice);
 void name_system_package(AdviceCase& advice);
 
 /// The first that has a fix settles it. What records prove goes before what is only likely.
@@ -80,10 +83,13 @@ constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
     {"spoiled-file", on_all, blame_spoiled_file},
     {"unmet-requirement", on_all, blame_unmet_requirement, was_installed},
     {"overwriting", on_all, blame_overwriting},
+    {"known-symbol", on_all, blame_known_symbol},
+    {"other-cuda", on_linux, blame_other_cuda, was_installed},
     {"old-system", on_linux, blame_old_system, was_installed},
     {"other-release", on_all, blame_other_release, was_installed},
     {"formula", on_macos, name_formula},
     {"nvidia-package", on_linux, name_nvidia_package, was_installed},
+    {"dropped-library", on_linux, blame_dropped_library, has_process},
     {"system-package", on_linux, name_system_package, has_process},
     {"packager", on_all, blame_packager, was_installed},
 });

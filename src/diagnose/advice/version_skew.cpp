@@ -2,12 +2,15 @@
 #include <fmt/format.h>
 
 #include "diagnose/advice/rules.h"
+#include "diagnose/fixes/framework_builds.h"
 #include "diagnose/hosts/roles.h"
 #include "environment/packages/conda.h"
 #include "environment/python/imports.h"
 #include "knowledge/hosts.h"
 #include "knowledge/libraries.h"
+#include "knowledge/nvidia_packages.h"
 #include "knowledge/releases.h"
+#include "knowledge/symbols.h"
 
 namespace libdoctor {
 namespace {
@@ -72,10 +75,13 @@ void offer_conda_runtime(AdviceCase& advice, const std::string& prefix) {
     unsigned long least = 0;
     for (const VersionMiss& miss : advice.context.process.version_misses)
         least = std::max(least, first_gcc_with(miss.version));
-    advice.offer("Have conda put a newer one into the environment. That takes no root",
-                 {conda_command(advice.context.files(), prefix, {"install"})
-                      .with({"--channel", "conda-forge",
-                             std::string(package) + (least == 0 ? "" : fmt::format(">={}", least))})});
+    std::string spec = std::string(package) + (least == 0 ? "" : fmt::format(">={}", least));
+    // A later release of the same GCC can add a version, so a bound that is met already would change nothing.
+    if (const InstalledPackage* owner = advice.context.packages.installed_owner_of(provider_path(advice));
+        owner != nullptr && !owner->is_of_system() && leading_number(owner->id().version) >= least)
+        spec = fmt::format("{}>{}", package, owner->id().version);
+    advice.offer("Install a newer one into the environment, which needs no root",
+                 {conda_forge_installation(advice.context.command_site(), prefix, spec)});
 }
 
 /// Blames the first requirement that is installed in another version, and that bears on the error.
@@ -126,6 +132,52 @@ void blame_unmet_requirement(AdviceCase& advice) {
     }
 }
 
+void blame_known_symbol(AdviceCase& advice) {
+    const Finding& finding = advice.finding();
+    const KnownSymbol* known = finding.code != Code::undefined_symbol || finding.symbols.empty()
+                                   ? nullptr
+                                   : known_symbol(finding.symbols[0].name);
+    if (known == nullptr || finding.cause == Cause::missing_link) return;
+    advice.draft.explain(std::string(known->story));
+    const Requirement requirement{.names = {std::string(known->package)}, .versions = std::string(known->versions)};
+    const InstalledPackage* owner = advice.user == nullptr ? nullptr : advice.user->database().meeting(requirement);
+    if (owner == nullptr || owner->manager().allows == nullptr || owner->manager().allows(requirement, *owner)) return;
+    advice.lead("it was built for another " + owner->id().name,
+                fmt::format("{} does not work with {}", advice.user->title(), owner->title()));
+    advice.offer("Install " + spelled(requirement), advice.commands(*advice.user)->satisfy({&requirement}));
+    offer_upgrade(advice, *advice.user, owner);
+}
+
+// Two major versions of CUDA in one process rarely work, so the odd package is the one to replace.
+void blame_other_cuda(AdviceCase& advice) {
+    const InstalledPackage& user = *advice.user;
+    const Finding& finding = advice.finding();
+    const unsigned long wanted =
+        is_absence(finding) || finding.cause == Cause::off_path ? cuda_version_in(finding.library) : 0;
+    if (wanted == 0) return;
+    const InstalledPackage* setter = package_that_sets_cuda(user);
+    const unsigned long of_toolkit = finding.related.empty() ? 0 : cuda_version_in(base_name(finding.related[0].path));
+    const unsigned long present = setter != nullptr ? cuda_version_of(*setter) : of_toolkit;
+    if (present == 0 || present == wanted) return;
+    const CommandSite site = advice.context.command_site();
+    const std::optional<Fix> fix = framework_fix(site, user, {.cuda = present});
+    if (setter == nullptr && (!fix || user.id().manager == "conda")) return;
+    advice.lead(fmt::format("it was built for CUDA {}, and CUDA {} is installed", wanted, present),
+                fmt::format("{} was built for CUDA {}, but {} is for CUDA {}", user.title(), wanted,
+                            setter != nullptr ? setter->title() : "the installed toolkit", present));
+    advice.draft.finding.shared_cause = user.title();
+    if (fix) {
+        advice.offer(*fix);
+        return;
+    }
+    advice.offer({.kind = FixKind::install,
+                  .summary = fmt::format("Install the build of {} for CUDA {}", user.id().name, present),
+                  .details = {"Its installation guide says where that build is published."}});
+    if (std::optional<Fix> other_way = framework_fix(site, *setter, {.cuda = wanted}))
+        advice.offer(std::move(*other_way));
+    offer_rebuild(advice, fmt::format("CUDA {}", present));
+}
+
 void blame_old_system(AdviceCase& advice) {
     const InstalledPackage& user = *advice.user;
     const Finding& finding = advice.finding();
@@ -153,7 +205,7 @@ void blame_other_release(AdviceCase& advice) {
     const InstalledPackage& user = *advice.user;
     const Finding& finding = advice.finding();
     const InstalledPackage* provider = advice.context.packages.installed_owner_of(provider_path(advice));
-    const bool is_built_here = matches_any(user.id().manager, "r npm brew") || user.contents().was_compiled_here;
+    const bool is_built_here = matches_any(user.id().manager, "r npm gem brew") || user.contents().was_compiled_here;
     // A wheel that asks for an older soname is best served by that release of the library.
     const bool is_of_soname = finding.cause == Cause::other_version &&
                               (is_built_here || (provider != nullptr && &provider->database() == &user.database() &&
@@ -182,7 +234,8 @@ void blame_other_release(AdviceCase& advice) {
                      advice.commands(user)->reinstall());
     // A published wheel is meant to fit every system and every NumPy, so its maker has probably mended that.
     const bool is_makers_fault =
-        !is_built_here && provider != nullptr && (provider->is_of_system() || finding.code == Code::not_loadable);
+        user.id().manager == "brew" ||
+        (!is_built_here && provider != nullptr && (provider->is_of_system() || finding.code == Code::not_loadable));
     if (is_makers_fault) offer_upgrade(advice, user, provider);
     offer_rebuild(advice, "this " + other);
     if (!is_makers_fault) offer_upgrade(advice, user, provider);

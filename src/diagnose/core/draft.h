@@ -34,6 +34,7 @@ struct Repair {
     std::string wrong_entry;       ///< and no longer here.
     bool must_come_first = false;  ///< The directory has to win over the others.
     bool sign_again = false;
+    std::string interpreter;  ///< The loader that it should name.
 };
 
 /// A finding whose fixes have not been tried yet. Of its environment fixes, only the first that works is kept.

@@ -23,9 +23,14 @@ void blame_loaders_path(MissingInterpreter& missing) {
     draft.finding.cause = Cause::absent;
     draft.explain(fmt::format("This system's loader is {}.", present->path));
     draft.relate(present->path, Role::candidate);
-    draft.advise_on(program, "Point the program to that loader",
-                    fmt::format("patchelf --set-interpreter {} {}", present->path, shell_path(program)));
+    if (!missing.context.launch.in_root)
+        draft.advise_on(program, "Point the program to that loader. A backup is kept",
+                        fmt::format("libdoctor fix {} --in-place", shell_path(program)));
+    else
+        draft.advise_on(program, "Point the program to that loader",
+                        fmt::format("patchelf --set-interpreter {} {}", present->path, shell_path(program)));
     draft.proposals.back().replaces = program;
+    draft.repair = {.interpreter = present->path};
     draft.advise(FixKind::install, "Or install the program under the prefix that it was built for");
 }
 

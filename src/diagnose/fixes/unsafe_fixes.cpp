@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "diagnose/fixes/unsafe_fixes.h"
 #include "diagnose/nearby/nearby_files.h"
 #include "environment/prefixes.h"
 #include "knowledge/libraries.h"

@@ -21,6 +21,10 @@ bool holds_runtime(const Binary& binary, const CudaRuntime& runtime) {
            !binary.constants_from(runtime.marker).empty() && soname != cuda_driver_name;
 }
 
+bool needs_zstd(const Binary& binary) {
+    return !binary.gpu_code().empty() && std::ranges::all_of(binary.gpu_code(), &GpuCode::needs_zstd);
+}
+
 /// A container's runtime may also put the compat library beside the host's own.
 bool is_compat_library(const GpuCase& gpu) {
     return has_part(gpu.library.path, "compat") ||
@@ -34,6 +38,7 @@ unsigned least_driver_for(const Binary& binary) {
     if (!binary.has_gpu_code() && !binary.soname().starts_with("libcudart")) return least;
     for (const CudaRuntime& runtime : cuda_runtimes())
         if (runtime.least_driver > least && holds_runtime(binary, runtime)) least = runtime.least_driver;
+    if (needs_zstd(binary)) least = std::max(least, first_driver_with_zstd);
     // Beside machine code, PTX is compiled only for GPUs that are newer still.
     if (std::ranges::all_of(binary.gpu_code(), &GpuCode::is_ptx))
         for (const GpuCode& code : binary.gpu_code()) least = std::max(least, least_driver_for_ptx(code.ptx_version));
@@ -107,6 +112,43 @@ void find_hidden_gpus(GpuCase& gpu) {
     }
 }
 
+void find_unsupported_compat(GpuCase& gpu) {
+    const BinaryPointer library = gpu.driver() == gpu.machine.driver() || gpu.machine.driver().empty()
+                                      ? nullptr
+                                      : gpu.context.usable_library(gpu.library.path);
+    // The note holds JSON, with a list of the kernel modules that the library works over.
+    const std::string note = lowercase(library ? library->section(".note.cuda.fwd_compatibility") : "");
+    const size_t start = note.find('[', note.find("\"driver\""));
+    if (start == std::string::npos) return;
+    const std::vector<std::string_view> modules =
+        split_words(std::string_view(note).substr(start, note.find(']', start) - start), "[, ");
+    if (contains(modules, std::to_string(leading_number(gpu.machine.driver())))) return;
+    Draft& draft = gpu.warn(
+        Cause::driver_mismatch, gpu.users[0],
+        fmt::format("The compat library {} does not support driver {}", gpu.library.version, gpu.machine.driver()));
+    draft.finding.library = cuda_driver_name;
+    draft.relate(gpu.library.path, Role::winner);
+    draft.explain(fmt::format("It supports the drivers {}, so CUDA fails with error 803.",
+                              listed({modules.begin(), modules.end()}, modules.size())));
+    draft.advise(FixKind::install,
+                 "Install one of those drivers, or use software for a CUDA version that this driver supports");
+}
+
+void find_unreadable_compression(GpuCase& gpu) {
+    if (gpu.driver().empty() || leading_number(gpu.driver()) >= first_driver_with_zstd) return;
+    for (const ObjectId id : gpu.users) {
+        if (!needs_zstd(*gpu.context.process[id].binary)) continue;
+        Draft& draft = gpu.warn(
+            Cause::driver_too_old, id,
+            fmt::format(
+                "The GPU code in {} is compressed with zstd, which needs driver {} or newer, and the driver is {}",
+                gpu.context.name(id), first_driver_with_zstd, gpu.driver()));
+        draft.explain("CUDA then says \"device kernel image is invalid\".");
+        draft.advise(FixKind::install, fmt::format("Upgrade the NVIDIA driver to {} or newer", first_driver_with_zstd));
+        draft.propose({.summary = "Or recompile it with this option of nvcc", .flags = "--compress-mode=speed"});
+    }
+}
+
 void find_old_driver(GpuCase& gpu) {
     const std::string& driver = gpu.driver();
     for (const CudaRuntime& runtime : cuda_runtimes()) {
@@ -121,10 +163,11 @@ void find_old_driver(GpuCase& gpu) {
                                  gpu.context.name(*user), runtime.major, runtime.least_driver, driver));
         draft.explain("Every CUDA call then fails with error 35.");
         if (driver == gpu.library.version) draft.relate(gpu.library.path, Role::provider);
+        const bool has_build = gpu.advise_framework(draft);
         draft.advise(FixKind::install, fmt::format("Upgrade the NVIDIA driver to {} or newer", runtime.least_driver));
         const auto older = std::ranges::find_if(
             cuda_runtimes(), [&](const CudaRuntime& each) { return each.least_driver <= leading_number(driver); });
-        if (older != cuda_runtimes().end())
+        if (!has_build && older != cuda_runtimes().end())
             draft.advise(FixKind::install,
                          fmt::format("Keep the driver, and install or build this software for CUDA {}", older->major));
         draft.advise(FixKind::install,

@@ -4,6 +4,7 @@
 
 #include "diagnose/core/driver_stub.h"
 #include "diagnose/core/search_paths.h"
+#include "diagnose/fixes/framework_builds.h"
 #include "diagnose/gpu/rules.h"
 #include "knowledge/gpus.h"
 
@@ -57,6 +58,20 @@ Draft& GpuCase::warn(Cause cause, ObjectId file, std::string message) {
                                        .severity = Severity::warning,
                                        .file = context.process[file].path,
                                        .message = std::move(message)});
+}
+
+bool GpuCase::advise_framework(Draft& draft) const {
+    CudaTarget target{.driver = leading_number(driver())};
+    for (const GpuMachine::Gpu& gpu : machine.gpus())
+        if (gpu.architecture != 0) target.architectures.push_back(gpu.architecture);
+    const InstalledPackage* owner = context.packages.installed_owner_of(draft.finding.file);
+    // NVIDIA's libraries come with the framework that requires them.
+    if (const MaybeObject top = context.target();
+        owner != nullptr && top != no_object && matches_any(owner->id().name, "nvidia* cuda-* libcu*"))
+        owner = context.packages.installed_owner_of(context.process[top.value()].path);
+    std::optional<Fix> fix = owner == nullptr ? std::nullopt : framework_fix(context.command_site(), *owner, target);
+    if (fix) draft.propose(*fix);
+    return fix.has_value();
 }
 
 Drafts find_gpu_faults(const Context& context) {

@@ -23,10 +23,14 @@ enum class Obstacle : uint8_t { no_code, ptx_forced, ptx_disabled, ptx_too_new, 
 
 Obstacle obstacle_to(const GpuCase& gpu, const GpuCode& code, unsigned architecture) {
     const auto is_set = [&](std::string_view variable) { return gpu.context.variable(variable) == "1"; };
-    if (!code.runs_on(architecture)) return Obstacle::no_code;
+    // From CUDA 13.2 on, Orin also runs the code of desktop GPUs.
+    const bool is_late_orin = architecture == 87 && leading_number(gpu.driver()) >= 595 && code.runs_on(86);
+    if (!code.runs_on(architecture) && !is_late_orin) return Obstacle::no_code;
     if (!code.is_ptx) return is_set(force_ptx) ? Obstacle::ptx_forced : Obstacle::none;
     if (is_set(disable_ptx)) return Obstacle::ptx_disabled;
-    return !gpu.driver().empty() && leading_number(gpu.driver()) < least_driver_for_ptx(code.ptx_version)
+    // A Jetson's driver has numbers of its own.
+    return !gpu.driver().empty() && !is_jetson(architecture) &&
+                   leading_number(gpu.driver()) < least_driver_for_ptx(code.ptx_version)
                ? Obstacle::ptx_too_new
                : Obstacle::none;
 }
@@ -60,7 +64,7 @@ std::string describe_gpus(const Gpus& gpus) {
     return listed(names, names.size());
 }
 
-void advise_building_for(Draft& draft, const Context& context, const Object& object, const Gpus& gpus) {
+void advise_building_for(Draft& draft, const Context& context, const Object& object, const Gpus& gpus, bool has_build) {
     std::set<unsigned> architectures;
     for (const GpuMachine::Gpu& each : gpus) architectures.insert(each.architecture);
     std::vector<std::string> gencodes;
@@ -76,7 +80,7 @@ void advise_building_for(Draft& draft, const Context& context, const Object& obj
     const bool is_too_new = std::ranges::all_of(
         object.binary->gpu_code(), [&](const GpuCode& code) { return code.architecture < *architectures.rbegin(); });
 
-    if (const InstalledPackage* package = context.packages.installed_owner_of(object.path))
+    if (const InstalledPackage* package = has_build ? nullptr : context.packages.installed_owner_of(object.path))
         draft.advise(FixKind::install,
                      is_too_new && !first_cuda.empty()
                          ? fmt::format("Install a build of {} for this GPU, which takes CUDA {} or newer",
@@ -94,6 +98,29 @@ void advise_building_for(Draft& draft, const Context& context, const Object& obj
         fix.details.push_back(
             fmt::format("For sm_{}, that takes CUDA {} or older.", *architectures.begin(), last_cuda));
     draft.propose(std::move(fix));
+}
+
+/// One object file may have been left over from a build for other GPUs. Packages do this on purpose, so theirs are left
+/// out.
+void note_stale_modules(GpuCase& gpu, ObjectId id, const GpuMachine::Gpu& model) {
+    const Object& object = gpu.context.process[id];
+    std::set<unsigned> usable;
+    for (const GpuCode& code : object.binary->gpu_code())
+        if (obstacle_to(gpu, code, model.architecture) == Obstacle::none) usable.insert(code.group);
+    std::vector<std::string> stale;
+    for (const GpuCode& code : object.binary->gpu_code())
+        if (!usable.contains(code.group) && code.suffix == '\0') add_once(stale, code.name());
+    if (model.architecture == 0 || stale.empty() || id != gpu.context.target() ||
+        gpu.context.packages.installed_owner_of(object.path) != nullptr)
+        return;
+    Draft& draft = gpu.warn(
+        Cause::no_kernel_image, id,
+        fmt::format("Some kernels of {} have no code that runs on {}", gpu.context.name(id), describe_gpus({model})));
+    draft.finding.severity = Severity::note;
+    draft.explain(
+        fmt::format("They were built only for {}. Starting one of them fails with CUDA error 209.", listed(stale)));
+    draft.advise(FixKind::rebuild,
+                 "Unless that is intended, rebuild all of its object files with the same architectures");
 }
 
 void report_obstacle(GpuCase& gpu, ObjectId id, Obstacle obstacle, const Gpus& gpus) {
@@ -123,9 +150,10 @@ void report_obstacle(GpuCase& gpu, ObjectId id, Obstacle obstacle, const Gpus& g
     constexpr std::array errors{209, 209, 223, 222};
     draft.explain(
         fmt::format("Starting any of its kernels fails with CUDA error {}.", errors.at(static_cast<size_t>(obstacle))));
+    const bool has_build = obstacle == Obstacle::no_code && gpu.advise_framework(draft);
     if (obstacle == Obstacle::ptx_too_new)
         draft.advise(FixKind::install, fmt::format("Upgrade the NVIDIA driver to {} or newer", least_driver));
-    if (obstacle != Obstacle::ptx_forced) advise_building_for(draft, gpu.context, object, gpus);
+    if (obstacle != Obstacle::ptx_forced) advise_building_for(draft, gpu.context, object, gpus, has_build);
     if (obstacle != Obstacle::no_code || !is_one_choice_of_package(gpu, object, gpus)) return;
     draft.finding.severity = Severity::note;
     draft.explain("Its package has other code for this GPU, and probably chooses that.");
@@ -139,6 +167,8 @@ void find_missing_kernels(GpuCase& gpu) {
         std::map<Obstacle, Gpus> by_obstacle;
         for (const GpuMachine::Gpu& each : usable)
             by_obstacle[obstacle_to(gpu, *gpu.context.process[id].binary, each.architecture)].push_back(each);
+        for (const GpuMachine::Gpu& each : by_obstacle[Obstacle::none]) note_stale_modules(gpu, id, each);
+        if (by_obstacle[Obstacle::none].empty()) by_obstacle.erase(Obstacle::none);
         // A fleet needs code for each. One machine may well have an old card for its screen.
         if (by_obstacle.erase(Obstacle::none) > 0 && !gpu.machine.is_other()) continue;
         for (const auto& [obstacle, gpus] : by_obstacle) report_obstacle(gpu, id, obstacle, gpus);

@@ -29,6 +29,9 @@ struct GpuCase {
     /// The version that decides what can run: a newer library counts, and not the kernel module below it.
     const std::string& driver() const;
     Draft& warn(Cause cause, ObjectId file, std::string message);
+
+    /// Advises the exact build of the framework that the target belongs to. Returns false if there is none that fits.
+    bool advise_framework(Draft& draft) const;
 };
 
 inline bool is_for_this_machine(const GpuCase& gpu) { return !gpu.machine.is_other(); }
@@ -36,7 +39,9 @@ inline bool is_for_this_machine(const GpuCase& gpu) { return !gpu.machine.is_oth
 // drivers.cpp
 void find_hidden_gpus(GpuCase& gpu);
 void find_mismatched_driver(GpuCase& gpu);
+void find_unsupported_compat(GpuCase& gpu);
 void find_old_driver(GpuCase& gpu);
+void find_unreadable_compression(GpuCase& gpu);
 // kernels.cpp
 void find_missing_kernels(GpuCase& gpu);
 
@@ -44,7 +49,9 @@ void find_missing_kernels(GpuCase& gpu);
 constexpr auto gpu_rules = std::to_array<Rule<GpuCase>>({
     {"mismatched-driver", on_linux, find_mismatched_driver, is_for_this_machine},
     {"hidden-gpus", on_linux, find_hidden_gpus, is_for_this_machine},
+    {"unsupported-compat", on_linux, find_unsupported_compat},
     {"old-driver", on_linux, find_old_driver},
+    {"unreadable-compression", on_linux, find_unreadable_compression},
     {"missing-kernels", on_linux, find_missing_kernels},
 });
 

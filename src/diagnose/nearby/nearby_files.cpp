@@ -26,7 +26,7 @@ bool is_worth_listing(std::string_view directory, const std::string& name) {
 }  // namespace
 
 // Breadth first, so that a bound cuts off the least likely places. Links to directories are not followed.
-NearbyFiles::Listing NearbyFiles::walk(const FileTree& files, const Area& area) const {
+NearbyFiles::Listing NearbyFiles::walk(const FileTree& files, const Area& area) {
     constexpr size_t folders_at_once = 256;
     constexpr size_t folders_for_a_thread = 8;
     Listing listing;
@@ -108,10 +108,10 @@ NearbyResults NearbyFiles::survey(const Context& context, ObjectId needy, Reach 
     const std::vector<SearchStop> stops = search_stops(context, needy, reach, named_);
     NearbyResults survey;
     size_t entries_read = 0;
-    for (size_t i = 0; i < stops.size(); ++i) {
-        const std::optional<Area>& area = stops[i].area;
+    for (const SearchStop& stop : stops) {
+        const std::optional<Area>& area = stop.area;
         if (!area) {
-            survey.add(index_of_cache(context), stops[i].distance);
+            survey.add(index_of_cache(context), stop.distance);
             survey.places.push_back(context.runtime().cache_path);
             continue;
         }
@@ -121,7 +121,7 @@ NearbyResults NearbyFiles::survey(const Context& context, ObjectId needy, Reach 
         }
         const Listing& found = listing(files, *area);
         entries_read += found.entries_read;
-        survey.add(*found.index, stops[i].distance);
+        survey.add(*found.index, stop.distance);
         if (found.cut_short)
             survey.note_cut_short(
                 fmt::format("{} (stopped after {} entries)", context.shown(area->directory), most_entries_per_place));

@@ -48,7 +48,7 @@ private:
         bool cut_short = false;
     };
 
-    Listing walk(const FileTree& files, const Area& area) const;
+    static Listing walk(const FileTree& files, const Area& area);
     const Listing& listing(const FileTree& files, const Area& area) const;
 
     const LibraryIndex& index_of_cache(const Context& context) const;

@@ -55,10 +55,7 @@ bool limits_libraries(const Settings& settings) {
 
 void validate_policy(const Settings& settings) {
     if (!settings.policy.empty() && !find_policy(settings.policy, {Cpu::x86_64}))
-        throw Error(
-            fmt::format("{} is not a known policy. Examples: manylinux_2_28, manylinux2014, musllinux_1_2, "
-                        "macosx_11_0, rhel-8, ubuntu-22.04",
-                        settings.policy));
+        throw Error(fmt::format("{} is not a known policy. To see them all: libdoctor --policy list", settings.policy));
     for (const std::string& limit : settings.max_versions) validate_limit(limit);
 }
 

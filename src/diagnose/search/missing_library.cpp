@@ -24,6 +24,11 @@ void list_paths_tried(const FailedSearch& search) {
 void blame_driver(FailedSearch& search) {
     const Driver* driver = driver_of(search.request.name);
     if (driver == nullptr) return;
+    // The driver is installed, and only this name of it is not in the cache.
+    for (const std::string& path : search.similar().usable)
+        if (const BinaryPointer library = search.context.usable_library(path);
+            library && !search.context.runtime().cache.entries_named(library->soname()).empty())
+            return;
     search.conclude(Cause::driver, fmt::format("which comes with {}, and the loader finds none here", driver->name));
     search.draft.explain("It must match the kernel's driver, so no toolkit, wheel or image may bring its own.");
     search.draft.advise(FixKind::install, std::string(driver->on_the_machine));

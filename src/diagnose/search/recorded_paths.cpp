@@ -42,6 +42,9 @@ void blame_system_library(FailedSearch& search) {
         search.context.launch.sdk.empty() ? macos_libraries_at(search.request.name) : nullptr;
     if (listed == nullptr || listed->is_present())
         search.conclude(Cause::absent, "but the SDK knows no such library of macOS");
+    else if (listed->is_trap)
+        search.conclude(Cause::absent,
+                        fmt::format("which since macOS {} only aborts the process that loads it", listed->gone));
     else
         search.conclude(Cause::absent, listed->gone == "never"
                                            ? "but no release of macOS has a library at that path"
@@ -54,6 +57,15 @@ void blame_install_name(FailedSearch& search) {
     const std::string& name = search.request.name;
     const std::string found = search.similar().usable.empty() ? "" : search.similar().usable[0];
     if (name.starts_with('@') && found.empty()) return;
+    for (const std::string& path :
+         search.files().glob(join_path(directory_of(name), library_stem(name)) + ".*.dylib")) {
+        const BinaryPointer other = is_absolute(name) && found.empty() ? search.context.usable_library(path) : nullptr;
+        if (!other) continue;
+        search.conclude(Cause::other_version, fmt::format("but that folder now has {}", other->true_name(path)));
+        search.draft.relate(path, Role::candidate);
+        return search.draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against the installed release",
+                                                                 search.context.name(search.request.requester)));
+    }
     const bool is_homebrews = matches_any(name, "/opt/homebrew/* /usr/local/opt/* /usr/local/Cellar/* /opt/local/*");
     search.conclude(Cause::build_path, "by that very path, and nothing is there");
     search.draft.explain(

@@ -26,6 +26,16 @@ bool is_listed_for_cache(const FailedSearch& search, const std::string& director
            });
 }
 
+/// Whether ldconfig would record the file under the name that is sought. It goes by the soname, and adds the name of a
+/// link that ends in .so.
+bool would_be_cached(const FailedSearch& search, const std::string& path) {
+    const std::string_view name = base_name(path);
+    const BinaryPointer library = search.context.usable_library(path);
+    return library && is_listed_for_cache(search, directory_of(path)) && matches_any(name, "lib*.so* ld-*.so*") &&
+           (library->true_name(path) == name ||
+            (name.ends_with(".so") && library->soname().starts_with(name) && search.files().read_link(path)));
+}
+
 void advise_ldconfig(const FailedSearch& search, std::string summary) {
     search.draft.advise(FixKind::command, std::move(summary), fmt::format("{}ldconfig", search.context.as_root()));
 }
@@ -49,8 +59,8 @@ void blame_stale_cache(FailedSearch& search) {
     const auto gone = std::ranges::find_if(search.request.attempts, [](const Attempt& attempt) {
         return attempt.via == Via::cache && !attempt.path.empty() && attempt.error == Errno::no_entry;
     });
-    const auto listed = std::ranges::find_if(
-        similar.usable, [&](const std::string& path) { return is_listed_for_cache(search, directory_of(path)); });
+    const auto listed =
+        std::ranges::find_if(similar.usable, [&](const std::string& path) { return would_be_cached(search, path); });
     if (listed != similar.usable.end()) {
         search.conclude(Cause::stale_cache,
                         fmt::format("which is at {}, but {} {}", search.context.shown(*listed), runtime.cache_path,

@@ -2,7 +2,6 @@
 
 #include "environment/packages/commands.h"
 #include "environment/packages/records.h"
-#include "environment/packages/versions.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -34,7 +33,20 @@ PackageContents apk_contents(std::string_view entry) {
     return contents;
 }
 
-constexpr PackageManager apk_manager{make_commands<SystemCommands>, allows_version, file_in_contents};
+/// A requirement is a relation and a version. ~ means a version that starts so.
+bool apk_allows(const Requirement& requirement, const InstalledPackage& package) {
+    const std::string_view versions = requirement.versions;
+    const std::string_view relation = versions.substr(0, versions.find_first_not_of("<>=~"));
+    const std::string_view bound = versions.substr(relation.size());
+    const std::string& version = package.id().version;
+    if (relation.empty() || (has_part(relation, "~") && version.starts_with(bound))) return true;
+    if (version == bound || version.starts_with(std::string(bound) + "-r")) return has_part(relation, "=");
+    // Suffixes such as _rc1 have an order of their own, so nothing is claimed about them.
+    return has_part(version, "_") || has_part(bound, "_") ||
+           has_part(relation, version_less(version, bound) ? "<" : ">");
+}
+
+constexpr PackageManager apk_manager{make_commands<SystemCommands>, apk_allows, file_in_contents};
 
 }  // namespace
 

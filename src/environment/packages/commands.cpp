@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "environment/version_managers.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -13,14 +14,19 @@ CommandLine CommandSite::as_root(std::string_view words) const {
     return words.empty() ? CommandLine() : CommandLine(std::move(all));
 }
 
+bool CommandSite::has_program(std::string_view name) const {
+    return !programs_on_path(files, environment, name, 1).empty();
+}
+
 CommandLine SystemCommands::command(std::string_view SystemManager::* verb) const {
     const SystemManager* manager = system_manager(files(), package_.id().manager);
     return manager == nullptr ? CommandLine() : site_.as_root(manager->*verb);
 }
 
 ManagerCommand SystemCommands::upgrade(const InstalledPackage* other) const {
-    std::vector names{name()};
-    if (other != nullptr && &other->database() == &package_.database()) add_once(names, other->id().name);
+    std::vector names{name() + package_.build()};
+    if (other != nullptr && &other->database() == &package_.database())
+        add_once(names, other->id().name + other->build());
     return {command(&SystemManager::upgrade).with_names(names)};
 }
 

@@ -3,8 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "environment/json_record.h"
+#include "environment/packages/conda_versions.h"
+#include "environment/packages/pixi.h"
 #include "environment/packages/records.h"
-#include "environment/packages/versions.h"
 #include "support/paths.h"
 #include "support/secrets.h"
 #include "support/text.h"
@@ -83,13 +84,28 @@ RecordedFile conda_file(const InstalledPackage& package, const std::string& path
 }
 
 /// conda-meta/history has a line "# cmd: PROGRAM ..." for each change.
-std::string conda_client(const FileTree& files, const std::string& prefix) {
+bool conda_allows(const Requirement& requirement, const InstalledPackage& package) {
+    return meets_conda_spec(package.id().version, package.build(), requirement.versions);
+}
+
+/// conda-meta/history has a line "# cmd: PROGRAM ..." for each change. That program may not be on PATH, or may be gone.
+std::string conda_client(const CommandSite& site, const std::string& prefix) {
     constexpr std::string_view label = "# cmd: ";
-    const std::string history = files.read_text(prefix + "/conda-meta/history");
+    const std::string history = site.files.read_text(prefix + "/conda-meta/history");
     const size_t last = history.rfind(label);
     const std::string rest = last == std::string::npos ? "" : history.substr(last + label.size());
-    const std::string program(base_name(std::string_view(rest).substr(0, rest.find_first_of(" \n"))));
-    return matches_any(program, "micromamba mamba") ? program : "conda";
+    std::string program = rest.substr(0, rest.find_first_of(" \n"));
+    const bool is_mamba = matches_any(base_name(program), "micromamba mamba");
+    std::string name = is_mamba ? std::string(base_name(program)) : "conda";
+    if (!is_absolute(program) || site.has_program(name)) return name;
+    if (base_name(program) == name && site.files.is_file(program)) return program;
+    for (const char* other : {"conda", "mamba", "micromamba"})
+        if (site.has_program(other)) return other;
+    return name;
+}
+
+CommandLine conda_command(const CommandSite& site, const std::string& prefix, const std::vector<std::string>& verb) {
+    return CommandLine{conda_client(site, prefix)}.with(verb).with({"--prefix", prefix});
 }
 
 struct Channel {
@@ -124,12 +140,25 @@ public:
     using PackageCommands::PackageCommands;
 
     ManagerCommand reinstall() const override {
-        return command("install", {"--force-reinstall"}, {{&package_, pinned(package_) + "=" + package_.build()}});
+        const std::string cache = cached_copy();
+        return reinstall_from(cache.empty() || files().is_directory(cache));
     }
+
+    ManagerCommand restore(const std::string& path) const override {
+        const std::string cache = cached_copy();
+        if (cache.empty() || !files().is_same_file(path, join_path(cache, relative_path(package_.place(), path))))
+            return reinstall();
+        ManagerCommand command = reinstall_from(false);
+        if (command.note.empty())
+            command.note = "The file is a hard link into the package cache, so the command removes that copy first.";
+        return {CommandLine{"rm", "-r", cache}.then(command.line), command.note};
+    }
+
     ManagerCommand upgrade(const InstalledPackage* other) const override {
         if (other == nullptr || other == &package_ || &other->database() != &package_.database())
             return command("update", {}, {{&package_, name()}});
-        return command("install", {}, {{&package_, name()}, {other, pinned(*other)}});
+        // Without the bound, micromamba would keep what is installed.
+        return command("install", {}, {{&package_, name() + ">" + package_.id().version}, {other, pinned(*other)}});
     }
     ManagerCommand satisfy(const Requirements& unmet) const override {
         std::vector<Wish> wishes{{&package_, pinned(package_)}};
@@ -138,10 +167,14 @@ public:
                               each->names[0] + (each->versions.empty() ? "" : " ") + each->versions});
         return command("install", {}, wishes);
     }
+    ManagerCommand replace_with(const OtherBuild& build) const override { return install(build.wanted); }
+
     ManagerCommand install(const std::vector<std::string>& names) const override {
+        if (const CommandLine pixi = pixi_command(files(), package_.place(), "add"); !pixi.empty())
+            return {pixi.with_names(names)};
         const Channel own = channel_of(package_);
         const std::string channel = own.is_unknown || own.is_address() || own.name.empty() ? "conda-forge" : own.name;
-        return {conda_command(files(), package_.place(), {"install"}).with({"--channel", channel}).with_names(names)};
+        return {conda_command(site_, package_.place(), {"install"}).with({"--channel", channel}).with_names(names)};
     }
 
 private:
@@ -150,13 +183,42 @@ private:
         std::string spec;
     };
 
+    /// The folder of the package cache that its files were linked from. Empty if the record names none.
+    std::string cached_copy() const {
+        const std::string cache =
+            text_member(member_of(read_json_record(files(), package_.record_path()), "link"), "source");
+        return is_absolute(cache) && std::string(base_name(cache)) + ".json" == base_name(package_.record_path())
+                   ? cache
+                   : "";
+    }
+
+    ManagerCommand reinstall_from(bool has_cache) const {
+        if (const CommandLine pixi = pixi_command(files(), package_.place(), "reinstall"); !pixi.empty())
+            return {pixi.with_names({name()})};
+        ManagerCommand forced =
+            command("install", {"--force-reinstall"}, {{&package_, pinned(package_) + "=" + package_.build()}});
+        // Without the cached copy, mamba's --force-reinstall removes the package and then fails. An address makes it
+        // fetch.
+        const std::string url =
+            without_credentials(text_member(read_json_record(files(), package_.record_path()), "url"));
+        if (has_cache || forced.line.empty() || !has_part(url, "://") ||
+            base_name(conda_client(site_, package_.place())) == "conda")
+            return forced;
+        return {conda_command(site_, package_.place(), {"install"}).with_names({url}), forced.note};
+    }
+
     static std::string pinned(const InstalledPackage& package) {
         return package.id().name + "=" + package.id().version;
     }
 
     ManagerCommand command(const std::string& verb, const std::vector<std::string>& options,
                            const std::vector<Wish>& wishes) const {
-        ManagerCommand result{conda_command(files(), package_.place(), {verb})};
+        if (CommandLine pixi = pixi_command(files(), package_.place(), verb == "update" ? verb : "add");
+            !pixi.empty()) {
+            for (const Wish& wish : wishes) pixi = pixi.with_names({wish.spec});
+            return {pixi};
+        }
+        ManagerCommand result{conda_command(site_, package_.place(), {verb})};
         std::vector<std::string> channels;
         std::vector<std::string> specs;
         for (const auto& [installed, spec] : wishes) {
@@ -174,7 +236,7 @@ private:
     }
 };
 
-constexpr PackageManager conda_manager{make_commands<CondaCommands>, allows_version, conda_file};
+constexpr PackageManager conda_manager{make_commands<CondaCommands>, conda_allows, conda_file};
 
 }  // namespace
 
@@ -197,19 +259,21 @@ Records read_conda_records(const FileTree& files, const std::string& prefix) {
     return records;
 }
 
-CommandLine conda_command(const FileTree& files, const std::string& prefix, const std::vector<std::string>& verb) {
-    return CommandLine{conda_client(files, prefix)}.with(verb).with({"--prefix", prefix});
+CommandLine conda_forge_installation(const CommandSite& site, const std::string& prefix, const std::string& spec) {
+    const CommandLine pixi = pixi_command(site.files, prefix, "add");
+    return (pixi.empty() ? conda_command(site, prefix, {"install"}).with({"--channel", "conda-forge"}) : pixi)
+        .with({spec});
 }
 
-CommandLine conda_recreation(const FileTree& files, const std::string& prefix, const std::string& list,
+CommandLine conda_recreation(const CommandSite& site, const std::string& prefix, const std::string& list,
                              const CommandLine& between) {
-    const CommandLine listing = conda_client(files, prefix) == "conda"
-                                    ? conda_command(files, prefix, {"list"})
-                                    : conda_command(files, prefix, {"env", "export"});
+    const CommandLine listing = base_name(conda_client(site, prefix)) == "conda"
+                                    ? conda_command(site, prefix, {"list"})
+                                    : conda_command(site, prefix, {"env", "export"});
     return listing.with({"--explicit"})
         .into(list)
         .then(between)
-        .then(conda_command(files, prefix, {"create"}).with({"--file", list}));
+        .then(conda_command(site, prefix, {"create"}).with({"--file", list}));
 }
 
 }  // namespace libdoctor

@@ -7,11 +7,11 @@
 
 namespace libdoctor {
 
-/// "conda install --prefix PREFIX", with the client that made the environment.
-CommandLine conda_command(const FileTree& files, const std::string& prefix, const std::vector<std::string>& verb);
+/// Installs a package of conda-forge, with the client that made the environment.
+CommandLine conda_forge_installation(const CommandSite& site, const std::string& prefix, const std::string& spec);
 
 /// Saves the list of an environment's packages, does something else, and creates the environment from that list.
-CommandLine conda_recreation(const FileTree& files, const std::string& prefix, const std::string& list,
+CommandLine conda_recreation(const CommandSite& site, const std::string& prefix, const std::string& list,
                              const CommandLine& between);
 
 }  // namespace libdoctor

@@ -34,4 +34,11 @@ std::string package_search_command(const FileTree& files, const std::string& lib
 /// Such as "Debian GNU/Linux 12 (bookworm)".
 std::string distribution_title(const FileTree& files);
 
+struct InstalledDistribution {
+    std::string id;       ///< As in os-release. A rebuild of RHEL counts as "rhel".
+    std::string release;  ///< Empty for a rolling distribution.
+};
+
+InstalledDistribution installed_distribution(const FileTree& files);
+
 }  // namespace libdoctor

@@ -151,10 +151,21 @@ Records read_dpkg_records(const FileTree& files) {
     const MappedFile status = map_record(files, "/var/lib/dpkg/status");
 
     const auto diversions = std::make_shared<const Diversions>(read_diversions(files));
+    std::vector<DpkgEntry> entries = read_dpkg_entries(status.bytes());
+    auto native = std::ranges::find(entries, "dpkg", &DpkgEntry::name);
+    if (native == entries.end())
+        native = std::ranges::find_if(entries, [](const DpkgEntry& each) { return each.architecture != "all"; });
+    const auto is_foreign = [own = native == entries.end() ? "" : native->architecture](const DpkgEntry& entry) {
+        return !entry.architecture.empty() && entry.architecture != "all" && entry.architecture != own;
+    };
+    // Of two packages with one name, the later one meets the requirements.
+    std::ranges::stable_partition(entries, is_foreign);
     Records records;
-    for (const DpkgEntry& entry : read_dpkg_entries(status.bytes()))
+    for (const DpkgEntry& entry : entries) {
         records.push_back(dpkg_record(
             entry, [&files, status, entry, diversions] { return installed_contents(files, entry, *diversions); }));
+        if (is_foreign(entry)) records.back().build = ":" + std::string(entry.architecture);
+    }
     return records;
 }
 

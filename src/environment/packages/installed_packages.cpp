@@ -31,9 +31,9 @@ bool may_be_of_system(const std::string& path) {
     return matches_any(path, "/usr/* /lib* /bin/* /sbin/* /opt/* /etc/* /var/* /srv/* /app/*");
 }
 
-/// conda and the system install the packages of npm and R too, and then it is they who can mend them.
+/// conda and the system install the packages of npm, R and Ruby too, and must then be used to repair them.
 bool may_have_outer_owner(const InstalledPackage& package) {
-    return !package.was_installed() || matches_any(package.id().manager, "npm r");
+    return !package.was_installed() || matches_any(package.id().manager, "npm r gem");
 }
 
 }  // namespace
@@ -41,9 +41,10 @@ bool may_have_outer_owner(const InstalledPackage& package) {
 const InstalledPackages::Databases& InstalledPackages::databases_in(const std::string& directory) const {
     return *by_directory_.get(directory, [&] {
         const bool is_npms = base_name(directory) == "node_modules";
-        return databases_of(files_, {read_pip_records(files_, directory), read_conda_records(files_, directory),
-                                     is_npms ? read_npm_records(files_, directory) : Records(),
-                                     read_r_record(files_, directory), read_homebrew_record(files_, directory)});
+        return databases_of(
+            files_, {read_pip_records(files_, directory), read_conda_records(files_, directory),
+                     is_npms ? read_npm_records(files_, directory) : Records(), read_r_record(files_, directory),
+                     read_gem_records(files_, directory), read_homebrew_record(files_, directory)});
     });
 }
 
@@ -104,10 +105,16 @@ std::vector<const InstalledPackage*> InstalledPackages::owners_of(const std::str
     return owners;
 }
 
-std::optional<ListedFile> InstalledPackages::lost_file(const std::string& user, std::string_view name) const {
+std::optional<ListedFile> InstalledPackages::lost_file(const std::string& user, std::string_view name,
+                                                       std::optional<bool> is_64_bit) const {
+    const auto suits = [&](const std::string& path) {
+        return !is_64_bit || !matches_any(path, *is_64_bit ? "*/i386-linux-gnu/* */arm-linux-gnueabi* */lib32/*"
+                                                           : "*64-linux-gnu/* */lib64/*");
+    };
     for (const PackageDatabase* database : databases_above(is_absolute(user) ? files_.resolved(user) : "", true))
         for (const ListedFile& file : database->files_named(name))
-            if (files_.link_status(*file.path) ? !files_.status(*file.path) : file.package->has_lost(*file.path))
+            if (suits(*file.path) &&
+                (files_.link_status(*file.path) ? !files_.status(*file.path) : file.package->has_lost(*file.path)))
                 return file;
     return std::nullopt;
 }

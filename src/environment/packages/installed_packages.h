@@ -11,8 +11,8 @@
 
 namespace libdoctor {
 
-/// The records of dpkg, apk, RPM, conda, pip, npm, R and Homebrew in one file tree. Each is read once, and only when it
-/// is asked for. Safe from several threads.
+/// The records of dpkg, apk, RPM, conda, pip, npm, R, gem and Homebrew in one file tree. Each is read once, and only
+/// when it is asked for. Safe from several threads.
 class InstalledPackages {
 public:
     using Databases = std::deque<PackageDatabase>;
@@ -30,7 +30,8 @@ public:
     std::vector<const InstalledPackage*> owners_of(const std::string& path) const;
 
     /// A file of this name that is not there, though a record which bears on `user` lists it. The nearest comes first.
-    std::optional<ListedFile> lost_file(const std::string& user, std::string_view name) const;
+    std::optional<ListedFile> lost_file(const std::string& user, std::string_view name,
+                                        std::optional<bool> is_64_bit = {}) const;
 
     /// Null unless the folder is a package in a node_modules.
     const InstalledPackage* npm_package_at(const std::string& folder) const;

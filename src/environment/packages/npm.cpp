@@ -1,3 +1,5 @@
+#include <array>
+
 #include <nlohmann/json.hpp>
 
 #include "environment/json_record.h"
@@ -16,18 +18,72 @@ public:
 
     ManagerCommand reinstall() const override {
         if (is_global()) return install_outermost(text_member(outermost_manifest(), "version"));
-        if (files().is_file(project() + "/package-lock.json") || files().is_file(project() + "/npm-shrinkwrap.json"))
-            return {npm("ci")};
-        if (!files().is_file(project() + "/package.json")) return unknown_source(package_);
-        // npm installs nothing that seems to be there.
+        if (tool() == "pnpm") return {in_project({"install", "--force", "--frozen-lockfile"})};
+        if (tool() == "bun") return {in_project({"install", "--force", "--no-cache", "--frozen-lockfile"})};
+        if (tool() == "yarn" && !has("node_modules/.yarn-state.yml"))
+            return {in_project({"install", "--force", "--frozen-lockfile"})};
+        // Yarn 2 and later believe their state file, and npm installs nothing that seems to be there.
+        if (tool() == "yarn")
+            return {CommandLine{"rm", project() + "/node_modules/.yarn-state.yml"}.then(
+                in_project({"install", "--immutable"}))};
+        if (has("package-lock.json") || has("npm-shrinkwrap.json")) return {npm("ci")};
+        if (!has("package.json"))
+            return {
+                .note =
+                    "No package.json is beside this node_modules. Run npm install in the project that it came from."};
         return {CommandLine{"rm", "-r", package_.record_path()}.then(npm("install").with({"--no-save"}))};
     }
-    ManagerCommand upgrade(const InstalledPackage* /*other*/) const override {
-        return is_global() ? install_outermost("latest") : ManagerCommand{npm("update").with_names({name()})};
+
+    ManagerCommand restore(const std::string& /*path*/) const override {
+        // bun's files are hard links into its cache.
+        return tool() == "bun" && !is_global()
+                   ? ManagerCommand{in_project({"pm", "cache", "rm"}).then(reinstall().line)}
+                   : reinstall();
     }
-    ManagerCommand rebuild() const override { return {npm("rebuild").with_names({name()})}; }
+
+    ManagerCommand upgrade(const InstalledPackage* /*other*/) const override {
+        if (is_global()) return install_outermost("latest");
+        if (tool() == "npm") return {npm("update").with_names({name()})};
+        const std::string yarns = has("node_modules/.yarn-state.yml") ? "up" : "upgrade";
+        return {in_project({tool() == "yarn" ? yarns : "update"}).with_names({name()})};
+    }
+
+    ManagerCommand rebuild() const override {
+        // The others build for the Node.js that runs them, and Electron has its own ABI.
+        if (has("node_modules/electron/package.json"))
+            return {CommandLine{"npx", "--package", "@electron/rebuild", "electron-rebuild", "--force", "--module-dir",
+                                project(), "--only"}
+                        .with_names({name()})};
+        if (tool() == "npm") return {npm("rebuild").with_names({name()})};
+        if (tool() == "pnpm" || has("node_modules/.yarn-state.yml"))
+            return {in_project({"rebuild"}).with_names({name()})};
+        return reinstall();
+    }
 
 private:
+    bool has(std::string_view path) const { return files().is_file(join_path(project() + "/", path)); }
+
+    /// What a tool leaves in node_modules counts for more than a lock file, of which a project may have several.
+    std::string tool() const {
+        constexpr auto signs =
+            std::to_array<std::pair<std::string_view, std::string_view>>({{"node_modules/.modules.yaml", "pnpm"},
+                                                                          {"node_modules/.yarn-state.yml", "yarn"},
+                                                                          {"node_modules/.yarn-integrity", "yarn"},
+                                                                          {"node_modules/.package-lock.json", "npm"},
+                                                                          {"bun.lock", "bun"},
+                                                                          {"bun.lockb", "bun"},
+                                                                          {"pnpm-lock.yaml", "pnpm"},
+                                                                          {"yarn.lock", "yarn"}});
+        for (const auto& [path, program] : signs)
+            if (has(path)) return std::string(program);
+        return "npm";
+    }
+
+    CommandLine in_project(const std::vector<std::string>& words) const {
+        if (tool() == "bun") return CommandLine{"bun"}.with(words).with({"--cwd", project()});
+        return CommandLine{tool(), tool() == "pnpm" ? "--dir" : "--cwd", project()}.with(words);
+    }
+
     std::string project() const { return package_.place().substr(0, package_.place().find("/node_modules")); }
     bool is_global() const { return base_name(project()) == "lib" && !files().is_file(project() + "/package.json"); }
 

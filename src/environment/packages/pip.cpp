@@ -6,9 +6,12 @@
 #include <fmt/format.h>
 
 #include "environment/json_record.h"
+#include "environment/packages/pip_markers.h"
+#include "environment/packages/pip_versions.h"
+#include "environment/packages/pixi.h"
 #include "environment/packages/records.h"
-#include "environment/packages/versions.h"
 #include "environment/prefixes.h"
+#include "format/binary_format.h"
 #include "support/paths.h"
 #include "support/secrets.h"
 #include "support/text.h"
@@ -16,17 +19,40 @@
 namespace libdoctor {
 namespace {
 
-/// From "torch[extra] (==2.1) ; marker". Markers are not worked out, so one makes the requirement optional.
-Requirement pip_requirement(std::string_view text) {
+/// From "torch[extra] (==2.1) ; marker". A marker that is false or cannot be decided makes the requirement optional.
+Requirement pip_requirement(std::string_view text, const MarkerFacts& facts) {
     const std::string_view before_marker = text.substr(0, text.find(';'));
     const std::string_view versions =
         has_part(before_marker, "@")
             ? ""
             : before_marker.substr(std::min(before_marker.find_first_of("<>=!~"), before_marker.size()));
     return {.names = {canonical_pip_name(text.substr(0, text.find_first_of(" [(<>=!~;@")))},
-            .is_optional = before_marker.size() < text.size(),
+            .is_optional = before_marker.size() < text.size() &&
+                           evaluate_marker(text.substr(before_marker.size() + 1), facts) != true,
             .with_extras = has_part(before_marker, "["),
             .versions = replace_all(versions.substr(0, versions.find(')')), " ", "")};
+}
+
+/// `tags` are the platforms of the package's wheel. For a pure wheel, the environment's layout has to tell.
+MarkerFacts marker_facts(const FileTree& files, const std::string& site, std::string_view tags) {
+    MarkerFacts facts;
+    if (const std::string folder(base_name(directory_of(site))); matches(folder, "python3.*"))
+        facts.python_version = fmt::format("3.{}", leading_number(folder.substr(folder.find('.') + 1)));
+    if (has_part(tags, "linux"))
+        facts.platform = "linux";
+    else if (has_part(tags, "macosx"))
+        facts.platform = "darwin";
+    else if (tags.starts_with("win") || site.ends_with("/Lib/site-packages"))
+        facts.platform = "win32";
+    else if (format_of(files.read_start(normalize(site + "/../../../bin/python3"), 4).or_empty()) == BinaryFormat::elf)
+        facts.platform = "linux";
+    for (const std::string_view machine : {"x86_64", "aarch64", "arm64", "ppc64le", "s390x"})
+        if (facts.platform != "win32" && tags.ends_with(fmt::format("_{}.", machine))) facts.machine = machine;
+    return facts;
+}
+
+bool pip_allows(const Requirement& requirement, const InstalledPackage& package) {
+    return meets_pip_specifiers(package.id().version, requirement.versions);
 }
 
 Installer installer_named(std::string_view name) {
@@ -52,10 +78,12 @@ PackageContents pip_contents(const FileTree& files, const std::string& site, con
                           row.starts_with('"') ? row.substr(1, row.find("\",") - 1) : row.substr(0, row.find(',')));
 
     constexpr std::string_view label = "Requires-Dist:";
+    const MarkerFacts facts = marker_facts(files, site, contents.built_for);
     const std::string metadata = files.read_text(folder + "/METADATA");
     for (const std::string_view line : split(metadata, "\n")) {
         if (line.empty() || line == "\r") break;
-        if (line.starts_with(label)) contents.requirements.push_back(pip_requirement(trim(line.substr(label.size()))));
+        if (line.starts_with(label))
+            contents.requirements.push_back(pip_requirement(trim(line.substr(label.size())), facts));
     }
     return contents;
 }
@@ -110,10 +138,10 @@ std::string pinned_by_pip(const InstalledPackage& package) { return package.id()
 class PipOrder {
 public:
     /// The very package that is installed.
-    void add_same(const InstalledPackage& package) { add(package, "==" + package.id().version); }
+    void add_same(const InstalledPackage& package) { add(package, package.id().name, "==" + package.id().version); }
 
     /// Another release from the same source.
-    void add(const InstalledPackage& package, const std::string& versions) {
+    void add(const InstalledPackage& package, const std::string& name, const std::string& versions) {
         const PipSource source = source_of(package);
         if (source.has_credentials)
             note_ = "The address's password or token is left out here. Add it if pip asks for it.";
@@ -128,8 +156,7 @@ public:
             append(by_index_[""], {"--editable", source.url});
         } else {
             const bool is_exact = matches(versions, "==*") && versions.find_first_of("*+,") == std::string::npos;
-            add_name(source.url.empty() ? package.id().name + versions + (is_exact ? source.build : "")
-                                        : package.id().name + " @ " + source.url,
+            add_name(source.url.empty() ? name + versions + (is_exact ? source.build : "") : name + " @ " + source.url,
                      source.index);
         }
     }
@@ -172,19 +199,26 @@ public:
     using PackageCommands::PackageCommands;
 
     ManagerCommand reinstall() const override {
+        if (const CommandLine command = pixi_command(files(), environment_of(files(), package_.place()), "reinstall");
+            !command.empty())
+            return {command.with_names({canonical_pip_name(name())})};
         PipOrder order;
         order.add_same(package_);
-        return order.command(pip("install").with({"--force-reinstall", "--no-deps"}));
+        // uv's files are hard links into its cache, so a damaged one would come back.
+        return noted(
+            order.command(pip("install")
+                              .with({"--force-reinstall", "--no-deps"})
+                              .with(uses_uv() ? std::vector<std::string>{"--no-cache"} : std::vector<std::string>())));
     }
     ManagerCommand upgrade(const InstalledPackage* other) const override {
         // An address names one build, and so has no newer one.
         if (!source_of(package_).url.empty()) return {};
         PipOrder order;
-        order.add(package_, "");
+        order.add(package_, name(), "");
         std::vector<std::string> kept = special_builds({&package_});
         if (other != nullptr && other != &package_ && &other->database() == &package_.database())
             add_once(kept, pinned_by_pip(*other));
-        return order.command(pip("install").with({"--upgrade"}), kept);
+        return noted(order.command(pip("install").with({"--upgrade"}), kept));
     }
     ManagerCommand satisfy(const Requirements& unmet) const override {
         PipOrder order;
@@ -198,36 +232,90 @@ public:
             if (!source_of(*other).url.empty())
                 return {.note = fmt::format("{} came from {}. Take a release {} from there.", other->id().name,
                                             source_of(*other).url, each->versions)};
-            order.add(*other, each->versions);
+            order.add(*other, each->names[0], each->versions);
             changed.push_back(other);
         }
         std::vector kept{pinned_by_pip(package_)};
         for (const std::string& pin : special_builds(changed)) add_once(kept, pin);
-        return order.command(pip("install"), kept);
+        return noted(order.command(pip("install"), kept));
     }
     ManagerCommand rebuild() const override {
         const PipSource source = source_of(package_);
         if (source.url.ends_with(".whl") || (source.url.empty() && !source.build.empty())) return {};
         PipOrder order;
         order.add_same(package_);
-        return order.command(pip("install")
-                                 .with({"--force-reinstall", "--no-deps", is_uv() ? "--no-cache" : "--no-cache-dir",
-                                        "--no-build-isolation", "--no-binary"})
-                                 .with_names({name()}));
+        CommandLine start =
+            pip("install").with({"--force-reinstall", "--no-deps", uses_uv() ? "--no-cache" : "--no-cache-dir"});
+        // An isolated build would fetch the newest release of these, and compile against that.
+        const auto is_built_against = [](const InstalledPackage* each) {
+            return matches_any(each->id().name, "torch numpy tensorflow jaxlib pyarrow");
+        };
+        const bool shares_environment = std::ranges::any_of(package_.dependencies(1), is_built_against);
+        if (shares_environment) start = start.with({"--no-build-isolation"});
+        ManagerCommand command = noted(order.command(start.with({"--no-binary"}).with_names({name()})));
+        if (shares_environment && !command.line.empty() && package_.database().meeting({{"setuptools"}}) == nullptr)
+            command.line = pip("install").with({"setuptools", "wheel"}).then(command.line);
+        return command;
     }
-    ManagerCommand uninstall() const override { return {pip("uninstall").with_names({name()})}; }
+
+    ManagerCommand replace_with(const OtherBuild& build) const override {
+        std::vector<std::string> unwanted = build.unwanted;
+        std::erase_if(unwanted,
+                      [&](const std::string& each) { return package_.database().meeting({{each}}) == nullptr; });
+        PipOrder order;
+        for (const std::string& each : build.wanted) order.add_name(each, build.index);
+        ManagerCommand command = noted(order.command(pip("install")));
+        if (!unwanted.empty()) command.line = pip("uninstall").with(unwanted).then(command.line);
+        return command;
+    }
+
+    ManagerCommand uninstall() const override { return noted({pip("uninstall").with_names({name()})}); }
     ManagerCommand install(const std::vector<std::string>& names) const override {
-        return {pip("install").with_names(names)};
+        return noted({pip("install").with_names(names)});
     }
 
 private:
-    bool is_uv() const { return trim(files().read_text(package_.record_path() + "/INSTALLER")) == "uv"; }
+    /// Otherwise `pip install --target` made the folder.
+    bool is_site() const { return base_name(package_.place()).ends_with("-packages"); }
+
+    bool lacks_pip() const {
+        return !environment_of(files(), package_.place()).empty() && !files().is_directory(package_.place() + "/pip");
+    }
+
+    bool uses_uv() const {
+        return trim(files().read_text(package_.record_path() + "/INSTALLER")).starts_with("uv") ||
+               (lacks_pip() && site_.has_program("uv"));
+    }
+
+    /// By PEP 668, pip then refuses even --user.
+    bool is_externally_managed() const {
+        return is_site() && environment_of(files(), package_.place()).empty() &&
+               !has_part(package_.place(), "/versions/") &&
+               files().is_file(
+                   fmt::format("/usr/lib/{}/EXTERNALLY-MANAGED", base_name(directory_of(package_.place()))));
+    }
+
+    ManagerCommand noted(ManagerCommand command) const {
+        if (is_externally_managed() && command.note.empty() && !command.line.empty())
+            command.note =
+                "The system manages this Python, so pip needs --break-system-packages. A virtual environment is safer.";
+        return command;
+    }
 
     CommandLine pip(const std::string& verb) const {
         const std::string python = python_of_site(files(), package_.place());
-        if (is_uv()) return {"uv", "pip", verb, "--python", python};
-        const CommandLine command{python, "-m", "pip", verb};
-        return verb == "install" && has_part(package_.place(), "/.local/lib/") ? command.with({"--user"}) : command;
+        CommandLine command{python, "-m", "pip", verb};
+        if (uses_uv())
+            command = {"uv", "pip", verb, "--python", python};
+        else if (lacks_pip() && site_.has_program("pip3"))
+            command = {"pip3", "--python", python, verb};
+        else if (lacks_pip())
+            command = CommandLine{python, "-m", "ensurepip"}.then(command);
+        if (!is_site())
+            return verb == "install" ? command.with({"--target", package_.place(), "--upgrade"}) : CommandLine();
+        if (verb == "install" && !uses_uv() && has_part(package_.place(), "/.local/lib/"))
+            command = command.with({"--user"});
+        return is_externally_managed() ? command.with({"--break-system-packages"}) : command;
     }
 
     /// Pins for the dependencies that the default index would replace with another build.
@@ -242,7 +330,7 @@ private:
     }
 };
 
-constexpr PackageManager pip_manager{make_commands<PipCommands>, allows_version, pip_file};
+constexpr PackageManager pip_manager{make_commands<PipCommands>, pip_allows, pip_file};
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include "environment/packages/commands.h"
 #include "environment/prefixes.h"
 #include "support/paths.h"
+#include "support/secrets.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -29,13 +30,43 @@ public:
     ManagerCommand reinstall() const override { return rebuild(); }
     ManagerCommand upgrade(const InstalledPackage* /*other*/) const override { return rebuild(); }
     ManagerCommand rebuild() const override {
+        const std::string call = installing_call();
+        if (call.empty()) return unknown_source(package_);
         const std::string prefix = environment_of(files(), package_.place());
-        // Rscript cannot ask which mirror to take.
-        const std::string code = fmt::format(R"(if ("@CRAN@" %in% getOption("repos")) chooseCRANmirror(ind=1); )"
-                                             R"(install.packages({}, lib={}, type="source"))",
-                                             r_string(name()), r_string(package_.place()));
-        return {{!prefix.empty() && files().is_file(prefix + "/bin/Rscript") ? prefix + "/bin/Rscript" : "Rscript",
-                 "-e", code}};
+        const std::string own = prefix + "/bin/Rscript";
+        // Rscript cannot ask which mirror to use.
+        const std::string code = R"(if ("@CRAN@" %in% getOption("repos")) chooseCRANmirror(ind=1); )" + call;
+        return {{!prefix.empty() && files().is_file(own) ? own : "Rscript", "-e", code}};
+    }
+
+private:
+    std::string field(std::string_view name) const { return description_field(files(), package_.record_path(), name); }
+
+    static std::string with_tool(std::string_view tool, const std::string& call) {
+        return fmt::format(R"(if (!requireNamespace("{0}", quietly=TRUE)) install.packages("{0}"); {0}::{1})", tool,
+                           call);
+    }
+
+    /// Empty if the source is not known.
+    std::string installing_call() const {
+        const std::string library = r_string(package_.place());
+        const std::string remote = field("RemoteType");
+        const std::string repository = field("Repository");
+        if (matches_any(remote, "github gitlab bitbucket")) {
+            const std::string folder = field("RemoteSubdir");
+            const std::string commit = fmt::format("{}/{}{}{}@{}", field("RemoteUsername"), field("RemoteRepo"),
+                                                   folder.empty() ? "" : "/", folder, field("RemoteSha"));
+            return with_tool("remotes", fmt::format(R"(install_{}({}, lib={}, force=TRUE, upgrade="never"))", remote,
+                                                    r_string(commit), library));
+        }
+        if (repository.starts_with("Bioconductor") || (repository.empty() && !field("biocViews").empty()))
+            return with_tool("BiocManager",
+                             fmt::format(R"(install({}, lib={}, type="source", force=TRUE, update=FALSE))",
+                                         r_string(name()), library));
+        const bool is_address = has_part(repository, "://");
+        if (!is_address && !remote.empty() && !matches_any(remote, "standard cran")) return {};
+        return fmt::format(R"(install.packages({}, lib={}, type="source"{}))", r_string(name()), library,
+                           is_address ? ", repos=" + r_string(without_credentials(repository)) : "");
     }
 };
 

@@ -70,7 +70,7 @@ struct PackageRecord {
     std::vector<std::string> names;  ///< By which others require it.
     std::function<PackageContents()> read_contents;
     std::string place;  ///< The prefix, site-packages, node_modules or library that it was installed into.
-    std::string build;  ///< conda's build string.
+    std::string build;  ///< conda's build string, or ":i386" for a Debian package of a foreign architecture.
     std::string path;   ///< Of the file or folder that holds its own record, if it has one.
 };
 
@@ -83,6 +83,7 @@ Records read_rpm_records(const FileTree& files);
 Records read_conda_records(const FileTree& files, const std::string& prefix);
 Records read_pip_records(const FileTree& files, const std::string& site);
 Records read_npm_records(const FileTree& files, const std::string& modules);
+Records read_gem_records(const FileTree& files, const std::string& home);
 // These have one record, if the folder is a package.
 Records read_r_record(const FileTree& files, const std::string& folder);
 Records read_homebrew_record(const FileTree& files, const std::string& folder);

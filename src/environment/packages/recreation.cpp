@@ -8,7 +8,8 @@
 
 namespace libdoctor {
 
-ManagerCommand recreate_environment(const InstalledPackages& installed, const std::string& prefix) {
+ManagerCommand recreate_environment(const CommandSite& site, const InstalledPackages& installed,
+                                    const std::string& prefix) {
     const FileTree& files = installed.files();
     const std::string python = prefix + "/bin/python";
     const CommandLine set_aside{"mv", "-T", prefix, prefix + ".old"};
@@ -16,7 +17,7 @@ ManagerCommand recreate_environment(const InstalledPackages& installed, const st
     CommandLine pip_install{python, "-m", "pip", "install"};
     std::vector<const InstalledPackage*> packages = installed.of_environment(prefix);
     if (is_conda_prefix(files, prefix)) {
-        creation = conda_recreation(files, prefix, prefix + ".packages.txt", set_aside);
+        creation = conda_recreation(site, prefix, prefix + ".packages.txt", set_aside);
     } else if (const std::string base = files.resolved(python);
                has_part(files.read_text(prefix + "/pyvenv.cfg"), "\nuv = ")) {
         creation = set_aside.then({"uv", "venv", "--python", base, prefix});

@@ -8,6 +8,7 @@
 namespace libdoctor {
 
 /// Creates a conda or virtual environment anew with the same packages, and keeps the old one beside it.
-ManagerCommand recreate_environment(const InstalledPackages& installed, const std::string& prefix);
+ManagerCommand recreate_environment(const CommandSite& site, const InstalledPackages& installed,
+                                    const std::string& prefix);
 
 }  // namespace libdoctor

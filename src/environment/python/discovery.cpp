@@ -13,7 +13,7 @@ namespace {
 
 std::string interpreter_in_prefix(const FileTree& files, std::string_view prefix) {
     for (const char* name : {"bin/python", "bin/python3"})
-        if (std::string path = join_path(prefix, name); !prefix.empty() && files.link_status(path))
+        if (const std::string path = join_path(prefix, name); !prefix.empty() && files.link_status(path))
             return files.absolute(path);
     return {};
 }

@@ -108,7 +108,7 @@ bool PythonPath::is_standard(const std::string& path) const {
 }
 
 std::vector<std::string> PythonPath::find(const std::string& name) const {
-    const std::vector<std::string> ordinary = find_module(files_, directories_, name);
+    std::vector<std::string> ordinary = find_module(files_, directories_, name);
     if (!ordinary.empty() &&
         (!files_.is_directory(ordinary[0]) || !module_files(files_, ordinary[0], "__init__").empty()))
         return ordinary;

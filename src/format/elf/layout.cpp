@@ -132,8 +132,8 @@ std::string_view ElfLayout::section_named(std::string_view name) const {
     if (index >= all.size() || !file_.holds(all[index].offset, all[index].size)) return {};
     const Bytes names = file_.slice(all[index].offset, all[index].size, "the sections' names");
     for (const Section& section : all)
-        if (section.type == SectionType::contents && names.has_string(section.name, name) &&
-            file_.holds(section.offset, section.size))
+        if ((section.type == SectionType::contents || name.starts_with(".note")) &&
+            names.has_string(section.name, name) && file_.holds(section.offset, section.size))
             return file_.slice(section.offset, section.size, "a section").text();
     return {};
 }

@@ -209,7 +209,7 @@ std::vector<TargetReport> directory_faults(Session& session, const std::string& 
     std::vector<TargetReport> reports = package_faults(session, packages_in(session, prefix, inventory), prefix);
     if (const std::optional<Move> move =
             is_environment(files, prefix) ? session.packages.move_of_environment(prefix) : std::nullopt) {
-        Finding finding = moved_environment(session.packages, *move);
+        Finding finding = moved_environment(session.command_site(), session.packages, *move);
         // The scripts of a copy still start, with the original's interpreter.
         if (files.is_file(move->former_prefix + "/bin/" + std::string(base_name(move->interpreter))))
             finding.severity = Severity::note;

@@ -4,9 +4,11 @@
 
 #include "diagnose/advice/advice.h"
 #include "diagnose/hosts/roles.h"
+#include "environment/packages/distribution.h"
 #include "environment/python/import_walk.h"
 #include "environment/python/imports.h"
 #include "jobs/check/import_plan.h"
+#include "knowledge/python_modules.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -158,6 +160,23 @@ private:
                         "Rebuild it as a Python extension, with the same name in its source as its file has"}}});
     }
 
+    Fix rebuild_of_python(const ImportWalk::Missing& missing) const {
+        const SystemManager* manager = system_manager(files_);
+        const std::string package(manager == nullptr || !matches_any(manager->records, "dpkg rpm")
+                                      ? ""
+                                      : build_dependency_of(missing.module, manager->records == "dpkg"));
+        if (package.empty())
+            return {FixKind::rebuild,
+                    "Install the development package of the library that it wraps, and rebuild this Python"};
+        CommandLine command = session_.command_site().as_root(manager->install).with({package});
+        const std::string prefix = missing.importer.substr(0, missing.importer.rfind("/lib/python"));
+        const std::string release(base_name(prefix));
+        if (matches(prefix, "*pyenv/versions/*"))
+            command = command.then(CommandLine{"pyenv", "install", "--force"}.with_names({release}));
+        return {FixKind::rebuild, fmt::format("Install {}, and then rebuild this Python", package),
+                for_posix_shell(command)};
+    }
+
     Finding missing_import(const ImportWalk::Missing& missing) const {
         Finding finding{.code = Code::library_not_found,
                         .cause = Cause::absent,
@@ -180,8 +199,7 @@ private:
                                           base_name(missing.importer), missing.module);
             finding.fixes = {
                 search_.is_standard(missing.importer)
-                    ? Fix{FixKind::rebuild,
-                          "Install the development package of the library that it wraps, and rebuild this Python"}
+                    ? rebuild_of_python(missing)
                     : Fix{FixKind::rebuild, "Build the package, and do not import it from its source folder"}};
         }
         return finding;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/fixes/framework_builds.h"
 #include "environment/nvidia_devices.h"
 #include "jobs/checkup/checkup.h"
 #include "knowledge/gpus.h"
@@ -13,21 +14,22 @@ namespace libdoctor {
 namespace {
 
 /// Paths are patterns below site-packages, separated by spaces.
-struct Framework {
+struct FrameworkFiles {
     std::string_view name;
     std::string_view any_build;
     std::string_view gpu_build;
     std::string_view advice;
 };
 
-constexpr auto frameworks = std::to_array<Framework>({
+constexpr auto frameworks = std::to_array<FrameworkFiles>({
     {"PyTorch", "torch/version.py", "torch/lib/libtorch_cuda.so torch/lib/libtorch_hip.so ../../libtorch_cuda.so",
      "Install a CUDA build of PyTorch in its place"},
     {"JAX", "jaxlib/version.py", "jax_plugins/xla_cuda* jax_plugins/xla_rocm* jaxlib/cuda/*.so",
      "Install JAX with its CUDA plugin, such as jax[cuda12]"},
     {"ONNX Runtime", "onnxruntime/__init__.py", "onnxruntime/capi/libonnxruntime_providers_cuda.so",
      "Uninstall onnxruntime, and install onnxruntime-gpu"},
-    {"TensorFlow", "tensorflow_cpu-*.dist-info", "", "Uninstall tensorflow-cpu, and install tensorflow[and-cuda]"},
+    {"TensorFlow", "tensorflow_cpu-*.dist-info/RECORD", "",
+     "Uninstall tensorflow-cpu, and install tensorflow[and-cuda]"},
     {"CuPy", "cupy/__init__.py", "cupy/__init__.py", ""},
 });
 
@@ -43,15 +45,24 @@ bool has_gpu(const NvidiaDevices& devices) {
     return !devices.gpus.empty() || devices.device_files > 0 || devices.is_on_bus || !devices.module_version.empty();
 }
 
-TargetReport cpu_only(const Framework& framework, const std::string& path, std::optional<Package> package) {
-    const Finding finding{.code = Code::gpu_mismatch,
-                          .cause = Cause::cpu_only,
-                          .severity = Severity::warning,
-                          .file = path,
-                          .message = fmt::format(
-                              "This machine has an NVIDIA GPU, but this {} was built for the CPU only", framework.name),
-                          .fixes = {{FixKind::install, std::string(framework.advice)}},
-                          .package = std::move(package)};
+TargetReport cpu_only(const FrameworkFiles& framework, const std::string& path, Session& session) {
+    const FileTree& files = *session.sysroot.files();
+    Finding finding{.code = Code::gpu_mismatch,
+                    .cause = Cause::cpu_only,
+                    .severity = Severity::warning,
+                    .file = path,
+                    .message = fmt::format("This machine has an NVIDIA GPU, but this {} was built for the CPU only",
+                                           framework.name),
+                    .fixes = {{FixKind::install, std::string(framework.advice)}},
+                    .package = session.packages.name_of_owner(path)};
+    const NvidiaDevices devices = read_nvidia_devices(files);
+    CudaTarget target{.driver = leading_number(devices.module_version)};
+    for (const NvidiaDevices::Gpu& gpu : devices.gpus)
+        if (const unsigned architecture = gpu_architecture(gpu.model); architecture != 0)
+            target.architectures.push_back(architecture);
+    if (const InstalledPackage* owner = session.packages.installed_owner_of(path))
+        if (const std::optional<Fix> fix = framework_fix(session.command_site(), *owner, target))
+            finding.fixes = {*fix};
     return {.target = std::string(framework.name), .path = path, .findings = {finding}};
 }
 
@@ -75,11 +86,11 @@ std::string check_gpu(Session& session, const std::vector<std::string>& sites, c
     listener.on_target(
         session.examiner.judge(session.examiner.load(session.resolve(std::string(cuda_driver_name)))).report);
     std::vector<std::string> for_gpu;
-    for (const Framework& framework : frameworks) {
+    for (const FrameworkFiles& framework : frameworks) {
         const std::string path = first_in(files, sites, framework.any_build);
         if (path.empty()) continue;
         if (first_in(files, sites, framework.gpu_build).empty())
-            listener.on_target(cpu_only(framework, path, session.packages.name_of_owner(path)));
+            listener.on_target(cpu_only(framework, path, session));
         else
             for_gpu.emplace_back(framework.name);
     }

@@ -108,8 +108,11 @@ std::optional<Finding> clutter_in(const NcclSetting& setting) {
     if (decode_text(setting.name) != setting.name)
         return slip_in_file(setting, "is in UTF-16 or starts with a BOM, which NCCL cannot read",
                             "Save the file as UTF-8 without a BOM");
+    if (has_part(setting.value, " #"))
+        return slip_in_file(setting, "ends in a comment, which NCCL reads as part of the value",
+                            "Move the comment to a line of its own");
     if (setting.value.ends_with('\r'))
-        return slip_in_file(setting, "ends in CRLF, and NCCL takes the CR for a part of the value",
+        return slip_in_file(setting, "ends in CRLF, and NCCL before 2.30 reads the CR as part of the value",
                             "Save the file with LF line ends");
     if (split_words(setting.name).size() > 1 || trim(setting.name) != setting.name ||
         trim(setting.value) != setting.value || matches_any(setting.value, "'*' \"*\""))
@@ -117,6 +120,21 @@ std::optional<Finding> clutter_in(const NcclSetting& setting) {
             setting, "has spaces, quotes or a word such as export, which NCCL takes for a part of the name or value",
             "Write it as NAME=VALUE, and nothing else");
     return std::nullopt;
+}
+
+/// From release 2.30 on, NCCL drops the CR at the end of a line.
+std::vector<NcclSetting> nccl_settings(const FileTree& files, const Environment& environment,
+                                       const std::vector<Library>& libraries) {
+    constexpr std::string_view label = "NCCL version 2.";
+    const bool drops_cr = std::ranges::any_of(libraries, [&](const Library& library) {
+        const std::string_view text =
+            library_stem(library.path) == "libnccl" ? library.file->any_binary()->constants_from(label) : "";
+        return !text.empty() && leading_number(text.substr(label.size())) >= 30;
+    });
+    std::vector<NcclSetting> settings = read_nccl_config(files, environment);
+    for (NcclSetting& setting : settings)
+        if (drops_cr && setting.value.ends_with('\r')) setting.value.pop_back();
+    return settings;
 }
 
 using Meant = std::function<const KnownVariable*(const std::string& name)>;
@@ -177,7 +195,7 @@ void add_variables(TargetReport& report, const FileTree& files, FileStore& store
     for (const auto& [name, value] : environment)
         if (const KnownVariable* meant = meant_by(name)) report.findings.push_back(typo(name, value, *meant));
     if (std::ranges::any_of(known, [](const KnownVariable& each) { return each.name.starts_with("NCCL_"); }))
-        add_nccl_config(report, known, read_nccl_config(files, environment), meant_by);
+        add_nccl_config(report, known, nccl_settings(files, environment, libraries), meant_by);
     sort_by_severity(report.findings);
 }
 

@@ -92,7 +92,8 @@ std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproduc
     if (failure.searcher != Searcher::loader) return {explain_host_search(failure, reproducer)};
     if (std::optional<TargetReport> packed = left_in_archive(failure, reproducer)) return {std::move(*packed)};
     auto [report, is_reproduced] = reproducer.reproduce(failure);
-    if (!failure.was_got_over && (!is_reproduced || (failure.known == nullptr && is_merely_absent(*report)))) {
+    if (!failure.was_got_over &&
+        (!is_reproduced || (failure.known == nullptr && report && is_merely_absent(*report)))) {
         std::vector<TargetReport> faults = reproducer.faults_of_packages(failure);
         // Only damage says more than the name of the library that is absent.
         if (!faults.empty() && (failure.known != nullptr || faults[0].findings[0].code == Code::package_damaged))

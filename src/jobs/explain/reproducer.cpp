@@ -43,6 +43,7 @@ bool is_cause_of(const Finding& finding, const LoggedFailure& failure) {
     if (!failure.symbols.empty())
         return finding.code != Code::library_not_found &&
                std::ranges::count(finding.symbols, failure.symbols[0], &SymbolNeed::name) > 0;
+    if (failure.code == Code::not_loadable && finding.cause == Cause::off_path) return false;
     const std::string subject = failure.library.empty() ? subject_of(failure) : failure.library;
     const std::string_view name = base_name(subject);
     return base_name(finding.library) == name || base_name(finding.file) == name;
@@ -102,8 +103,11 @@ Reproducer::Result Reproducer::reproduce(const LoggedFailure& failure) {
     const auto any_reproduces = [&](const std::vector<Way>& ways) {
         return std::ranges::any_of(ways, [&](const Way& way) {
             std::optional<TargetReport> report = judge_if_here(way, failure, false);
-            if (report && !has_cause_of(*report, failure) && report->verdict == Verdict::fails &&
-                report->kind == TargetKind::library)
+            // Errors that the text does not mention may only show that something was loaded before it.
+            const auto is_other_error = [&](const Finding& each) {
+                return each.severity == Severity::error && !is_cause_of(each, failure);
+            };
+            if (report && report->kind == TargetKind::library && std::ranges::any_of(report->findings, is_other_error))
                 if (auto placed = judge_if_here(way, failure, true); placed && has_cause_of(*placed, failure))
                     report = std::move(placed);
             if (report && has_cause_of(*report, failure)) {
@@ -127,7 +131,13 @@ Reproducer::Result Reproducer::reproduce(const LoggedFailure& failure) {
     if (is_about_cuda(failure))
         last.push_back(
             {.target = std::string(cuda_driver_name), .evidence = "The text names no file, so the driver was judged."});
-    any_reproduces(last);
+    // A bare name may be that of a library which a package loads through its own search path.
+    if (!any_reproduces(last) && result.report && result.report->kind == TargetKind::missing &&
+        result.report->findings.at(0).cause == Cause::off_path)
+        for (const RelatedFile& file : std::vector(result.report->findings[0].related))
+            if (any_reproduces({{.target = file.path,
+                                 .evidence = "The text gives only its name, and this is the file of that name."}}))
+                break;
     return result;
 }
 
@@ -261,7 +271,9 @@ std::optional<TargetReport> Reproducer::judge_if_here(const Way& way, const Logg
     if (word.empty() || (has_slash(word) && !files().link_status(word) && !files().is_directory(directory_of(word))))
         return std::nullopt;
     Settings settings = settings_;
-    if (settings.host.empty() || settings.host == word) settings.host = way.host;
+    if (settings.host == word) settings.host.clear();
+    // A host that the user names is taken exactly, with nothing loaded before the target.
+    if (settings.host.empty() && !is_placed) settings.host = way.host;
     if (settings.arch.empty()) settings.arch = failure.architecture;
     for (const std::string& library : way.after) settings.after.push_back({library});
     if (!way.library_directory.empty()) put_first(settings.environment, "LD_LIBRARY_PATH", way.library_directory);
@@ -280,7 +292,8 @@ std::optional<TargetReport> Reproducer::judge_if_here(const Way& way, const Logg
         };
         TargetReport report;
         if (is_placed)
-            sweep(session, {.items = {{word}}}, {[&](TargetReport judged) { report = std::move(judged); }});
+            sweep(session, {.items = {{.word = word, .host = settings.host.empty() ? way.host : ""}}},
+                  {[&](TargetReport judged) { report = std::move(judged); }});
         else
             report = session.boundary.judge(word, judge);
         const bool is_absent = report.kind == TargetKind::missing && report.findings.at(0).cause == Cause::absent;

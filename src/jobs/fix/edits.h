@@ -13,6 +13,7 @@ struct Edits {
     std::map<std::string, std::string> renamed_needs;
     std::optional<std::vector<std::string>> search_path;  ///< The whole new list.
     bool clear_executable_stack = false;
+    std::string interpreter;  ///< Empty keeps it.
     bool sign_again = false;
 
     bool operator==(const Edits&) const = default;

@@ -61,6 +61,16 @@ public:
         entry->value = intern(path);
     }
 
+    void set_interpreter(const std::string& path) {
+        const auto old = std::ranges::find(image_.segments, elf::pt_interp, &ProgramHeader::type);
+        if (old == image_.segments.end()) throw RewriteError("it names no interpreter that could be changed");
+        std::string place(image_.at(old->offset, old->file_size).size(), '\0');
+        if (path.size() < place.size())
+            image_.bytes.replace(old->offset, place.size(), place.replace(0, path.size(), path));
+        else
+            growth_.interpreter = path + '\0';
+    }
+
     /// Returns whether the dynamic section had to move.
     bool finish() {
         constexpr uint64_t spare_entries = 8;
@@ -72,11 +82,12 @@ public:
         };
         if (entries_.size() == room + 1) std::erase_if(entries_, is_hint);
         if (entries_.size() > room) growth_.dynamic_size = (entries_.size() + spare_entries) * entry_size_;
-        if (original_.architecture().cpu == Cpu::mips && (growth_.dynamic_size > 0 || !growth_.added_strings.empty()))
+        const bool grows = growth_.dynamic_size > 0 || !growth_.added_strings.empty() || !growth_.interpreter.empty();
+        if (original_.architecture().cpu == Cpu::mips && grows)
             throw RewriteError("the tables of a MIPS file cannot move");
 
         std::map<uint64_t, uint64_t> moved;
-        if (growth_.dynamic_size > 0 || !growth_.added_strings.empty()) moved = grow_tables(image_, growth_);
+        if (grows) moved = grow_tables(image_, growth_);
         follow(moved);
         write(place(), entries_.size());
         for (const auto& [from, to] : moved)
@@ -144,7 +155,7 @@ auto interface_of(const ElfFile& file) {
         symbols.emplace(each.name, each.version, each.size, each.is_default_version);
     for (const Reference& each : file.references())
         symbols.emplace(each.name.text(), file.version_of(each), static_cast<uint64_t>(each.use), each.weak);
-    return std::tuple(file.soname(), file.interpreter(), file.build_id(), file.defined_versions(), symbols);
+    return std::tuple(file.soname(), file.build_id(), file.defined_versions(), symbols);
 }
 
 void require_faithful(const ElfFile& original, const Edits& edits, std::string_view bytes) {
@@ -155,7 +166,9 @@ void require_faithful(const ElfFile& original, const Edits& edits, std::string_v
             if (const auto renamed = edits.renamed_needs.find(std::string(name)); renamed != edits.renamed_needs.end())
                 name = renamed->second;
         needed.insert(needed.end(), edits.added_needs.begin(), edits.added_needs.end());
-        if (interface_of(copy) == interface_of(original) && copy.needed_names() == needed) return;
+        if (interface_of(copy) == interface_of(original) && copy.needed_names() == needed &&
+            copy.interpreter() == (edits.interpreter.empty() ? original.interpreter() : edits.interpreter))
+            return;
     } catch (const Malformed& error) {
         throw RewriteError(std::string("the rewritten copy came out damaged: ") + error.what());
     }
@@ -176,6 +189,7 @@ Rewritten rewrite_elf(const OpenedFile& file, const Edits& edits) {
         for (const auto& [old_name, new_name] : edits.renamed_needs) dynamic.rename_need(old_name, new_name);
         for (const std::string& name : edits.added_needs) dynamic.add_need(name);
         if (edits.search_path) dynamic.set_search_path(path);
+        if (!edits.interpreter.empty()) dynamic.set_interpreter(edits.interpreter);
         const bool has_moved = dynamic.finish();
         for (ProgramHeader& segment : image.segments)
             if (segment.type == elf::pt_gnu_stack && edits.clear_executable_stack)

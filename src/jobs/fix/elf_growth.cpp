@@ -53,6 +53,10 @@ public:
         strings_ = find_section(elf::sht_strtab, growth_.strings_address);
 
         moved_.insert(strings_);
+        const size_t interpreter =
+            growth_.interpreter.empty()
+                ? 0
+                : *moved_.insert(find_section(elf::sht_progbits, interpreter_segment().address)).first;
         const std::string names(image_.at(section_names().offset, section_names().size));
         uint64_t end = end_of_contents();
         if (round_up(section_names().file_end(), 8) >= end) end = section_names().offset;
@@ -67,10 +71,14 @@ public:
         std::map<size_t, std::string> contents;
         for (const size_t index : moved_) contents[index] = image_.at(sections_[index].offset, sections_[index].size);
         contents[strings_] += growth_.added_strings;
+        if (interpreter != 0) contents[interpreter] = growth_.interpreter;
         if (growth_.dynamic_size > 0) contents[add_dynamic_section()].resize(growth_.dynamic_size);
 
         image_.bytes.resize(round_up(std::max(end, used_after_headers_), 16));
         std::map<uint64_t, uint64_t> addresses = append_segment(contents);
+        if (const SectionHeader& path = sections_[interpreter]; interpreter != 0)
+            interpreter_segment() = {elf::pt_interp, elf::pf_r, path.offset, path.address,
+                                     path.address,   path.size, path.size,   1};
         // patchelf 0.14 aborts if the string table is the last section of a program's file.
         section_names().offset = image_.bytes.size();
         image_.bytes += names;
@@ -82,6 +90,9 @@ public:
 
 private:
     SectionHeader& section_names() const { return sections_[image_.section_names_index]; }
+    ProgramHeader& interpreter_segment() const {
+        return *std::ranges::find(segments_, elf::pt_interp, &ProgramHeader::type);
+    }
 
     void require_sound_sections() const {
         if (sections_.empty() || sections_[0].type != elf::sht_null)
@@ -172,7 +183,7 @@ private:
         for (const size_t index : following) {
             SectionHeader& section = sections_[index];
             if (section.offset >= slid_end + step) break;
-            if (is_table(section)) {
+            if (is_table(section) || moved_.contains(index)) {
                 moved_.insert(index);
             } else if (is_gap(section)) {
                 gaps.push_back(index);
@@ -212,8 +223,8 @@ private:
 
     bool is_gap(const SectionHeader& section) const {
         const Bytes names(image_.at(section_names().offset, section_names().size), std::endian::native);
-        return section.type == elf::sht_progbits &&
-               matches_any(names.string(section.name, "a section's name"), "dynstr dynsym hash gnu.hash gnu.version*");
+        return section.type == elf::sht_progbits && matches_any(names.string(section.name, "a section's name"),
+                                                                "interp dynstr dynsym hash gnu.hash gnu.version*");
     }
 
     void give_way(SectionHeader& gap) const {

@@ -10,6 +10,7 @@ struct Growth {
     uint64_t strings_address = 0;
     std::string added_strings;
     uint64_t dynamic_size = 0;  ///< 0 if the dynamic section can stay where it is.
+    std::string interpreter;    ///< A path that is too long for the place of the old one, with its NUL.
 };
 
 /// How many bytes grow_tables can append at most, beyond what was asked for.

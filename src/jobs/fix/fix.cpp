@@ -138,6 +138,7 @@ private:
         const bool is_privileged = original_->status.has_set_id_bit() || files().has_capabilities(path_);
         Plan plan(*original_, target_.launch, origin_at(judged_at_), !is_privileged);
         plan.move_from(origin_at(path_));
+        plan.add({.interpreter = options_.interpreter});
         for (const std::string& entry : options_.added_paths) plan.add_entry(entry);
         bytes_ = original_->contents;
 

@@ -32,6 +32,7 @@ void Plan::add(const Repair& repair) {
     else if (!repair.needed.empty() && !contains(original_.needed_names(), repair.needed))
         add_once(edits_.added_needs, repair.needed);
     edits_.sign_again |= repair.sign_again;
+    if (elf_ != nullptr && edits_.interpreter.empty()) edits_.interpreter = repair.interpreter;
     if (!repair.wrong_entry.empty()) std::erase(entries_, repair.wrong_entry);
     if (!repair.directory.empty()) add_directory(repair.directory, repair.must_come_first);
 }
@@ -78,6 +79,7 @@ std::vector<std::string> Plan::in_words() const {
         lines.push_back(fmt::format("set the {} to {}", elf_->rpath() && !elf_->runpath() ? "RPATH" : "RUNPATH",
                                     fmt::join(*edits_.search_path, ":")));
     if (elf_ == nullptr && edits_ != Edits()) lines.emplace_back("renew any ad hoc signature");
+    if (!edits_.interpreter.empty()) lines.push_back("set the interpreter to " + edits_.interpreter);
     if (edits_.clear_executable_stack) lines.emplace_back("stop asking for an executable stack");
     return lines;
 }

@@ -67,10 +67,10 @@ private:
         }
         std::vector<const InstalledPackage*> packages;
         for (const std::string& path : paths) {
+            if (!is_absolute(path)) continue;
             const InstalledPackage* owner = base_name(path) == "package.json"
                                                 ? session_.packages.npm_package_at(files_.resolved(directory_of(path)))
-                                            : is_absolute(path) ? session_.packages.installed_owner_of(path)
-                                                                : nullptr;
+                                                : session_.packages.installed_owner_of(path);
             if (owner != nullptr) add_once(packages, owner);
         }
         return packages;

@@ -93,7 +93,7 @@ Suppliers::Files Plugin::siblings() const {
     return found;
 }
 
-void Plugin::add_their_libraries(Suppliers::Files& files, const Suppliers::Files& among) const {
+void Plugin::add_their_libraries(Suppliers::Files& files, const Suppliers::Files& among) {
     std::set<std::string_view> needed;
     for (const File* file : files)
         for (const std::string_view name : file->binary().needed_names()) needed.insert(base_name(name));

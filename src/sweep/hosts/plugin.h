@@ -42,7 +42,7 @@ public:
 private:
     Suppliers::Files of_its_packages() const;
     Suppliers::Files siblings() const;
-    void add_their_libraries(Suppliers::Files& files, const Suppliers::Files& among) const;
+    static void add_their_libraries(Suppliers::Files& files, const Suppliers::Files& among);
 
     const PluginSurroundings& around_;
     const FileTree& files_;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "diagnose/core/context.h"
+#include "diagnose/core/draft.h"
+
+namespace libdoctor {
+
+/// For a file in a build tree: adds to each fix how to say the same in CMake, Meson, Cargo, Go or node-gyp.
+void translate_for_build_tool(const Context& context, Draft& draft);
+
+}  // namespace libdoctor
