@@ -26,20 +26,35 @@ struct CommandText {
     const char* name;
     const char* description;
     const char* examples;
+    const char* formats = "text|json";  ///< Those that its help lists.
 };
 
+constexpr const char* all_formats = "text|json|jsonl|sarif|junit|github|html|dot|markdown";
+
 constexpr auto command_texts = std::to_array<CommandText>({
-    {Command::check, "check", "Say whether it will load, and if not, why", check_examples},
-    {Command::tree, "tree", "Show what loads, from where, by which rule", tree_examples},
-    {Command::why, "why", "Trace one symbol or library", why_examples},
-    {Command::explain, "explain", "Diagnose an error message or a log, or look up a code", explain_examples},
-    {Command::fix, "fix", "Write a fixed copy, checked before it is kept", fix_examples},
-    {Command::run, "run", "Run a program, and diagnose each load that fails in it", run_examples},
-    {Command::diff, "diff", "Say why it works there and not here, or what a release breaks", diff_examples},
-    {Command::env, "env", "List the variables that its libraries know, and catch typos", env_examples},
-    {Command::requirements, "requires", "Say what a machine must have to run it", requires_examples},
-    {Command::bundle, "bundle", "Copy it with its libraries into a folder that can move", bundle_examples},
+    {Command::check, "check", "Say whether a file or package will load, and if not, why", check_examples, all_formats},
+    {Command::run, "run", "Run a command, and diagnose the loading problems in it", run_examples,
+     "text|json|sarif|junit|github|html|markdown"},
+    {Command::explain, "explain", "Diagnose an error message or a log, or look up a finding's code", explain_examples,
+     "text|json|markdown"},
+    {Command::tree, "tree", "Show which libraries load, and how each was found", tree_examples, "text|json|dot|html"},
+    {Command::why, "why", "Show why a library is loaded, or where a symbol comes from", why_examples},
+    {Command::fix, "fix", "Edit a file so that it loads, without rebuilding it", fix_examples},
+    {Command::diff, "diff", "Compare the reports of two machines, or two releases of a library", diff_examples},
+    {Command::env, "env", "List the NCCL and OpenMP variables that apply, and catch typos in them", env_examples},
+    {Command::requirements, "requires", "List what a machine needs in order to run it", requires_examples},
+    {Command::bundle, "bundle", "Copy a program and its libraries into a portable folder", bundle_examples},
 });
+
+/// The options that several commands share and that make no difference to this one.
+std::string_view idle_options(Command command) {
+    if (command == Command::why) return "--gpu --driver --search --fail-on";
+    if (command == Command::env) return "--gpu --driver --search --arch --sdk --jobs";
+    if (command == Command::fix) return "--gpu --driver --fail-on --quiet";
+    if (command == Command::diff) return "--fail-on --quiet";
+    if (command == Command::requirements || command == Command::bundle) return "--gpu --driver --fail-on --quiet";
+    return "";
+}
 
 bool is_option(const std::string& word) { return word.starts_with('-'); }
 
@@ -59,6 +74,7 @@ public:
         app_.footer(main_examples)->require_subcommand(1);
 #if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
         app_.get_formatter()->enable_footer_formatting(false);
+        app_.get_formatter()->enable_description_formatting(false);
 #endif
     }
 
@@ -82,7 +98,7 @@ public:
             return Reply{app_.help()};
         } catch (const CLI::ParseError& error) {
             if (arguments_.is_command_implied) reject_if_command(given_words);
-            throw Error(std::string(error.what()) + ". For the usage: libdoctor " + usage);
+            throw Error(std::string(error.what()) + ". For help: libdoctor " + usage);
         }
         if (arguments_.settings.policy == "list") return Reply{list_policies()};
         if (arguments_.command == Command::run) finish_command();
@@ -102,7 +118,7 @@ public:
             for (const CLI::Option* option : app->get_options()) {
                 if (option->get_positional())
                     command.operands += " " + option->get_name() + (option->get_expected_max() > 1 ? "..." : "");
-                else
+                else if (!option->get_group().empty())
                     command.options.push_back(
                         {option->get_name(), option->get_snames().empty() ? "" : option->get_snames()[0],
                          option->get_expected_min() == 0 ? "" : option->get_type_name(), option->get_description()});
@@ -156,6 +172,10 @@ private:
             if (command != Command::diff && command != Command::run) add_circumstances(app);
             add_output(app);
             if (command == Command::check || command == Command::tree) add_gate(app);
+            app.get_option("--format")
+                ->type_name(std::ranges::find(command_texts, command, &CommandText::command)->formats);
+            for (const std::string_view name : split_words(idle_options(command)))
+                app.get_option(std::string(name))->group("");
         }
         for (CLI::Option* option : app.get_options()) option->transform(without_hiding);
     }
@@ -179,8 +199,7 @@ private:
 #endif
                 break;
             case Command::diff:
-                add("REPORT",
-                    "A saved JSON report, or - for JSON lines on stdin. Or an old and a new library, folder or package")
+                add("REPORT", "Saved JSON reports (- reads stdin), or an old and a new library, folder or package")
                     ->required();
                 break;
             case Command::env: add("TARGET", "A library or a program"); break;
@@ -204,38 +223,39 @@ private:
     void add_check_options(CLI::App& app) {
         add_each(
             app, "--import", [this](auto& name) { arguments_.settings.imports.push_back(name); },
-            "What importing this would load, in --host or the active Python (repeatable)")
+            "Check what importing this Python, Node.js or R package loads (repeatable)")
             ->type_name("NAME");
         add_each(
             app, "--destdir", [this](auto& folder) { arguments_.settings.destdirs.push_back(folder); },
-            "Judge this folder as if its contents were installed at / (repeatable)")
+            "Check this folder as if its contents were installed at / (repeatable)")
             ->type_name("DIR");
         app.add_flag("--bindings", arguments_.settings.bindings, "List where every symbol binds");
     }
 
     void add_fix_options(CLI::App& app) {
         CLI::Option* output =
-            app.add_option("-o,--output", arguments_.fix.output, "Where the copy goes")->type_name("FILE");
+            app.add_option("-o,--output", arguments_.fix.output, "Write the fixed copy here")->type_name("FILE");
         app.add_flag("--in-place", arguments_.fix.in_place, "Replace the file, and keep a backup")->excludes(output);
         app.add_flag("--dry-run", arguments_.fix.dry_run, "Print the plan, and write nothing");
         app.add_option("--interpreter", arguments_.fix.interpreter, "Make the program use this loader")
             ->type_name("PATH");
         add_each(
             app, "--add-path", [this](auto& entry) { arguments_.fix.added_paths.push_back(entry); },
-            "Also record this search path (repeatable)")
+            "Add this entry to its rpath (repeatable)")
             ->type_name("DIR");
     }
 
     void add_bundle_options(CLI::App& app) {
-        app.add_option("-o,--output", arguments_.bundle.output, "The folder to make")->type_name("DIR");
-        app.add_flag("--standalone", arguments_.bundle.standalone, "Make a whole root, libc included");
+        app.add_option("-o,--output", arguments_.bundle.output, "The folder to create")->type_name("DIR");
+        app.add_flag("--standalone", arguments_.bundle.standalone,
+                     "Create a complete root file system, including libc");
         add_each(
             app, "--report", [this](auto& path) { arguments_.bundle.run_reports.push_back(path); },
-            "Add what this report of `run` saw being started and opened (repeatable)")
+            "Include the programs and libraries in this report of `run` (repeatable)")
             ->type_name("FILE");
         add_each(
             app, "--exclude", [this](auto& pattern) { arguments_.settings.excluded.push_back(pattern); },
-            "Leave the libraries that match to the system (repeatable)")
+            "Do not bundle the libraries that match (repeatable)")
             ->type_name("GLOB");
         app.add_option("--policy", arguments_.settings.policy,
                        "Refuse a bundle that breaks this policy, such as rhel-8")
@@ -254,72 +274,73 @@ private:
     }
 
     void add_pid(CLI::App& app) {
-        app.add_option("--pid", arguments_.pid, "A running process, as it is mapped now")
+        app.add_option("--pid", arguments_.pid, "Check a running process")
             ->type_name("N")
             ->check(CLI::Range(1, INT_MAX).description(""));
     }
 
     void add_surroundings(CLI::App& app) {
         Settings& settings = arguments_.settings;
-        app.option_defaults()->group("Circumstances")->take_last();
+        app.option_defaults()->group("Environment options")->take_last();
         add_each(
             app, "--env", [this](auto& text) { given_.assignments.push_back(text); },
-            "Judge with this variable set (repeatable)")
+            "Check with this variable set (repeatable)")
             ->type_name("NAME=VALUE");
         add_each(
             app, "--gpu", [&settings](auto& name) { settings.gpus.push_back(name); },
-            "Judge CUDA code for this GPU, such as sm_90, 9.0 or H100 (repeatable)")
+            "Check CUDA code for this GPU, such as sm_90, 9.0 or H100 (repeatable)")
             ->type_name("ARCH");
-        app.add_option("--driver", settings.driver, "Judge CUDA code for this NVIDIA driver, such as 535.104.05")
+        app.add_option("--driver", settings.driver, "Check CUDA code for this NVIDIA driver, such as 535.104.05")
             ->type_name("VERSION");
         app.add_flag("--clean-env", given_.clean_environment, "Start from an empty environment");
         add_each(
             app, "--search", [&settings](auto& directory) { settings.search.push_back(directory); },
-            "One more place to look for a fix (repeatable)")
+            "Also look here for missing libraries (repeatable)")
             ->type_name("DIR");
     }
 
     void add_circumstances(CLI::App& app) {
         Settings& settings = arguments_.settings;
-        app.add_option("--root", settings.root, "Judge inside another file tree, or a saved image")
+        app.add_option("--root", settings.root, "Check inside another file tree, or a saved image")
             ->type_name("DIR|IMAGE");
-        app.add_option("--arch", settings.arch, "Mach-O: the one slice to judge")->type_name("NAME");
+        app.add_option("--arch", settings.arch, "Mach-O: the one slice to check")->type_name("NAME");
         app.add_option("--sdk", settings.sdk, "Mach-O: check system libraries against these .tbd stubs")
             ->type_name("DIR");
         app.add_option("--host", settings.host, "The program that will dlopen the target")->type_name("PROGRAM");
         add_each(
             app, "--after", [&settings](auto& library) { settings.after.push_back({library, false}); },
-            "The host has opened this already, with RTLD_LOCAL (repeatable)")
+            "A library that the host opens first, with RTLD_LOCAL (repeatable)")
             ->type_name("LIB");
         add_each(
             app, "--after-global", [&settings](auto& library) { settings.after.push_back({library, true}); },
-            "The same, with RTLD_GLOBAL")
+            "A library that the host opens first, with RTLD_GLOBAL (repeatable)")
             ->type_name("LIB");
     }
 
     void add_gate(CLI::App& app) {
         Settings& settings = arguments_.settings;
-        app.option_defaults()->group("Gate");
-        app.add_option("--policy", settings.policy, "Such as rhel-8, ubuntu-22.04, manylinux_2_28 or macosx_11_0")
+        app.option_defaults()->group("CI options");
+        app.add_option("--policy", settings.policy,
+                       "The oldest system that must run it, such as rhel-8. `--policy list` shows all")
             ->type_name("NAME");
         add_each(
             app, "--max-version", [&settings](auto& tag) { settings.max_versions.push_back(tag); },
-            "Such as GLIBC_2.17 or macOS_11.0 (repeatable)")
+            "The newest version allowed, such as GLIBC_2.17 (repeatable)")
             ->type_name("TAG");
         add_each(
             app, "--exclude", [&settings](auto& pattern) { settings.excluded.push_back(pattern); },
-            "Pass over the files and folders that match (repeatable)")
+            "Skip the files and folders that match (repeatable)")
             ->type_name("GLOB");
-        app.add_option("--baseline", arguments_.baseline, "Leave out the findings that this file lists")
+        app.add_option("--baseline", arguments_.baseline, "Accept the findings that this file lists")
             ->type_name("FILE");
-        app.add_option("--write-baseline", arguments_.new_baseline, "Accept what is found, and list it in this file")
+        app.add_option("--write-baseline", arguments_.new_baseline, "Write the current findings to this baseline file")
             ->type_name("FILE");
-        app.add_option("--config", given_.config_path, "The default is ./libdoctor.toml, if there is one")
+        app.add_option("--config", given_.config_path, "Read settings from this file (default: ./libdoctor.toml)")
             ->type_name("FILE");
     }
 
     void add_output(CLI::App& app) {
-        app.option_defaults()->group("Output");
+        app.option_defaults()->group("Output options");
         add_choice(app, "--format", arguments_.format,
                    {{"text", Format::text},
                     {"json", Format::json},
@@ -330,19 +351,19 @@ private:
                     {"html", Format::html},
                     {"dot", Format::dot},
                     {"markdown", Format::markdown}},
-                   "The default is text");
+                   "The report's format (default: text)");
         app.add_flag_callback("--json", [this] { arguments_.format = Format::json; }, "The same as --format json");
         add_choice(app, "--fail-on", arguments_.fail_on,
                    {{"error", Severity::error}, {"warning", Severity::warning}, {"never", std::nullopt}},
-                   arguments_.fail_on ? "What gives exit status 1. The default is error"
-                                      : "What turns the command's status 0 into 1. The default is never");
+                   arguments_.fail_on ? "The severity that gives exit status 1 (default: error)"
+                                      : "The severity that turns the command's status 0 into 1 (default: never)");
         add_choice(app, "--color", given_.color, {{"auto", std::nullopt}, {"always", true}, {"never", false}},
-                   "The default is auto, which honours NO_COLOR");
-        app.add_option("-j,--jobs", arguments_.settings.jobs, "How many threads judge a directory or a large file")
+                   "When to use colour (default: auto, which honours NO_COLOR)");
+        app.add_option("-j,--jobs", arguments_.settings.jobs, "The number of threads")
             ->type_name("N")
             ->check(CLI::Range(1, 1024).description(""));
-        app.add_flag("-v,--verbose", arguments_.text.verbose, "Show notes, and cut no list short");
-        app.add_flag("-q,--quiet", arguments_.text.quiet, "Say nothing of what is healthy");
+        app.add_flag("-v,--verbose", arguments_.text.verbose, "Show notes and complete lists");
+        app.add_flag("-q,--quiet", arguments_.text.quiet, "Print only problems");
     }
 
     template <class Value>
@@ -361,14 +382,14 @@ private:
     void finish_command() {
         std::vector<std::string> words = app_.get_subcommands()[0]->remaining();
         if (!words.empty() && is_option(words[0]))
-            throw Error(words[0] + " is no option of run. For the usage: libdoctor run --help");
+            throw Error(words[0] + " is not an option of run. For help: libdoctor run --help");
         if (!words.empty() && !arguments_.targets.empty()) words.emplace_back("--");
         arguments_.targets.insert(arguments_.targets.begin(), words.begin(), words.end());
         if (arguments_.targets.empty() || arguments_.targets[0].empty())
             throw Error("name the command to run: libdoctor run -- COMMAND...");
     }
 
-    CLI::App app_{"Says why a shared library or program will not load, and how to fix it.", "libdoctor"};
+    CLI::App app_{main_description, "libdoctor"};
     bool wants_options_ = true;
     Given given_;
     Arguments& arguments_ = given_.arguments;

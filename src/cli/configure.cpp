@@ -13,15 +13,17 @@ namespace {
 void require_targets(const Given& given) {
     const Arguments& arguments = given.arguments;
     if (arguments.command == Command::env && arguments.targets.empty() && arguments.pid == 0)
-        throw Error("the command env takes a TARGET or a --pid. To check a folder of that name: libdoctor ./env");
+        throw Error("env needs a TARGET or --pid. To check a folder of that name: libdoctor ./env");
     const Settings& settings = arguments.settings;
     const bool has_targets = !arguments.targets.empty() || !settings.imports.empty() || !settings.destdirs.empty();
     // An empty list in a script must not turn `check` into a checkup that passes.
     if (has_targets == (arguments.pid != 0) && (has_targets || !arguments.is_command_implied))
-        throw Error("name either a TARGET or a --pid. For the usage: libdoctor --help");
+        throw Error("give either a TARGET or --pid. For help: libdoctor --help");
     if (arguments.pid != 0 && (!(settings.root + settings.host).empty() || !settings.after.empty() ||
                                !given.assignments.empty() || given.clean_environment))
-        throw Error("--pid takes the environment, root and libraries of the process itself");
+        throw Error(
+            "--pid uses the process's own environment, root and libraries, so it cannot be combined with options that "
+            "set them");
 }
 
 void require_destination(const FixOptions& fix) {

@@ -25,7 +25,11 @@ std::string render(Report& report, const Arguments& arguments, TextRenderer as_t
     report.fail_on = arguments.fail_on;
     if (arguments.settings.root.empty()) report.working_directory = open_disk()->working_directory();
     switch (arguments.format) {
-        case Format::text: return as_text(report, arguments.text);
+        case Format::text: {
+            TextOptions options = arguments.text;
+            options.directory = report.working_directory;
+            return as_text(report, options);
+        }
         case Format::json: return render_json(report);
         case Format::sarif: return render_sarif(report);
         case Format::junit: return render_junit(report);

@@ -3,25 +3,27 @@
 namespace libdoctor {
 // What --help prints below the options.
 
-constexpr const char* main_examples = R"(Examples:
-  libdoctor check libnccl.so         Will it load? If not, why, and what fixes it?
-  libdoctor ./app                    The same as: libdoctor check ./app
-  libdoctor h5py                     Why does this Python import fail?
-  libdoctor tree ./app               What loads, from where, by which rule
-  libdoctor why ./app malloc         Who needs a symbol, who defines it, who wins
-  libdoctor explain - < build.log    Diagnose the load failures in a log
-  libdoctor fix ./ext.so -o new.so   Write a fixed copy
-  libdoctor run -- python train.py   Run it, and diagnose the failures that it hides
-  libdoctor diff good.json bad.json  Why it works there and not here
-  libdoctor requires dist/           What must a machine have to run this?
-  libdoctor bundle ./app -o out      Copy it with its libraries
-  libdoctor COMMAND --help           A command's options
+constexpr const char* main_description = R"(Says why a shared library or program will not load, and how to fix it.
 
-Exit status: 0 all is well, 1 something was found, 2 libdoctor could not do its job.)";
+Start with one of these:
+  libdoctor                          Check this machine: loader variables, Python, Node.js and the GPU
+  libdoctor FILE|PACKAGE|MESSAGE     Check a file or package, or diagnose an error message
+  libdoctor run -- COMMAND...        Run the failing command, and diagnose it
+)";
+
+constexpr const char* main_examples = R"(Examples:
+  libdoctor libnccl.so
+  libdoctor h5py
+  libdoctor train.py
+  libdoctor "ImportError: libGL.so.1: cannot open shared object file"
+  libdoctor run -- python train.py
+  libdoctor check --help
+
+Exit status: 0 if no problem was found, 1 if one was, 2 if libdoctor could not do the check.)";
 
 constexpr const char* check_examples =
-    R"(A target is a file or a bare name. A bare name is the file in the current directory, else what
-dlopen would find, else a program on PATH, else a Python package.
+    R"(A bare name means the file in the current directory. If there is none, libdoctor checks each
+library, program and Python, Node.js or R package of that name.
 
 Examples:
   libdoctor check libnccl.so
@@ -35,11 +37,11 @@ Examples:
 
 constexpr const char* tree_examples = R"(Examples:
   libdoctor tree /usr/bin/gdb
-  libdoctor tree -v libcusolver.so     Unfold the libraries that are loaded already)";
+  libdoctor tree -v libcusolver.so     Also repeat libraries that were already shown)";
 
 constexpr const char* why_examples = R"(Examples:
-  libdoctor why ./app libz.so.1        Who pulls it in, and every place searched
-  libdoctor why ./app inflate          Who needs it, who defines it, who wins
+  libdoctor why ./app libz.so.1        What needs it, and where the loader looks
+  libdoctor why ./app inflate          What uses it, and which definition is used
   libdoctor why ./app frame::Alert::show)";
 
 constexpr const char* explain_examples = R"(Examples:
@@ -65,7 +67,9 @@ Examples:
   libdoctor run --report run.json --fail-on error -- ctest)";
 
 constexpr const char* diff_examples =
-    R"(The exit status is 1 if the reports differ, or if something that worked with the old release can break.
+    R"(diff has two uses. Given saved reports, it shows why a program works on one machine and not on
+another. Given an old and a new release, it shows what the new one can break.
+The exit status is 1 if it finds a difference that matters.
 
 Examples:
   libdoctor check ./app --json > here.json     On each machine, and then:
@@ -73,13 +77,15 @@ Examples:
   srun libdoctor check --format jsonl ./app | libdoctor diff -
   libdoctor diff app-1.0.tar.gz app-1.1.tar.gz)";
 
-constexpr const char* env_examples = R"(It knows NCCL and the OpenMP runtimes.
+constexpr const char* env_examples =
+    R"(NCCL and the OpenMP runtimes ignore a variable that is misspelled. This lists the variables
+that the loaded libraries know, and warns about near misses.
 
 Examples:
   libdoctor env libnccl.so.2
   libdoctor env --pid 4242)";
 
-constexpr const char* requires_examples = R"(Distributions are judged by their C and C++ runtimes only.
+constexpr const char* requires_examples = R"(Distributions are compared by their C and C++ runtimes only.
 
 Examples:
   libdoctor requires ./app

@@ -23,7 +23,7 @@ std::string advice_for_unknown(std::string_view text) {
         if (const std::string_view name = entry.cause.empty() ? entry.code : entry.cause;
             text.size() <= name.size() + most_typos && edit_distance(text, name) <= most_typos)
             return "Did you mean " + std::string(name) + "?";
-    return "For the codes: libdoctor explain";
+    return "To list the finding codes: libdoctor explain";
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ int explain_text(const std::string& text, const Arguments& arguments) {
     Report report = explain_log(text, arguments.settings);
     if (report.targets.empty())
         throw Error(
-            "that text has no error message that libdoctor knows. To watch the failure itself: libdoctor run -- "
+            "no loader error was recognised in this text. To diagnose the command directly, run: libdoctor run -- "
             "COMMAND. " +
             advice_for_unknown(text));
     return deliver(report, arguments, render_text);

@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
     try {
         return libdoctor::run({argv + 1, argv + argc});
     } catch (const std::bad_alloc&) {
-        libdoctor::complain("out of memory. See whether ulimit -v allows more, or try --jobs 1");
+        libdoctor::complain("out of memory. Check whether ulimit -v allows more, or try --jobs 1");
         return libdoctor::status_trouble;
     } catch (const std::exception& error) {
         libdoctor::complain(error.what());

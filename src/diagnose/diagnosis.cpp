@@ -176,9 +176,10 @@ private:
     void add_ignored_preload(RequestId id) {
         Draft draft = explain_failure(id);
         draft.finding.severity = Severity::warning;
-        draft.explain(fmt::format("{} is to be preloaded. The loader goes on without it.", process_.requests[id].name));
+        draft.explain(
+            fmt::format("{} is to be preloaded. The loader continues without it.", process_.requests[id].name));
         draft.advise(FixKind::command,
-                     fmt::format("Or take it out of {} or /etc/ld.so.preload", context_.platform().preload_variable));
+                     fmt::format("Or remove it from {} or /etc/ld.so.preload", context_.platform().preload_variable));
         add(std::move(draft));
     }
 

@@ -137,8 +137,7 @@ private:
     }
 
     static void adopt(Fix& fix, Launch& launch, const Environment& working) {
-        if (working != *launch.environment)
-            fix.details.emplace_back("This also covers the other things that are missing.");
+        if (working != *launch.environment) fix.details.emplace_back("This also fixes the other errors.");
         launch.environment = working;
         fix.verified = true;
     }

@@ -20,7 +20,7 @@ TargetReport failed_on(TargetReport report, const std::string& file, Cause cause
 }
 
 TargetReport shrunk(TargetReport report, const std::string& file) {
-    return failed_on(std::move(report), file, Cause::truncated, "was cut short while libdoctor was reading it",
+    return failed_on(std::move(report), file, Cause::truncated, "was truncated while libdoctor was reading it",
                      "Wait until whatever writes it has finished, and check again");
 }
 
@@ -49,7 +49,7 @@ std::optional<TargetReport> ErrorBoundary::attempt(const std::string& word, cons
         const std::vector<std::string> shrunken = store_.shrunken_files();
         if (!shrunken.empty()) return shrunk(bare, files_.absolute(shrunken[0]));
         return failed_on(bare, bare.path, Cause::corrupt,
-                         fmt::format("or a library of it is damaged: {}", error.what()), "Install or build it again");
+                         fmt::format("or a library of it is damaged: {}", error.what()), "Reinstall or rebuild it");
     }
 }
 

@@ -143,7 +143,7 @@ Examination Examiner::judge(const Loaded& loaded, const std::string& question) {
             loader_.store().open(*loaded.target.launch.files, loaded.target.launch.program).or_empty();
         if (host && host->binary_for(architecture) == nullptr) {
             reports[0].remarks.push_back(
-                fmt::format("Its {} slice was not judged, as the host has none.", architecture.name()));
+                fmt::format("Its {} slice was not checked, as the host has none.", architecture.name()));
             continue;
         }
         Target other = loaded.target;
@@ -250,7 +250,7 @@ TargetReport Examiner::judge_conflicts(const Launch& launch, const Process& proc
     if (context.target() == no_object || std::ranges::any_of(process.requests, is_unmet)) {
         report.verdict = Verdict::unknown;
         report.remarks = {
-            "Some files that were loaded are gone or have changed, so what came after them was not judged."};
+            "Some files that were loaded are gone or have changed, so what came after them was not checked."};
         return report;
     }
     report.path = process[context.target().value()].path;

@@ -23,8 +23,8 @@ void add_macos_remarks(TargetReport& report, const Context& context) {
     for (const ObjectId id : process.stages.back().members) {
         if (process[id].binary->is_opaque())
             add_once(report.remarks,
-                     "This was judged for macOS. Its system libraries were assumed to be there, and their symbols were "
-                     "not checked. --sdk checks them.");
+                     "This was checked for macOS. Its system libraries were assumed to be there, and their symbols "
+                     "were not checked. --sdk checks them.");
         if (const MacosLibraries* listed =
                 process[id].binary->is_opaque() ? macos_libraries_at(process[id].path) : nullptr;
             listed != nullptr && version_less(promised, listed->since) && is_needed_strongly(process, id))
@@ -49,7 +49,7 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
         return;
     }
     if (process.start == Start::unknown_interpreter && !diagnosis.has_error())
-        report.remarks.emplace_back("Its loader is neither glibc's nor musl's, so what that would do is unknown.");
+        report.remarks.emplace_back("Its loader is neither glibc's nor musl's, so the result is unknown.");
     if (process.runtime && process.runtime->is_assumed && process.runtime->libc)
         report.remarks.push_back(
             fmt::format("There is no loader here, so {}'s usual rules were assumed.", name_of(*process.runtime->libc)));
@@ -64,10 +64,9 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
             fmt::format("{} is to be supplied at run time, and what comes from there was not checked.",
                         listed(diagnosis.provided)));
     if (!diagnosis.unseen.empty())
-        report.remarks.push_back(
-            fmt::format("It leaves {} to whatever else is in the process, and nothing that can be seen has that. "
-                        "--host and --sdk show more.",
-                        listed(diagnosis.unseen)));
+        report.remarks.push_back(fmt::format(
+            "It expects {} from its host, and no visible file defines that. Use --host or --sdk to check it.",
+            listed(diagnosis.unseen)));
     if (process.runtime && !context.launch.in_root && context.launch.has_system_files() &&
         !runs_on(process.runtime->architecture, context.loader.machine()))
         report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
@@ -78,8 +77,7 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
                         context.shown(context.left_to_host->supplier)));
     else if (diagnosis.left_to_host > 0)
         report.remarks.push_back(fmt::format(
-            "It leaves part of what it needs to {}, and no such host was found. To check that too, name the program "
-            "with --host.",
+            "It expects some symbols from {}, and no such host was found. To check them, name the program with --host.",
             context.plugin_of == nullptr ? "the program that it was linked for" : context.plugin_of->name));
 }
 

@@ -74,7 +74,7 @@ std::string_view reason_for_note(const Finding& finding, const Context& context,
     if (was_chosen_by_packagers(finding, context)) return "The installed packages were built to be used this way.";
     if (!is_in_tree) return {};
     if (is_packagers_untidiness(finding, context, target))
-        return "It was installed like this, and only its packager could change that.";
+        return "It was installed like this, and only its maintainer can change that.";
     if (finding.code == Code::stub_library && finding.file == target && base_name(directory_of(target)) == "stubs")
         return "It is in a folder of stubs, which is meant for the linker.";
     if (is_order_guessed(finding, context, target))

@@ -27,7 +27,7 @@ Finding missing_script_interpreter(const Launch& launch, const std::string& scri
     if (interpreter.ends_with('\r')) {
         Finding finding = script_failure(script, interpreter, fmt::format("{} has Windows line endings", name));
         finding.explanation = {
-            fmt::format("The carriage return after {} is taken for part of that name.", trim(interpreter))};
+            fmt::format("The carriage return after {} is read as part of that name.", trim(interpreter))};
         finding.fixes = {{FixKind::command, "Convert the line endings", "sed -i 's/\\r$//' " + shell_path(script)},
                          {FixKind::rebuild, "If it comes from git, give it eol=lf in .gitattributes"}};
         return finding;
@@ -38,12 +38,12 @@ Finding missing_script_interpreter(const Launch& launch, const std::string& scri
                        fmt::format("{} is a script for {}, which {}", name, interpreter,
                                    has_slash(interpreter) || !through_env ? "does not exist" : "is not on PATH"));
     if (through_env && has_part(interpreter, " ")) {
-        finding.explanation = {"The kernel hands env the rest of the line as one word."};
+        finding.explanation = {"The kernel passes env the rest of the line as one word."};
         finding.fixes = {{FixKind::rebuild, "Put -S after env, so that it splits the words"}};
         return finding;
     }
     if (!through_env)
-        finding.explanation = {"The shell then says \"not found\" of the script itself, although that is there."};
+        finding.explanation = {"The shell then says \"not found\" of the script itself, although it exists."};
     if (const std::string other = find_on_path(*launch.files, *launch.environment, base_name(interpreter));
         !other.empty()) {
         finding.related = {{other, Role::candidate}};
@@ -57,7 +57,7 @@ Finding overlong_line(const std::string& script) {
     Finding finding = script_failure(
         script, "",
         fmt::format("The #! line of {} is longer than the 255 bytes that the kernel reads", base_name(script)));
-    finding.explanation = {"The kernel refuses it, and a shell then takes it for a shell script."};
+    finding.explanation = {"The kernel refuses it, and a shell then runs it as a shell script."};
     finding.fixes = {
         {FixKind::rebuild, "Install the software under a shorter path, or start it through #!/usr/bin/env"}};
     return finding;

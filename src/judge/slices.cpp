@@ -44,7 +44,7 @@ TargetReport fold_slices(std::vector<TargetReport> reports) {
     const auto failing = static_cast<size_t>(std::ranges::count(reports, Verdict::fails, &TargetReport::verdict));
     for (Finding& finding : folded.findings) {
         if (finding.architectures.size() < reports.size())
-            finding.explanation.push_back(fmt::format("This is so only for {}.", listed(finding.architectures)));
+            finding.explanation.push_back(fmt::format("This applies only to {}.", listed(finding.architectures)));
         for (Fix& fix : finding.fixes)
             fix.verified =
                 fix.verified && (finding.severity != Severity::error || finding.architectures.size() >= failing);

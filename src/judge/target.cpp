@@ -72,7 +72,7 @@ private:
         if (end.failure) throw Error(fmt::format("the host cannot start: {}", end.failure->message));
         if (end.program != files().absolute(path))
             target_.remarks.push_back(
-                fmt::format("The host {} is a script, so its interpreter was taken for the host.", path));
+                fmt::format("The host {} is a script, so its interpreter was used as the host.", path));
         const FilePointer file = open(end.program);
         if (file && elf_of(*file) != nullptr && elf_of(*file)->interpreter().empty())
             throw Error(fmt::format("the host {} is not a dynamically linked program", word));
@@ -161,7 +161,7 @@ private:
         const std::string chosen = path_by_dlopen(name);
         if (!chosen.empty() && !files().is_same_file(chosen, name))
             target_.remarks.push_back(fmt::format(
-                "This is the file in the current directory. Asked for {}, the loader would take {}.", name, chosen));
+                "This is the file in the current directory. For the name {}, the loader would use {}.", name, chosen));
     }
 
     /// A policy is read off the file, so a build for another processor or libc can be gated here.
@@ -178,7 +178,7 @@ private:
 
     void take_file(const std::string& path) {
         if (files().is_directory(path) && files().list(path))
-            throw Error(fmt::format("{} is a directory, and only check and tree take one", path));
+            throw Error(fmt::format("{} is a directory, and only check, tree and fix accept one", path));
         target_.path = files().absolute(path);
         const FilePointer file = open(path);
         if (launch_.program.empty() && file) {

@@ -15,16 +15,16 @@ std::string describe_outcome(const Context& context, const Attempt& attempt) {
     switch (attempt.outcome) {
         case Outcome::taken: return "found";
         case Outcome::refused: return "found, but it cannot be loaded";
-        case Outcome::wrong_architecture: return "passed over: it is for " + architecture_at(context, attempt.path);
-        case Outcome::wrong_kernel: return "passed over: it is for a newer kernel, or another system";
+        case Outcome::wrong_architecture: return "skipped: it is for " + architecture_at(context, attempt.path);
+        case Outcome::wrong_kernel: return "skipped: it is for a newer kernel, or another system";
         case Outcome::ignored_for_privilege: return "ignored: the program runs with extra rights";
-        case Outcome::ignored_for_token: return "ignored: a $ word in the list has no value";
+        case Outcome::ignored_for_token: return "ignored: a $ variable in the list has no value";
         case Outcome::ignored_for_flag: return "ignored: -z nodefaultlib";
         case Outcome::unopened: break;
     }
     if (attempt.path.empty()) return "no entry";
     if (attempt.error != Errno::no_entry) return error_text(attempt.error);
-    return context.files().read_link(attempt.path) ? "a link that leads nowhere" : "no such file";
+    return context.files().read_link(attempt.path) ? "a broken link" : "no such file";
 }
 
 bool is_about(const Context& context, const Request& request, const std::string& name) {

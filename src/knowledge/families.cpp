@@ -12,10 +12,10 @@ constexpr auto runtime_family_rows = std::to_array<RuntimeFamily>({
      .name = "OpenMP runtimes",
      .markers = "GOMP_parallel GOMP_parallel_start __kmpc_fork_call",
      .clashes_unbound = true,
-     .harm = "Each starts its own threads and knows nothing of the other's. Results can be wrong, and the program can "
-             "hang or crash.",
-     .advice = "Link everything to one of them. LLVM's and Intel's also serve code from GCC; with MKL and libgomp, use "
-               "-lmkl_gnu_thread"},
+     .harm =
+         "Each starts its own threads, unaware of the other. Results can be wrong, and the program can hang or crash.",
+     .advice = "Link everything to one of them. LLVM's and Intel's also work for code from GCC. With MKL and libgomp, "
+               "use -lmkl_gnu_thread"},
     {.cause = Cause::blas,
      .name = "BLAS libraries",
      .markers = "dgemm_ cblas_dgemm",
@@ -24,24 +24,23 @@ constexpr auto runtime_family_rows = std::to_array<RuntimeFamily>({
     {.cause = Cause::mpi,
      .name = "MPI libraries",
      .markers = "PMPI_Init MPI_Init",
-     .harm =
-         "Their handles and constants are not alike, so calls fail or crash, or every rank believes that it is rank 0.",
+     .harm = "Their handles and constants differ, so calls fail or crash, or every rank believes that it is rank 0.",
      .advice = "Build everything with one MPI's compiler wrappers, and start it with the same MPI's mpirun"},
     {.cause = Cause::cxx_runtime,
      .name = "C++ runtimes",
      .markers = "__cxa_throw __gxx_personality_v0",
      .stems = "libstdc++* libc++* libcxxrt libsupc++",
-     .harm = "An exception that is made by one and handled by the other can be lost, or end the program.",
+     .harm = "An exception that is thrown by one and handled by the other can be lost, or end the program.",
      .advice = "Build everything with one -stdlib"},
 });
 
 constexpr auto mkl_layers = std::to_array<LayeredProduct::Layer>({
     {LayerKind::all_in_one, "single libraries", "libmkl_rt", ""},
     {LayerKind::interface, "interface layers", "libmkl_intel_*lp64 libmkl_gf_*lp64 libmkl_intel libmkl_gf",
-     "They take integers of different sizes, or results in different ways, under the same names. Answers are wrong "
-     "without any message."},
+     "They use the same names with different integer sizes or calling conventions. Answers are wrong without any "
+     "message."},
     {LayerKind::threading, "threading layers", "libmkl_sequential libmkl_*_thread",
-     "Calls can be shared out between two ways of threading, and settings for one do not reach the other."},
+     "Calls may go to either threading library, and settings for one do not affect the other."},
     {LayerKind::core, "cores", "libmkl_core", ""},
 });
 

@@ -14,7 +14,7 @@ constexpr auto usual_providers = std::to_array<UsualProvider>({
     {"libdl", "${CMAKE_DL_LIBS}", ""},
     {"librt", "rt", ""},
     {"libpthread", "Threads::Threads", "Or compile and link with -pthread."},
-    {"libstdc++", "", "Or link with g++ in place of gcc or ld: it adds libstdc++ by itself."},
+    {"libstdc++", "", "Or link with g++ instead of gcc or ld, which adds libstdc++."},
     {"libgcc_s", "", ""},
     {"libatomic", "atomic", ""},
     {"libgfortran", "", "Or link with gfortran: it adds libgfortran by itself."},
@@ -66,7 +66,7 @@ constexpr auto toolkits = std::to_array<Toolkit>({
 constexpr auto drivers = std::to_array<Driver>({
     {"libcuda.so* libnvidia-* libnvcuvid.so* libnvoptix.so* libcudadebugger.so* libGLX_nvidia.so* libEGL_nvidia.so*",
      "the NVIDIA driver",
-     "Install the NVIDIA driver, and see that nvidia-smi works. The CUDA toolkit does not contain it",
+     "Install the NVIDIA driver, and check that nvidia-smi works. The CUDA toolkit does not contain it",
      "In a container, start it with the GPU (docker run --gpus all, or apptainer --nv) and never copy the file in"},
 });
 

@@ -28,7 +28,7 @@ constexpr Platform linux_platform{
     .a_binary = "an ELF file",
     .after_refusal = "the loader looks no further",
     .is_privileged = "runs with extra rights (setuid, setgid or file capabilities)",
-    .relink_advice = "Link it again, with this after the object files (before them, --as-needed drops it)",
+    .relink_advice = "Relink it with these flags, placed after the object files",
     .bind_now_variable = "LD_BIND_NOW",
     .no_undefined_flag = "-Wl,-z,defs",
 };
@@ -59,7 +59,7 @@ constexpr Platform apple_platform{
     .a_binary = "a Mach-O file",
     .after_refusal = "dyld finds no other",
     .is_privileged = "is restricted (hardened runtime, setuid, or a part of macOS)",
-    .relink_advice = "Link it again, with the library",
+    .relink_advice = "Relink it with the library",
 };
 
 /// In the order of PlatformId.

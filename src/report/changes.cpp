@@ -25,7 +25,7 @@ std::string render_changes(const std::vector<ReleaseChange>& changes, const Text
     if (options.quiet) return page.take();
     page.new_paragraph();
     if (std::ranges::none_of(changes, &ReleaseChange::can_break))
-        page.write("ok: ", Ink::good).write("the new one drops nothing, and requires nothing more").end_line();
+        page.write("ok: ", Ink::good).write("the new release removes nothing and has no new requirements").end_line();
     page.flow("This compares symbols, not types: a changed struct or C signature does not show.", 0, Ink::faint)
         .end_line();
     return page.take();

@@ -2,6 +2,7 @@
 
 #include "findings/kinds.h"
 #include "report/formats.h"
+#include "report/headlines.h"
 #include "report/text.h"
 #include "support/escape.h"
 #include "support/paths.h"
@@ -19,53 +20,20 @@ Ink ink_of(Severity severity) {
     return severity == Severity::warning ? Ink::caution : Ink::faint;
 }
 
-/// Where packages are known, a file of Python's is shown from the top of the site.
-std::string short_path(const std::string& path) {
-    constexpr std::string_view site = "-packages/";
-    const size_t at = path.rfind(site);
-    return at == std::string::npos ? path : path.substr(at + site.size());
-}
-
-std::string gpu_headline(const TargetReport& target, const Finding& finding) {
-    const bool is_of_a_library =
-        finding.cause == Cause::no_kernel_image && finding.file != target.path && target.kind != TargetKind::logged;
-    return target.target + (is_of_a_library ? " may fail on the GPU" : " cannot use the GPU");
-}
-
-std::string headline(const TargetReport& target, const Finding& finding) {
-    const bool is_imported =
-        target.imported_for && target.imported_for->is_certain && finding.severity == Severity::error;
-    if (finding.code == Code::gpu_mismatch && finding.severity != Severity::note) return gpu_headline(target, finding);
-    const std::string cause = finding.headline.empty() ? "" : ": " + finding.headline;
-    if (is_imported) return fmt::format("{} fails{}", title_of(*target.imported_for), cause);
-    if (!cause.empty() && !finding.inactive &&
-        (finding.severity == Severity::error || finding.code == Code::package_damaged))
-        return finding.code == Code::package_damaged && finding.symbols.empty()
-                   ? finding.headline
-                   : fmt::format("{} fails{}", short_path(target.target), cause);
-    if (finding.code == Code::crash) return target.target + " crashed";
-    if (finding.code == Code::policy_violation) return target.target + " asks too much of other systems";
-    if (finding.code == Code::bad_file && finding.file == target.path &&
-        (finding.cause == Cause::unreadable || finding.cause == Cause::permission))
-        return target.target + " could not be checked";
-    if (finding.inactive) return target.target + " is an optional part, and inactive";
-    if (target.kind == TargetKind::archive) return target.target + " is damaged";
-    if (target.call && target.call->failed && finding.severity == Severity::note)
-        return target.target + " was tried in vain";
-    if (finding.code == Code::not_loadable && finding.cause == Cause::host_version &&
-        finding.severity == Severity::error)
-        return target.target + " is refused by its host";
-    if (target.call && !target.call->failed && finding.severity == Severity::error)
-        return target.target + " can be opened, but it cannot run to the end";
-    if (finding.severity != Severity::error)
-        return target.target + (finding.severity == Severity::warning ? " may misbehave" : " could be tidier");
-    if (is_conflict(finding)) return target.target + " failed as it ran";
-    if (target.kind == TargetKind::logged) return target.target + " did not load";
-    if (target.kind == TargetKind::missing)
-        return target.target + (finding.cause == Cause::absent ? " was not found" : " is out of the loader's reach");
-    if (target.kind == TargetKind::library) return target.target + " was found, but it cannot be loaded";
-
-    return target.target + (is_unbound_call(finding) ? " starts, but it cannot run to the end" : " cannot start");
+/// Returns whether the headline says all that the finding's message does.
+bool write_headline(Page& page, const TargetReport& target, const Finding& finding) {
+    const std::string headline = headline_of(target, finding);
+    const std::string severity = fmt::format("{}: ", name_of(finding.severity));
+    const std::string tag = finding.cause == Cause::none
+                                ? fmt::format("[{}]", name_of(finding.code))
+                                : fmt::format("[{}: {}]", name_of(finding.code), name_of(finding.cause));
+    page.new_paragraph();
+    page.write(severity, ink_of(finding.severity))
+        .flow(headline, severity.size(), Ink::strong)
+        .write_at_right(tag, Ink::faint)
+        .end_line()
+        .end_line();
+    return headline.ends_with(finding.message);
 }
 
 std::string how_it_came(const TargetReport& target, const std::string& file) {
@@ -140,7 +108,7 @@ void write_packages(Page& page, const Finding& finding) {
     add(finding.file, finding.package);
     for (const RelatedFile& related : finding.related) add(related.path, related.package);
     if (!lines.empty()) label(page, "from");
-    for (const std::string& line : lines) page.pad_to(body_column).write(trim(line)).end_line();
+    for (const std::string& line : lines) page.flow(line, body_column).end_line();
 }
 
 /// A workaround is shown for one command, as an exported variable would reach every later one.
@@ -156,7 +124,7 @@ void write_fix(Page& page, const Fix& fix, size_t number, Severity severity, con
     const char* ending = to_paste.empty() ? "." : ":";
     label(page, fmt::format("fix {}", number)).flow(fix.summary + (fix.verified ? "" : ending), body_column);
     if (fix.verified)
-        page.flow(severity == Severity::error ? "(checked: it then loads):" : "(checked: this then goes away):",
+        page.flow(severity == Severity::error ? "(checked: it then loads):" : "(checked: the warning then goes away):",
                   body_column, Ink::good);
     page.end_line();
     if (!to_paste.empty()) page.pad_to(body_column + 2).write(to_paste, Ink::literal).end_line();
@@ -174,23 +142,16 @@ void write_finding(Page& page, const SharedFinding& shared) {
     const Finding& finding = *shared.finding;
     const TargetReport& target = *shared.targets[0];
     constexpr size_t places_by_default = 8;
-    page.new_paragraph();
-    page.write(fmt::format("{}: ", name_of(finding.severity)), ink_of(finding.severity))
-        .write(headline(target, finding), Ink::strong);
-    const std::string tag = finding.cause == Cause::none
-                                ? fmt::format("[{}]", name_of(finding.code))
-                                : fmt::format("[{}: {}]", name_of(finding.code), name_of(finding.cause));
-    page.write("  ")
-        .pad_to(page.options().width - std::min(tag.size(), page.options().width))
-        .write(tag, Ink::faint)
-        .end_line()
-        .end_line();
+    const bool is_message_said = write_headline(page, target, finding);
 
-    if (!finding.file.empty() && (target.kind != TargetKind::missing || has_slash(finding.file)))
-        label(page, "file").write(finding.file).write(how_it_came(target, finding.file), Ink::faint).end_line();
+    if (!finding.file.empty() && (target.kind != TargetKind::missing || has_slash(finding.file))) {
+        label(page, "file").write(page.shortened(finding.file));
+        page.flow(how_it_came(target, finding.file), body_column, Ink::faint).end_line();
+    }
     if (target.call) write_call(page, *target.call);
     if (finding.headline.empty()) write_symbols(page, finding);
-    label(page, "why").flow(finding.message + ".", body_column).end_line();
+    if (!is_message_said || !finding.explanation.empty()) label(page, "why");
+    if (!is_message_said) page.flow(finding.message + ".", body_column).end_line();
     // Whoever only installed it needs the first of the loader's details, and not all of them.
     const bool is_brief = !finding.headline.empty() && finding.package && !page.options().verbose;
     for (const std::string& sentence :
@@ -199,15 +160,14 @@ void write_finding(Page& page, const SharedFinding& shared) {
     if (const std::string& words =
             target.call && !target.call->error.empty() ? target.call->error : finding.loader_says;
         !words.empty())
-        page.flow(fmt::format("The loader's words: \"{}\"", words), body_column, Ink::faint).end_line();
+        page.flow(fmt::format("The loader says:  \"{}\"", words), body_column, Ink::faint).end_line();
     if (!finding.headline.empty()) write_symbols(page, finding);
     write_others(page, shared);
     if (shared.targets.size() > 1) {
         std::vector<std::string> names;
-        for (const TargetReport* each : shared.targets)
-            names.push_back(finding.package ? short_path(each->target) : each->target);
+        for (const TargetReport* each : shared.targets) names.push_back(short_name(each->target));
         label(page, "hits")
-            .flow(fmt::format("{}: {}", counted(names.size(), "target"),
+            .flow(fmt::format("{}: {}", counted(names.size(), "file"),
                               listed(names, page.options().verbose ? names.size() : 3)),
                   body_column)
             .end_line();

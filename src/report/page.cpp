@@ -3,6 +3,7 @@
 #include <array>
 
 #include "support/escape.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -38,12 +39,29 @@ Page& Page::end_line() {
 
 Page& Page::flow(std::string_view text, size_t indent, Ink ink) {
     pad_to(indent);
-    for (const std::string_view word : split_words(text, " ")) {
+    for (const std::string_view whole : split_words(text, " ")) {
+        const std::string word = shortened(whole);
         if (column_ > indent && column_ + 1 + characters_in(word) > options_.width) end_line().pad_to(indent);
         if (column_ > indent) write(" ");
         write(word, ink);
     }
     return *this;
+}
+
+Page& Page::write_at_right(std::string_view text, Ink ink) {
+    if (column_ + 2 + text.size() > options_.width) end_line();
+    return pad_to(options_.width - std::min(text.size(), options_.width)).write(text, ink);
+}
+
+std::string Page::shortened(std::string_view word) const {
+    if (!is_absolute(word)) return std::string(word);
+    // A path that ends in .. would swallow the punctuation after it.
+    const size_t end = word.rfind('/');
+    std::string path =
+        has_part(word, "/../") ? join_path(normalize(word.substr(0, end)), word.substr(end + 1)) : std::string(word);
+    if (options_.directory.size() > 1 && path.starts_with(options_.directory + "/"))
+        path.replace(0, options_.directory.size(), ".");
+    return path;
 }
 
 void Page::new_paragraph() {

@@ -11,12 +11,12 @@ void write_limits(Page& page, const RunReport& run) {
     const auto write_item = [&](std::string_view label, std::string_view text) {
         page.pad_to(2).write(label, Ink::strong).flow(text, 4).end_line();
     };
-    write_item(run.unwatched.empty() ? "Checked: " : "Checked, where it was watched: ",
-               "each library that the loader was asked for, the native files of the packages that the command used, "
-               "and the known conflicts of runtimes, hosts and CUDA.");
-    write_item("Not seen: ",
-               "the program's own errors, a type or function that changed under the same name, and what libc opens "
-               "for itself. If the command printed an error, give that to libdoctor explain.");
+    write_item(run.unwatched.empty() ? "Checked:" : "Checked, in the processes that were watched:",
+               "every library that was loaded, the native files of the packages that were used, and known conflicts "
+               "between runtimes, hosts and CUDA.");
+    write_item("Not checked:",
+               "bugs in the program, types or functions that changed but kept their names, and libraries that libc "
+               "opens itself. If the command printed an error, pass it to libdoctor explain.");
 }
 
 }  // namespace
@@ -40,13 +40,16 @@ std::string render_run(const Report& report, const TextOptions& options) {
         if (target.call && target.call->failed) add_once(probes, base_name(target.target));
     if (is_clean && run.processes > 0) {
         if (run.unwatched.empty() && run.status != 0)
-            page.write("unknown: ", Ink::caution).write("the command failed, but no cause was found in loading.");
+            page.write("unknown: ", Ink::caution).write("the command failed, but no loading problem was found.");
         else if (run.unwatched.empty())
-            page.write("ok: ", Ink::good).write("nothing went wrong in loading.");
+            page.write("ok: ", Ink::good).write("no loading problem occurred.");
         else
-            page.write("unknown: ", Ink::caution).write("nothing went wrong in what could be watched.");
+            page.write("unknown: ", Ink::caution)
+                .write("no loading problem occurred in the processes that could be watched.");
         if (!probes.empty())
-            page.flow(fmt::format("It did without {}{}.", listed(probes), options.verbose ? "" : " (-v says more)"), 4);
+            page.flow(fmt::format("It continued without {}{}.", listed(probes),
+                                  options.verbose ? "" : " (use -v for details)"),
+                      4);
         page.end_line();
         if (run.status != 0) write_limits(page, run);
     }

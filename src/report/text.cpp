@@ -19,8 +19,8 @@ bool is_shown(const Finding& finding, const TextOptions& options) {
 }
 
 std::string count_of(Verdict verdict, size_t count) {
-    constexpr std::array one{"loads", "is known to fail", "needs a host", "cannot be judged here"};
-    constexpr std::array many{"load", "are known to fail", "need a host", "cannot be judged here"};
+    constexpr std::array one{"loads", "is known to fail", "needs a host", "cannot be checked here"};
+    constexpr std::array many{"load", "are known to fail", "need a host", "cannot be checked here"};
     return fmt::format("{} {}", count, (count == 1 ? one : many).at(static_cast<size_t>(verdict)));
 }
 
@@ -30,32 +30,37 @@ void write_opened_by_name(Page& page, const TargetReport& target) {
     for (const LoadedObject& object : target.objects)
         for (const Dependency& open : object.opens) add_once(names.at(open.path.empty() ? 1 : 0), open.name);
     const size_t most = page.options().verbose ? SIZE_MAX : shown_by_default;
-    if (!names[0].empty()) page.write(fmt::format("; by name it finds {}", listed(names[0], most)));
+    if (!names[0].empty()) page.end_line().flow(fmt::format("At run time it opens {}.", listed(names[0], most)), 2);
     if (!names[1].empty())
-        page.write(fmt::format("{} not find {}", names[0].empty() ? "; by name it does" : ", and does",
-                               listed(names[1], most)));
+        page.end_line().flow(fmt::format("At run time it may open {}, which {} not found.", listed(names[1], most),
+                                         names[1].size() == 1 ? "was" : "were"),
+                             2);
 }
 
 void write_verdict(Page& page, const TargetReport& target) {
     if (target.verdict == Verdict::fails) {
-        page.write("known: ", Ink::caution).write(target.target + " fails, for reasons that were accepted").end_line();
+        page.write("known:", Ink::caution)
+            .flow(target.target + " fails, but its findings are in the baseline or ignored", 2)
+            .end_line();
         return;
     }
     const bool is_sure = target.verdict == Verdict::loads;
-    page.write(target.verdict == Verdict::unknown ? "unknown: " : "ok: ", is_sure ? Ink::good : Ink::caution)
-        .write(target.target);
-    if (!has_slash(target.target) && !target.path.empty()) page.write(" (" + target.path + ")", Ink::faint);
+    std::string text = target.target;
+    if (!has_slash(target.target) && !target.path.empty() && page.shortened(target.path) != "./" + text)
+        text += " (" + target.path + ")";
     if (target.kind == TargetKind::static_program)
-        page.write(" is a static program, and needs no libraries");
+        text += " is a static program, and needs no libraries";
     else if (target.verdict == Verdict::needs_host)
-        page.write(" needs a host program");
+        text += " needs a host program";
     else if (is_sure && target.kind == TargetKind::script)
-        page.write(fmt::format(" is a script, and {} {} loads",
-                               target.objects.at(1).via == "interpreter" ? "its interpreter" : "its program",
-                               target.objects.at(1).path));
+        text += fmt::format(" is a script, and its {} {} loads",
+                            target.objects.at(1).via == "interpreter" ? "interpreter" : "program",
+                            target.objects.at(1).path);
     else if (is_sure)
-        page.write(fmt::format(" loads{}, with {}", target.host.empty() ? "" : " in " + target.host,
-                               counted(target.objects.size() - 1, "library")));
+        text += fmt::format(" loads{} ({})", target.host.empty() ? "" : " in " + target.host,
+                            counted(target.objects.size() - 1, "library"));
+    page.write(target.verdict == Verdict::unknown ? "unknown:" : "ok:", is_sure ? Ink::good : Ink::caution)
+        .flow(text, 2);
     write_opened_by_name(page, target);
     page.end_line();
 }
@@ -75,7 +80,7 @@ void write_harmless_damage(Page& page, const Report& report) {
     for (const TargetReport& target : report.targets)
         if (is_harmless_damage(target)) add_once(headlines, target.findings[0].headline);
     if (headlines.empty() || page.options().verbose) return;
-    page.write("damaged:", Ink::caution).flow(listed(headlines) + ". -v says more.", 2).end_line();
+    page.write("damaged:", Ink::caution).flow(listed(headlines) + ". Use -v for details.", 2).end_line();
 }
 
 void write_bindings(Page& page, const TargetReport& target) {
@@ -116,7 +121,7 @@ void write_tally(Page& page, const Report& report) {
     const bool is_unknown = counts.size() == 1 && counts.contains(Verdict::unknown);
     page.new_paragraph();
     page.write(is_unknown ? "unknown: " : "ok: ", is_unknown ? Ink::caution : Ink::good)
-        .write(fmt::format("{}{}. -v lists them.", listed(parts, 4),
+        .write(fmt::format("{}{}. Use -v to list them.", listed(parts, 4),
                            packages.empty() ? "" : ", from " + counted(packages.size(), "package")))
         .end_line();
 }
@@ -205,7 +210,7 @@ void write_summary(Page& page, const Report& report) {
             .flow(describe_not_checked(report.not_checked, page.options().verbose ? SIZE_MAX : 3), 2)
             .end_line();
     for (const std::string& entry : report.stale_baseline_entries)
-        page.write("No longer occurs, and can leave the baseline: ", Ink::good).write(entry).end_line();
+        page.write("No longer occurs, so remove it from the baseline: ", Ink::good).write(entry).end_line();
     if (counts.empty()) return;
     page.new_paragraph();
     page.write(listed(counts), Ink::strong);
@@ -215,7 +220,7 @@ void write_summary(Page& page, const Report& report) {
         if (target.findings.empty() || !is_shown(target.findings[0], page.options())) continue;
         const Finding& first = target.findings[0];
         const bool has_cause = first.cause != Cause::none && first.cause != Cause::unknown;
-        page.write(total == 1 ? " More on this one: " : " More on the first: ");
+        page.write(total == 1 ? " For more about it: " : " For more about the first: ");
         page.write(fmt::format("libdoctor explain {}", has_cause ? name_of(first.cause) : name_of(first.code)),
                    Ink::literal);
         break;
@@ -224,8 +229,9 @@ void write_summary(Page& page, const Report& report) {
 }
 
 std::string render_text(const Report& report, const TextOptions& options) {
-    constexpr size_t most_listed = 20;
+    constexpr size_t most_listed = 8;
     Page page(options);
+    // A few files are listed one by one, and a tree is summed up.
     const bool is_of_imports =
         std::ranges::all_of(report.targets, [](auto& target) { return target.imported_for.has_value(); });
     if (options.verbose || (report.targets.size() <= most_listed && !is_of_imports)) {
@@ -242,7 +248,7 @@ std::string render_checkup(const Report& report, const TextOptions& options) {
     constexpr size_t text_column = 11;
     Page page(options);
     for (const Fact& fact : options.quiet ? std::vector<Fact>() : report.checkup)
-        page.write(fact.topic, Ink::strong).pad_to(text_column).write(fact.text).end_line();
+        page.write(fact.topic, Ink::strong).flow(fact.text, text_column).end_line();
     if (options.verbose)
         write_each_target(page, report);
     else

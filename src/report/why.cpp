@@ -60,7 +60,7 @@ void write_uses(Page& page, const Answer& answer) {
     for (const Answer::Use& use : answer.uses) {
         page.write("  " + use.from).write("  " + display_name(use.symbol), Ink::literal).write(" -> ", Ink::faint);
         if (use.to.empty())
-            page.write(use.weak ? "nothing, which a weak symbol allows" : "undefined",
+            page.write(use.weak ? "nothing (allowed for a weak symbol)" : "undefined",
                        use.weak ? Ink::faint : Ink::bad);
         else
             page.write(base_name(use.to));
@@ -78,7 +78,7 @@ void write_providers(Page& page, const Answer& answer) {
         if (provider.wins)
             page.write("  wins", Ink::good);
         else
-            page.write(provider.in_scope ? "  not used" : "  out of sight: opened with RTLD_LOCAL", Ink::faint);
+            page.write(provider.in_scope ? "  not used" : "  not visible: opened with RTLD_LOCAL", Ink::faint);
         page.end_line();
     }
 }

@@ -220,7 +220,7 @@ TargetReport unreadable_item(const Item& item, const FileTree& files) {
 }
 
 std::string nothing_to_check(const std::string& word, const std::vector<NotChecked>& not_checked) {
-    return fmt::format("{} holds no program or shared library{}", word,
+    return fmt::format("{} contains no program or shared library{}", word,
                        not_checked.empty() ? "" : " to check. Not checked: " + describe_not_checked(not_checked));
 }
 
@@ -236,7 +236,7 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
         std::optional<DirectoryScan>& scan = scans[i];
         if (!scan) {
             if (sysroot.is_root() && open_disk()->is_directory(word))
-                throw Error(fmt::format("the directory {} is not in the root, and only check lays one over it", word));
+                throw Error(fmt::format("the directory {} is not in the root, and only check can add one to it", word));
             if (is_excluded_target(settings, files, word))
                 inventory.not_checked.push_back({word, NotCheckedKind::excluded});
             else

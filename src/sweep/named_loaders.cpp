@@ -27,7 +27,7 @@ std::optional<Target> NamedLoaders::as_program(const Target& library) const {
     program.kind = TargetKind::program;
     program.launch.program = library.path;
     program.launch.opens.clear();
-    program.remarks.emplace_back("Other programs name it as their loader, so it was judged as a program.");
+    program.remarks.emplace_back("Other programs name it as their loader, so it was checked as a program.");
     return program;
 }
 

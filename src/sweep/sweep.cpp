@@ -67,7 +67,7 @@ public:
     void report_foreign_files() const {
         const auto is_foreign = [](const Slot& slot) { return slot.foreign && !slot.foreign->is_in_app; };
         if (!items_.empty() && std::ranges::all_of(slots_, is_foreign))
-            throw Error("all that is there is for another system. Name that system's files with --root");
+            throw Error("all of these files are for another system. Name that system's files with --root");
         for (size_t i = 0; i < items_.size() && listener_.on_not_checked; ++i)
             if (const auto& foreign = slots_[i].foreign) listener_.on_not_checked({items_[i].word, foreign->kind});
     }

@@ -282,4 +282,4 @@ def test_the_builder_gets_the_link_line_and_the_user_gets_it_last(shop):
     pip_install(shop, site, "kit")
     fixes = shop.opens(str(user)).findings[0]["fixes"]
     assert (fixes[0]["kind"], fixes[-1]["kind"]) == ("install", "rebuild")
-    assert fixes[-1]["summary"].startswith("For its packager: ")
+    assert fixes[-1]["summary"].startswith("For the package's maintainer: ")

@@ -19,7 +19,7 @@ def test_the_variable_is_the_cause_and_its_line_is_named(shop, app):
     shop.env["LD_LIBRARY_PATH"] = f"{shop / 'other'}:{shop / 'env/lib'}"
     shop.write("home/.bashrc", f'# mine\nTOP={shop.dir}\nexport LD_LIBRARY_PATH="$TOP/env/lib:$LD_LIBRARY_PATH"\n')
     [finding] = shop.starts("./app").findings
-    assert finding["headline"] == "LD_LIBRARY_PATH leads the loader astray"
+    assert finding["headline"] == "LD_LIBRARY_PATH selects an incompatible library"
     assert (finding["fixes"][0]["env"], finding["fixes"][0]["verified"]) == (
         {"LD_LIBRARY_PATH": str(shop / "other")},
         True,
@@ -40,7 +40,10 @@ def test_pieces_of_two_glibcs_and_the_variable_that_brought_one(shop):
     module = shop.library("snap/gtk/libchime.so", "", "-nostdlib", piece, runpath(shop / "snap/core"))
     host(shop, f'return !dlopen("{module}", RTLD_NOW)')
     [finding] = watch(shop, "./host", env={"GTK_PATH": shop / "snap/gtk"}).findings
-    assert (finding["headline"], finding.first_command) == ("pieces of two glibcs have met", "unset GTK_PATH")
+    assert (finding["headline"], finding.first_command) == (
+        "parts of two different glibcs are loaded",
+        "unset GTK_PATH",
+    )
     assert len(shop.check(module).findings[0]["fixes"]) == 1
 
 
@@ -93,4 +96,4 @@ def test_run_calls_no_export_checked_that_a_wrapper_overwrites(shop):
     wrap(shop, "export LD_LIBRARY_PATH=$(echo /nowhere)", f"exec {shop / 'pack/libexec/solver'}")
     [finding] = watch(shop, "bin/solver").findings
     assert not finding.cures
-    assert finding.says("may cure nothing")
+    assert finding.says("may have no effect")

@@ -148,7 +148,7 @@ void name_system_package(AdviceCase& advice) {
     const std::string what =
         install.libraries.size() == 1 ? "the package that provides it" : "the packages that provide them";
     const std::string summary =
-        install.is_guess ? "If it is the system's to bring, its package is probably named so" : "Install " + what;
+        install.is_guess ? "If it is a system library, this is probably its package" : "Install " + what;
     if (is_moved && install.libraries.size() < advice.shared.absent.size())
         return advice.draft.advise(FixKind::install, summary, install.command);
     advice.offer({FixKind::install, summary, install.command});

@@ -11,7 +11,7 @@ void put_in_order(Draft& draft, bool is_installed) {
     for (Proposal& proposal : draft.proposals) {
         if (!is_installed || proposal.fix.kind != FixKind::rebuild) continue;
         proposal.remedy = Remedy::for_packager;
-        proposal.fix.summary.insert(0, "For its packager: ");
+        proposal.fix.summary.insert(0, "For the package's maintainer: ");
     }
     constexpr std::array for_builder{Remedy::cure, Remedy::edit, Remedy::workaround, Remedy::for_packager};
     constexpr std::array for_user{Remedy::cure, Remedy::workaround, Remedy::edit, Remedy::for_packager};

@@ -9,9 +9,7 @@
 namespace libdoctor {
 namespace {
 
-std::string reinstall_summary(const InstalledPackage& package) {
-    return fmt::format("Install {} again", package.title());
-}
+std::string reinstall_summary(const InstalledPackage& package) { return fmt::format("Reinstall {}", package.title()); }
 
 ManagerCommand removal_of_pips(const CommandSite& site, const InstalledPackage& condas, const InstalledPackage& pips) {
     const ManagerCommand reinstall = commands_for(condas, site)->reinstall();
@@ -81,7 +79,7 @@ Finding installed_twice(const CommandSite& site, const InstalledPackage& condas,
             .file = path,
             .message = fmt::format("pip has installed {} over conda's {}, so their files may be mixed", pips.title(),
                                    condas.title()),
-            .fixes = {install_fix("Remove pip's, and install conda's again", removal_of_pips(site, condas, pips))},
+            .fixes = {install_fix("Remove pip's copy, and reinstall conda's", removal_of_pips(site, condas, pips))},
             .headline = fmt::format("pip and conda both installed {}", pips.id().name)};
 }
 
@@ -93,7 +91,7 @@ Finding lost_files(const CommandSite& site, const InstalledPackage& package, con
                                    package.title(), listed(paths), paths.size() == 1 ? "is" : "are"),
             .fixes = {install_fix(reinstall_summary(package), commands_for(package, site)->reinstall())},
             .package = package.id(),
-            .headline = fmt::format("{} has lost a file", package.title())};
+            .headline = fmt::format("{} is missing a file", package.title())};
 }
 
 Finding changed_file(const CommandSite& site, const InstalledPackage& package, const std::string& path,
@@ -128,7 +126,7 @@ Finding moved_environment(const CommandSite& site, const InstalledPackages& pack
                                            move.prefix, move.former_prefix),
                     .headline = "the environment was moved"};
     if (is_environment(packages.files(), move.prefix))
-        finding.fixes = {install_fix("Create it again with the same packages. The old one is kept beside it",
+        finding.fixes = {install_fix("Recreate it with the same packages. The old one is kept beside it",
                                      recreate_environment(site, packages, move.prefix))};
     finding.fixes.push_back({FixKind::command, "For now, start a script with the interpreter beside it",
                              shell_path(move.interpreter) + " " + shell_path(move.script)});

@@ -61,7 +61,7 @@ std::string replacement_in(const AdviceCase& advice, const Process& without) {
         if (object.path.empty() || rightful == without.objects.end() || rightful->file == object.file) continue;
         if (found.empty() || object.path == advice.finding().file ||
             std::ranges::count(advice.finding().related, object.path, &RelatedFile::path) > 0)
-            found = fmt::format("{} from {}, in place of the one in {}", base_name(object.name),
+            found = fmt::format("{} from {}, instead of the one in {}", base_name(object.name),
                                 directory_of(context.files().tidy(object.path)),
                                 directory_of(context.files().tidy(rightful->path)));
     }
@@ -72,7 +72,7 @@ void say_where_set(Fix& fix, const Context& context, const std::string& variable
     if (context.launch.set_by.contains(variable)) return;
     if (const std::string place = where_set(context.files(), *context.launch.environment, variable, entry);
         !place.empty())
-        fix.details.push_back(fmt::format("It is set in {}. Change it there for good.", place));
+        fix.details.push_back(fmt::format("It is set in {}. Change it there to make the fix permanent.", place));
 }
 
 /// A part of glibc that does not lie with the loader in use.
@@ -97,7 +97,7 @@ void blame_module_variable(AdviceCase& advice, const std::string& module) {
         if (!is_module_path_variable(variable)) continue;
         for (const std::string_view entry : split_words(value, context.platform().list_separator)) {
             if (!is_absolute(entry) || !is_within(module, normalize(entry))) continue;
-            advice.draft.explain(fmt::format("{} leads the program to {}, which brings it in.", variable, module));
+            advice.draft.explain(fmt::format("{} makes the program load {}, which depends on it.", variable, module));
             if (has_part(module, "/snap/") || has_part(module, "/.mount_"))
                 advice.draft.explain(
                     "A snap or an AppImage sets that for itself, and a terminal inside it passes it on.");
@@ -118,17 +118,16 @@ void blame_two_glibcs(AdviceCase& advice) {
     const MaybeObject piece = foreign_piece(context);
     if (piece == no_object) return;
 
-    advice.lead(
-        "pieces of two glibcs have met",
-        fmt::format("{} belongs to another glibc than the loader {}, and the parts of glibc fit only each other",
-                    context.shown(piece.value()), context.runtime().interpreter));
+    advice.lead("parts of two different glibcs are loaded",
+                fmt::format("{} belongs to another glibc than the loader {}, and the parts of glibc only work together",
+                            context.shown(piece.value()), context.runtime().interpreter));
     advice.draft.proposals.clear();
     const ObjectId bringer = context.process[piece.value()].parent.value_or(main_program);
     if (const Attempt* attempt = context.process.attempt_for(piece.value());
         attempt != nullptr && attempt->owner != no_object)
         advice.draft.explain(fmt::format("The search path of {} leads to it.", context.name(attempt->owner.value())));
     advice.draft.advise(FixKind::command,
-                        fmt::format("Keep {} away from this process, or start it with that glibc's own loader",
+                        fmt::format("Remove {} from the search path, or start the program with that glibc's own loader",
                                     directory_of(context.path_of(piece.value()))));
     if (const std::vector<ObjectId> chain = chain_to(context.process, bringer);
         !context.launch.opens.empty() && !chain.empty())
@@ -145,10 +144,10 @@ void blame_stray_entry(AdviceCase& advice) {
     const auto& stray = advice.shared.stray_entries.get([&] { return find_stray_entries(context); });
     if (!stray) return;
     const std::string replacement = replacement_in(advice, stray->without);
-    advice.lead(stray->variable + " leads the loader astray",
+    advice.lead(stray->variable + " selects an incompatible library",
                 replacement.empty() ? fmt::format("It loads without {} in {}", listed(stray->entries), stray->variable)
-                                    : fmt::format("{} makes it take {}", stray->variable, replacement));
-    Proposal undo{{FixKind::environment, fmt::format("Take {} out of {}", listed(stray->entries), stray->variable)},
+                                    : fmt::format("{} makes the loader use {}", stray->variable, replacement));
+    Proposal undo{{FixKind::environment, fmt::format("Remove {} from {}", listed(stray->entries), stray->variable)},
                   removal_of(stray->variable, stray->entries)};
     say_where_set(undo.fix, context, stray->variable, stray->entries[0]);
     // The files are not at fault, unless the one that lacks something came by that entry.
@@ -172,7 +171,7 @@ void blame_python_path(AdviceCase& advice) {
         if (!is_within(module, folder) || !matches_any(folder, "*/lib*/python*-packages") ||
             is_within(files.resolved(directory_of(python)), prefix == "/usr/local" ? "/usr" : prefix))
             continue;
-        advice.lead("PYTHONPATH leads into another environment",
+        advice.lead("PYTHONPATH points into another environment",
                     fmt::format("PYTHONPATH makes {} import from {}, which belongs to another Python", python, folder));
         std::vector<std::string_view> rest = context.platform().entries_of(list);
         std::erase(rest, entry);
@@ -180,7 +179,7 @@ void blame_python_path(AdviceCase& advice) {
         advice.draft.proposals.clear();
         Fix& fix =
             advice.offer({.kind = FixKind::environment,
-                          .summary = fmt::format("Take {} out of PYTHONPATH", entry),
+                          .summary = fmt::format("Remove {} from PYTHONPATH", entry),
                           .command = value.empty() ? "unset PYTHONPATH" : "export PYTHONPATH=" + shell_word(value),
                           .details = {"If this Python then lacks the package, install it for this Python."},
                           .env = {{"PYTHONPATH", value}}});

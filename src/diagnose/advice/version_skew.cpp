@@ -53,18 +53,18 @@ std::string spelled(const Requirement& requirement) {
 }
 
 void offer_rebuild(AdviceCase& advice, const std::string& against) {
-    Fix* fix = advice.offer(fmt::format("Build {} again, for {}", advice.user->id().name, against),
+    Fix* fix = advice.offer(fmt::format("Rebuild {} for {}", advice.user->id().name, against),
                             advice.commands(*advice.user)->rebuild());
     if (fix != nullptr && advice.user->id().manager == "pip")
-        fix->details.emplace_back("That takes a compiler, and a source release of the package.");
+        fix->details.emplace_back("That needs a compiler and a source release of the package.");
 }
 
 void offer_upgrade(AdviceCase& advice, const InstalledPackage& user, const InstalledPackage* provider) {
     const bool is_pair = provider != nullptr && provider != &user && &provider->database() == &user.database();
-    std::string summary = fmt::format("Take the newest {}", user.id().name);
+    std::string summary = fmt::format("Upgrade {}", user.id().name);
     if (is_pair)
-        summary = user.is_of_system() ? "Bring both up to date"
-                                      : fmt::format("Keep this {}, and take the {} that was built for it",
+        summary = user.is_of_system() ? "Upgrade both"
+                                      : fmt::format("Keep this {}, and install the {} that was built for it",
                                                     provider->id().name, user.id().name);
     if (user.id().manager != "r") advice.offer(std::move(summary), advice.commands(user)->upgrade(provider));
 }
@@ -219,7 +219,7 @@ void blame_other_release(AdviceCase& advice) {
         return offer_upgrade(advice, user, nullptr);
     if (provider == &user) {
         advice.lead(user.title() + " is damaged", fmt::format("The files of {} do not belong together", user.title()));
-        advice.offer(fmt::format("Install {} again", user.title()), advice.commands(user)->reinstall());
+        advice.offer(fmt::format("Reinstall {}", user.title()), advice.commands(user)->reinstall());
         return;
     }
     const HostKind* host = finding.related[0].role == Role::host ? advice.context.plugin_of : nullptr;
@@ -230,8 +230,7 @@ void blame_other_release(AdviceCase& advice) {
         fmt::format("{} was built for another {} than {}", user.title(), other,
                     provider != nullptr && host == nullptr ? "the installed " + provider->id().version : "this one"));
     if (host != nullptr && user.id().manager == "pip" && !is_built_here)
-        advice.offer(fmt::format("Install {} again, for this Python", user.title()),
-                     advice.commands(user)->reinstall());
+        advice.offer(fmt::format("Reinstall {} for this Python", user.title()), advice.commands(user)->reinstall());
     // A published wheel is meant to fit every system and every NumPy, so its maker has probably mended that.
     const bool is_makers_fault =
         user.id().manager == "brew" ||
@@ -252,13 +251,12 @@ void blame_packager(AdviceCase& advice) {
     if (contains(for_other_system, finding.cause) && finding.code != Code::library_not_found) {
         advice.lead("it was installed for another system",
                     fmt::format("The files of {} are not for this system", user.title()));
-        advice.offer(fmt::format("Install {} again, here", user.title()), advice.commands(user)->reinstall());
+        advice.offer(fmt::format("Reinstall {} here", user.title()), advice.commands(user)->reinstall());
     } else if (user.id().manager == "r") {
         offer_rebuild(advice, "the libraries that are here");
     } else if (contains(faults_of_build, finding.cause) || (is_absence(finding) && is_bundled_name(finding.library))) {
-        advice.offer(
-            fmt::format("The fault is in how {} was built, so see whether a newer release mends it", user.title()),
-            advice.commands(user)->upgrade(nullptr));
+        advice.offer(fmt::format("{} was built incorrectly. Try a newer release", user.title()),
+                     advice.commands(user)->upgrade(nullptr));
     }
 }
 

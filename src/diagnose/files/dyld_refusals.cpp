@@ -31,13 +31,13 @@ Draft duplicate_rpath(const Context& context, const std::string& path, std::stri
 
 void explain_other_apple_platform(RefusedFile& refused) {
     refused.state(Code::not_loadable, Cause::platform, "was built for " + refused.refusal.detail);
-    refused.draft.advise(FixKind::rebuild, "Build it for the program's platform. The same processor is not enough");
+    refused.draft.advise(FixKind::rebuild, "Build it for the program's platform. A matching processor is not enough");
 }
 
 void explain_not_a_dylib(RefusedFile& refused) {
     refused.state(Code::not_loadable, Cause::executable,
                   fmt::format("is {}, and only a dylib can be linked to", refused.refusal.detail));
-    refused.draft.propose({.summary = "Link it again with this", .flags = "-dynamiclib"});
+    refused.draft.propose({.summary = "Relink it with this", .flags = "-dynamiclib"});
 }
 
 void explain_missing_signature(RefusedFile& refused) {
@@ -66,7 +66,7 @@ void explain_duplicate_rpath(RefusedFile& refused) {
 
 void explain_strict_structure(RefusedFile& refused) {
     refused.state(Code::not_loadable, Cause::platform, "is refused by dyld from macOS 15.4: " + refused.refusal.detail);
-    refused.draft.advise(FixKind::rebuild, "Link it again with a recent linker and its default options");
+    refused.draft.advise(FixKind::rebuild, "Relink it with a recent linker and its default options");
 }
 
 }  // namespace libdoctor

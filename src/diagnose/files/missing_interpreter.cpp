@@ -63,7 +63,7 @@ void blame_processor(MissingInterpreter& missing) {
                      "Or install the 32-bit C library: libc6-i386 on Debian and Ubuntu, glibc.i686 on Fedora");
     else
         draft.advise(FixKind::command,
-                     "To judge it for the system that it is meant for, name that system's files with --root");
+                     "To check it against the system that it is meant for, name that system's files with --root");
 }
 
 void blame_lack_of_loaders(MissingInterpreter& missing) {
@@ -84,9 +84,9 @@ Draft missing_interpreter(const Context& context) {
                                         interpreter, error == Errno::no_entry ? "does not exist" : "cannot be opened"),
                  .loader_says = error_text(error)}};
     if (error == Errno::no_entry)
-        draft.explain("The shell then says \"not found\" of the program itself, although that is there.");
+        draft.explain("The shell then says \"not found\" of the program itself, although it exists.");
     if (const auto link = context.files().read_link(interpreter))
-        draft.explain(fmt::format("{} is a link to {}, which leads nowhere.", interpreter, *link));
+        draft.explain(fmt::format("{} is a link to {}, which does not exist.", interpreter, *link));
 
     MissingInterpreter missing{
         context, program, installed_loaders(context.files(), context.loader.machine().processor), {}, std::move(draft)};

@@ -26,7 +26,7 @@ void explain_search(RefusedFile& refused, const Request& request) {
             continue;
         draft.explain(fmt::format("There is another copy at {}.", context.shown(other.path)));
         draft.relate(other.path, Role::shadowed);
-        propose_library_path(draft, directory_of(other.path), "Or have the loader find that copy first");
+        propose_library_path(draft, directory_of(other.path), "Or put that copy first on the search path");
         propose_preload(draft, other.path, "Or load that copy first");
         return;
     }
@@ -50,7 +50,7 @@ void explain_unsupported_feature(RefusedFile& refused) {
     refused.state(
         Code::not_loadable, Cause::platform,
         fmt::format("uses {}, which this {} does not accept", refused.refusal.detail, libc ? name_of(*libc) : "dyld"));
-    refused.draft.advise(FixKind::rebuild, "Build it again with this system's own toolchain and default options");
+    refused.draft.advise(FixKind::rebuild, "Rebuild it with this system's own toolchain and default options");
 }
 
 Draft refused_file(const Context& context, const Refusal& refusal) {

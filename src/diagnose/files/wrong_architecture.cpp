@@ -23,7 +23,7 @@ Draft wrong_architecture_file(const Context& context, const std::string& path) {
     draft.advise(FixKind::install, fmt::format("Get or build it for {}", wanted));
     if (!context.launch.in_root && context.launch.has_system_files())
         draft.advise(FixKind::command,
-                     "To judge it for the system that it is meant for, name that system's files with --root");
+                     "To check it against the system that it is meant for, name that system's files with --root");
     return draft;
 }
 

@@ -52,7 +52,7 @@ void propose_linking(Draft& draft, const Context& context, ObjectId user, const 
                                                  stem.substr(stem.starts_with("lib") ? 3 : 0), usual->cmake_target));
     }
     draft.proposals.push_back({.fix = std::move(relink), .brings = library});
-    propose_preload(draft, library, "Without rebuilding, load the provider first");
+    propose_preload(draft, library, "As a workaround, preload the library that defines the symbols");
     propose_editing(draft, context, std::move(repair));
 }
 

@@ -74,7 +74,7 @@ void propose_link(Draft& draft, const Context& context, const std::string& link,
     const bool replaces = static_cast<bool>(context.files().link_status(place));
     draft.propose(
         {.kind = FixKind::command,
-         .summary = replaces ? "Make the link again" : "Make the missing link",
+         .summary = replaces ? "Recreate the link" : "Create the missing link",
          .command = fmt::format("ln -s{} {} {}", replaces ? "fn" : "", shell_path(target), shell_path(place))},
         [place, target](Launch& launch) {
             const auto changed = std::make_shared<LayeredTree>(launch.files);
@@ -96,7 +96,7 @@ void propose_run_path(Draft& draft, const Context& context, ObjectId requester, 
         advise_install_name_tool(draft, "Add the directory to its LC_RPATHs", "-add_rpath " + shell_word(entry),
                                  context.path_of(requester));
     draft.propose({.kind = FixKind::rebuild,
-                   .summary = fmt::format("Link {} again with that directory recorded in it", context.name(requester)),
+                   .summary = fmt::format("Relink {} with an rpath", context.name(requester)),
                    .flags = "-Wl,-rpath," + shell_word(context.shown(entry))});
     draft.proposals.back().brings = directory + "/.";
 }
@@ -110,8 +110,7 @@ void propose_editing(Draft& draft, const Context& context, Repair repair) {
         command += " --host " + shell_path(context.launch.program);
     if (!context.launch.in_root && !context.archive.is_archive())
         draft.proposals.push_back(
-            {.fix = {FixKind::command, "Without the source, edit the file itself. A backup is kept",
-                     std::move(command)},
+            {.fix = {FixKind::command, "If you cannot rebuild it, edit the file. A backup is kept", std::move(command)},
              .remedy = Remedy::edit,
              .brings = repair.directory.empty() ? "" : repair.directory + "/.",
              .replaces = context.path_of(context.target().value())});

@@ -62,16 +62,17 @@ void find_mismatched_driver(GpuCase& gpu) {
     draft.explain(fmt::format("{} is found through {}.", gpu.context.shown(library.path), library.rule));
     draft.explain(is_newer && is_compat
                       ? "A newer compat library works only on data-centre GPUs, so CUDA fails with error 804."
-                      : "The two must be of one release, so CUDA fails with error 803.");
+                      : "The two must have the same version, so CUDA fails with error 803.");
     if (!library.entry.empty())
         draft.propose({FixKind::environment,
-                       fmt::format("Take {} out of {}", library.entry, gpu.context.platform().library_path_variable)},
+                       fmt::format("Remove {} from {}", library.entry, gpu.context.platform().library_path_variable)},
                       remove_from_library_path(library.entry));
     if (is_compat || !is_newer)
         draft.advise(
             FixKind::command,
-            fmt::format("Keep {} off every search path, ld.so.conf too, so that the driver's own library is found",
-                        gpu.context.shown(directory_of(library.path))));
+            fmt::format(
+                "Remove {} from every search path, including ld.so.conf, so that the driver's own library is found",
+                gpu.context.shown(directory_of(library.path))));
     if (!is_compat)
         draft.advise(FixKind::command, is_newer
                                            ? "If the driver was upgraded, reboot, so that its kernel module is loaded"
@@ -90,9 +91,10 @@ void find_hidden_gpus(GpuCase& gpu) {
     if (!has_module) {
         Draft& draft = warn("There is an NVIDIA GPU, but the driver's kernel module is not loaded");
         draft.advise(FixKind::install, std::string(driver.on_the_machine));
-        draft.advise(FixKind::command,
-                     "If it is installed, see why its module does not load, as after a new kernel or with Secure Boot",
-                     fmt::format("{}modprobe nvidia", gpu.context.as_root()));
+        draft.advise(
+            FixKind::command,
+            "If it is installed, find out why its module does not load, as after a new kernel or with Secure Boot",
+            fmt::format("{}modprobe nvidia", gpu.context.as_root()));
     } else if (devices.is_in_container && devices.device_files == 0) {
         // Outside a container, the driver makes the device files on first use.
         warn("The host has an NVIDIA driver, but this container was given no GPU")

@@ -83,20 +83,19 @@ void advise_building_for(Draft& draft, const Context& context, const Object& obj
     if (const InstalledPackage* package = has_build ? nullptr : context.packages.installed_owner_of(object.path))
         draft.advise(FixKind::install,
                      is_too_new && !first_cuda.empty()
-                         ? fmt::format("Install a build of {} for this GPU, which takes CUDA {} or newer",
+                         ? fmt::format("Install a build of {} for this GPU, which needs CUDA {} or newer",
                                        package->id().name, first_cuda)
                          : fmt::format("Install a build of {} for this GPU. An older one may still have it",
                                        package->id().name));
-    Fix fix{
-        .kind = FixKind::rebuild,
-        .summary = is_of_torch ? "Build it again with this set" : "Compile it again with this added to nvcc's flags",
-        .flags = is_of_torch ? torch : fmt::to_string(fmt::join(gencodes, " ")),
-        .details = {fmt::format("In CMake, add {} to CMAKE_CUDA_ARCHITECTURES.", fmt::join(architectures, ";"))}};
+    Fix fix{.kind = FixKind::rebuild,
+            .summary = is_of_torch ? "Rebuild it with this set" : "Recompile it with this added to nvcc's flags",
+            .flags = is_of_torch ? torch : fmt::to_string(fmt::join(gencodes, " ")),
+            .details = {fmt::format("In CMake, add {} to CMAKE_CUDA_ARCHITECTURES.", fmt::join(architectures, ";"))}};
     if (!is_of_torch) fix.details.push_back(fmt::format("For a PyTorch extension, set {}.", torch));
-    if (!first_cuda.empty()) fix.details.push_back(fmt::format("That takes CUDA {} or newer.", first_cuda));
+    if (!first_cuda.empty()) fix.details.push_back(fmt::format("That needs CUDA {} or newer.", first_cuda));
     if (const std::string_view last_cuda = last_cuda_for(*architectures.begin()); !last_cuda.empty())
         fix.details.push_back(
-            fmt::format("For sm_{}, that takes CUDA {} or older.", *architectures.begin(), last_cuda));
+            fmt::format("For sm_{}, that needs CUDA {} or older.", *architectures.begin(), last_cuda));
     draft.propose(std::move(fix));
 }
 
@@ -142,7 +141,7 @@ void report_obstacle(GpuCase& gpu, ObjectId id, Obstacle obstacle, const Gpus& g
                               describe_gpus(gpus), name, least_driver, gpu.driver());
     } else {
         const std::string variable(obstacle == Obstacle::ptx_forced ? force_ptx : disable_ptx);
-        message = fmt::format("{} shuts out the only code that {} has for {}", variable, name, describe_gpus(gpus));
+        message = fmt::format("{} disables the only code that {} has for {}", variable, name, describe_gpus(gpus));
         draft.propose({FixKind::environment, "Unset " + variable},
                       [variable](Launch& launch) { launch.environment.edit().erase(variable); });
     }

@@ -50,16 +50,17 @@ void check_pair(HazardCase& hazard, ObjectId first, ObjectId second) {
     draft.finding.library = hazard.process[second].name;
     if (hazard.context.platform().has_two_level_namespace)
         draft.explain(
-            "Two-level binding keeps them apart, so each user gets its own. It still goes wrong if an object from one "
-            "is handed to the other.");
+            "Two-level binding keeps them apart, so each library gets the one that it was linked to. It can still fail "
+            "if an object is passed from one to the other.");
     else if (shared.mixable.empty())
         draft.explain(
-            "Symbol versions keep them apart, so each user gets its own. It still goes wrong if an object from one is "
-            "handed to the other.");
+            "Symbol versions keep them apart, so each library gets the one that it was linked to. It can still fail if "
+            "an object is passed from one to the other.");
     else
-        draft.explain(fmt::format(
-            "Symbol versions do not keep them apart. {} comes first and wins {}, also for the users of the other.",
-            winner, counted(shared.mixable.size(), "name")));
+        draft.explain(
+            fmt::format("Symbol versions do not keep them apart. {} is loaded first, so its {} are used even by code "
+                        "that was linked to the other.",
+                        winner, counted(shared.mixable.size(), "name")));
     hazard.introduce(draft, {first, second});
     hazard.list_symbols(draft, first, shared.mixable);
     if ((same_version &&
@@ -68,7 +69,7 @@ void check_pair(HazardCase& hazard, ObjectId first, ObjectId second) {
         return;
     draft.advise(FixKind::rebuild, user == no_object
                                        ? fmt::format("Use only {}", winner)
-                                       : fmt::format("Link {} again, against {}, or move everything to the other",
+                                       : fmt::format("Relink {} against {}, or move everything to the other",
                                                      hazard.context.name(user.value()), winner));
 }
 

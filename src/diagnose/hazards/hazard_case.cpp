@@ -84,7 +84,7 @@ bool HazardCase::excuse_stable_copy(Draft& draft, ObjectId winner, ObjectId lose
         interposition.shared_names(winner, loser).mixable.size() < beyond_chance)
         return false;
     draft.finding.severity = Severity::note;
-    draft.explain(fmt::format("{} holds a copy of {}, whose releases can stand in for each other.", context.name(loser),
+    draft.explain(fmt::format("{} contains a copy of {}, whose releases are interchangeable.", context.name(loser),
                               context.name(winner)));
     return true;
 }

@@ -77,7 +77,7 @@ void report_unsafe_path(HazardCase& hazard, const SearchEntry& entry, Cause caus
     const std::string what = entry.text.empty() ? "an empty entry" : std::string(entry.text);
     Draft& draft = hazard.warn(Code::unsafe_search_path, cause, entry.owner.value_or(hazard.target),
                                fmt::format("{} holds {}, {}", list, what,
-                                           cause == Cause::relative ? "which counts from the working directory"
+                                           cause == Cause::relative ? "which is relative to the working directory"
                                                                     : "where every user may put files"));
     if (entry.owner != hazard.target || is_cmake_padding(hazard, entry)) draft.finding.severity = Severity::note;
     draft.explain(
@@ -85,7 +85,7 @@ void report_unsafe_path(HazardCase& hazard, const SearchEntry& entry, Cause caus
             ? "What loads then depends on where the program is started, and whoever can write there can run code in it."
             : "Anyone on this machine can plant a library there, and so run code in the program.");
     draft.advise(is_recorded ? FixKind::rebuild : FixKind::command,
-                 is_recorded ? fmt::format("Link it again without that entry, or with one that starts with {}",
+                 is_recorded ? fmt::format("Relink it without that entry, or with one that starts with {}",
                                            hazard.context.platform().origin_token)
                              : "Take that entry out");
 }
@@ -107,7 +107,7 @@ void find_borrowed_symbols(HazardCase& hazard) {
                                    fmt::format("{} uses {} of {} without being linked to it", name,
                                                mention(*names.begin(), names.size()), hazard.context.name(lender)));
         const MaybeObject bringer = hazard.process[lender].parent;
-        draft.explain(fmt::format("It loads only because {} brings that in, and stops loading when that changes.",
+        draft.explain(fmt::format("It works only because {} happens to load that library.",
                                   bringer == no_object || hazard.context.is_preloaded(lender)
                                       ? "something else"
                                       : hazard.context.name(bringer.value())));
@@ -177,7 +177,7 @@ void find_executable_stacks(HazardCase& hazard) {
             fmt::format("{} asks for an executable stack. It loads here, but dlopen refuses that from glibc 2.41",
                         hazard.context.name(id)));
         draft.finding.severity = Severity::note;
-        draft.propose({.summary = "Link it again with this", .flags = "-Wl,-z,noexecstack"});
+        draft.propose({.summary = "Relink it with this", .flags = "-Wl,-z,noexecstack"});
     }
 }
 

@@ -39,7 +39,7 @@ void find_mixed_qt(HazardCase& hazard) {
         const std::string_view name = name_of_library(id);
         if (is_qt_core(name) && !name.starts_with(major))
             return report_mixed_qt(hazard, *core, id, fmt::format("Qt {} and Qt {} are both loaded", major[5], name[5]),
-                                   "Each has its own application object and types, which mostly ends in a crash.");
+                                   "Each has its own application object and types, which usually causes a crash.");
     }
     // These two check the core's release as they start.
     for (const ObjectId id : hazard.members) {
@@ -51,7 +51,7 @@ void find_mixed_qt(HazardCase& hazard) {
         if (const std::string cores = qt_release_of(context, *core); !own.empty() && !cores.empty() && own != cores)
             return report_mixed_qt(
                 hazard, *core, id,
-                fmt::format("{} is of Qt {}, and {} is of Qt {}", context.name(*core), cores, context.name(id), own),
+                fmt::format("{} belongs to Qt {}, and {} to Qt {}", context.name(*core), cores, context.name(id), own),
                 "Qt then stops with \"Cannot mix incompatible Qt library\".");
     }
 }

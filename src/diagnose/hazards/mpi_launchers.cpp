@@ -14,7 +14,7 @@ struct MpiKind {
 
 constexpr auto mpi_kinds = std::to_array<MpiKind>({
     {"Open MPI", "ompi_mpi_comm_world", "OMPI_COMM_WORLD_SIZE", "mpirun.openmpi"},
-    {"MPICH or one of its kin", "MPIR_Dup_fn MPII_Version_string", "HYDI_CONTROL_FD HYDRA_CONTROL_FD MPI_LOCALNRANKS",
+    {"MPICH or a compatible MPI", "MPIR_Dup_fn MPII_Version_string", "HYDI_CONTROL_FD HYDRA_CONTROL_FD MPI_LOCALNRANKS",
      "mpiexec.hydra"},
 });
 
@@ -38,7 +38,7 @@ void find_other_mpis_launcher(HazardCase& hazard) {
 
             Draft& draft = hazard.warn(
                 Code::runtime_conflict, Cause::mpi, hazard.target,
-                fmt::format("It uses {}, and was started by the launcher of {}", kind.name, launcher->name));
+                fmt::format("It uses {}, but was started by the launcher of {}", kind.name, launcher->name));
             draft.explain("The processes do not find each other, so each runs as rank 0 of 1, or MPI_Init fails.");
             draft.relate(hazard.process[id].path, Role::provider);
             const std::string own =

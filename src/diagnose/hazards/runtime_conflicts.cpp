@@ -38,13 +38,13 @@ std::vector<std::string> ways_of_mixing(const HazardCase& hazard, const LayeredP
     }
     if (!single.empty() && single.size() < parts.size())
         ways.push_back(
-            fmt::format("{} loads its own choice of layers, and others are linked beside it. Each call goes to "
-                        "whichever comes first; "
-                        "memory and threads are then managed twice, which can crash, often at exit.",
+            fmt::format("{} loads MKL's layers by itself, and other layers are linked as well. Memory and threads are "
+                        "then managed twice, which can cause a crash, often at exit.",
                         hazard.process[single[0]].true_name()));
     versions_differ = versions.size() > 1;
     if (versions_differ)
-        ways.emplace_back("They are from different versions, whose inner calls do not fit each other. Expect a crash.");
+        ways.emplace_back(
+            "They are from different versions, which are not compatible with each other. Expect a crash.");
     return ways;
 }
 
@@ -77,7 +77,8 @@ void check_product(HazardCase& hazard, const LayeredProduct& product) {
         Code::runtime_conflict, product.cause, hazard.target,
         fmt::format("{} is linked in more than one way: {}", product.name, listed(names_of(hazard, parts), 8)));
     draft.finding.explanation = ways;
-    draft.explain(fmt::format("{} comes first, and wins.", hazard.process[parts[0]].true_name()));
+    draft.explain(
+        fmt::format("{} is loaded first, so it is the one that is used.", hazard.process[parts[0]].true_name()));
     hazard.introduce(draft, parts);
     // Python does this all day: one package opens the single library, and another the layers of the same version.
     const auto is_single = [&](ObjectId id) {
@@ -136,7 +137,7 @@ void check_rivals(HazardCase& hazard, const RuntimeFamily& family, ObjectId firs
     hazard.list_symbols(draft, first, crossing);
     if (is_idle && are_copies(hazard.process[first], hazard.process[second])) {
         draft.finding.severity = Severity::note;
-        return draft.explain("They are two copies of one runtime, and the first serves everybody.");
+        return draft.explain("They are two copies of one runtime, and only the first is used.");
     }
     draft.explain(std::string(family.harm));
     draft.advise(FixKind::rebuild, std::string(family.advice));
@@ -159,9 +160,10 @@ void report_twins(HazardCase& hazard, ObjectId first, ObjectId second) {
         hazard.warn(Code::runtime_conflict, Cause::twins, hazard.target,
                     fmt::format("{} and {} are two libraries for one job: they share {}", hazard.context.name(first),
                                 hazard.context.name(second), counted(shared.mixable.size(), "name")));
-    draft.explain(fmt::format(
-        "{} comes first, and wins all of those. The other's users get a mixture of the two, or the wrong one.",
-        hazard.context.name(first)));
+    draft.explain(
+        fmt::format("{} is loaded first, so all of those come from it. Code that was linked to the other gets the "
+                    "wrong functions, or a mixture.",
+                    hazard.context.name(first)));
     hazard.introduce(draft, {first, second});
     hazard.list_symbols(draft, first, shared.mixable);
     if (!hazard.excuse_same_code(draft, first, second, {shared.mixable.begin(), shared.mixable.end()}) &&

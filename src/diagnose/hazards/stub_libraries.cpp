@@ -30,7 +30,7 @@ void report_if_stub(HazardCase& hazard, const Context& loaded, ObjectId stub, co
     draft.explain("It is only for linking. Every call fails, so the program sees no GPU (CUDA error 34).");
     if (found->via == Via::library_path)
         draft.propose({FixKind::environment,
-                       fmt::format("Take its directory out of {}", hazard.context.platform().library_path_variable)},
+                       fmt::format("Remove its directory from {}", hazard.context.platform().library_path_variable)},
                       remove_from_library_path(found->entry));
     draft.advise(
         FixKind::install,

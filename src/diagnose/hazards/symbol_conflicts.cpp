@@ -91,22 +91,23 @@ void report_split(HazardCase& hazard, const Contest& contest, const Names& taken
     const std::string loser = hazard.context.name(contest.loser);
     Draft& draft = hazard.warn(
         Code::symbol_conflict, Cause::split_api, hazard.target,
-        fmt::format("The {}* functions are served partly by {} and partly by {}", contest.prefix, winner, loser));
-    draft.explain(fmt::format("{} comes first, and takes {} of them. {} is left with {}.", winner, taken.size(), loser,
+        fmt::format("The {}* functions come partly from {} and partly from {}", contest.prefix, winner, loser));
+    draft.explain(fmt::format("{} is loaded first and provides {} of them. {} provides {}.", winner, taken.size(),
+                              loser,
                               outside.empty() ? "the rest, and its own calls are mixed up with the other's"
                                               : listed({outside.begin(), outside.end()})));
     hazard.introduce(draft, {contest.winner, contest.loser});
     hazard.list_symbols(draft, contest.winner, {taken.begin(), taken.end()});
     if (hazard.excuse_same_code(draft, contest.winner, contest.loser, taken)) return;
-    draft.explain("What one of them makes is then used by the other, which ends in a crash or in wrong results.");
+    draft.explain("Objects from one library are then passed to the other, which causes crashes or wrong results.");
     if (contest.winner == main_program) {
-        draft.advise(FixKind::rebuild,
-                     fmt::format("Link {} again with {} before the static archives that have these functions too",
-                                 winner, loser));
+        draft.advise(
+            FixKind::rebuild,
+            fmt::format("Relink {} with {} before the static archives that have these functions too", winner, loser));
         return;
     }
     const auto flag = [&](ObjectId id) { return shell_word("-l:" + hazard.process[id].name); };
-    draft.propose({.summary = fmt::format("Link {} first, so that it serves the whole interface", loser),
+    draft.propose({.summary = fmt::format("Link {} first, so that it provides the whole interface", loser),
                    .flags = flag(contest.loser) + " " + flag(contest.winner)});
     propose_preload(draft, hazard.context.path_of(contest.loser),
                     fmt::format("Without rebuilding, load {} first", loser));
@@ -148,13 +149,15 @@ void report_hijack(HazardCase& hazard, ObjectId winner, ObjectId loser,
         user == loser
             ? fmt::format("{} uses {} of its own, but gets those of {}", owner, what, stranger)
             : fmt::format("{} uses {} of {}, but gets those of {}", hazard.context.name(user), what, owner, stranger));
-    draft.explain(fmt::format(
-        "Both export the same name, and {} comes first. Unless the two are the same code, it misbehaves.", stranger));
+    draft.explain(
+        fmt::format("Both export the same name, and {} is loaded first. Unless both are the same code, the wrong "
+                    "function is called.",
+                    stranger));
     hazard.introduce(draft, {winner, loser});
     hazard.list_symbols(draft, loser, {names.begin(), names.end()});
     if (hazard.excuse_same_code(draft, winner, loser, names) || hazard.excuse_stable_copy(draft, winner, loser)) return;
     draft.propose({.summary = fmt::format(
-                       "Have {} export only its interface: make the rest static, or compile it with this", stranger),
+                       "Make {} export only its interface: make the rest static, or compile it with this", stranger),
                    .flags = "-fvisibility=hidden",
                    .details = {"For what comes from a static archive, link with -Wl,--exclude-libs,ALL."}});
     if (user == loser)
@@ -221,10 +224,10 @@ void find_resized_copies(HazardCase& hazard) {
             Draft& draft = hazard.warn(Code::symbol_conflict, Cause::size_mismatch, main_program,
                                        fmt::format("{} was linked when variables of {} had another size", program.name,
                                                    hazard.context.name(library)));
-            draft.explain("The program's own copy wins, so the two disagree on where the variable ends.");
+            draft.explain("The program's own copy is used, so the two disagree on where the variable ends.");
             draft.relate(hazard.process[library].path, Role::provider);
-            draft.advise(FixKind::rebuild, fmt::format("Compile and link {} again against {}", program.name,
-                                                       hazard.context.shown(library)));
+            draft.advise(FixKind::rebuild,
+                         fmt::format("Rebuild {} against {}", program.name, hazard.context.shown(library)));
         }
         Draft& draft = hazard.drafts[draft_of[library]];
         hazard.list_symbols(draft, library, {reference.name.text()});

@@ -55,7 +55,7 @@ void blame_abi_tag(HostCase& hosted) {
     draft.explain(
         "That Python does not even try a file with this tag in its name, and says that there is no such module.");
     draft.relate(host.path, Role::host);
-    draft.advise(FixKind::rebuild, "Build or install it again with this Python");
+    draft.advise(FixKind::rebuild, "Rebuild or reinstall it with this Python");
 }
 
 void blame_abi_number(HostCase& hosted) {
@@ -68,7 +68,7 @@ void blame_abi_number(HostCase& hosted) {
     draft.explain(fmt::format("The loader accepts it, and {} then refuses it.", mismatch->host));
     draft.relate(hosted.host.path, Role::host);
     draft.advise(FixKind::rebuild,
-                 fmt::format("Build it again for this {}, or install its package for this release", mismatch->host));
+                 fmt::format("Rebuild it for this {}, or install its package for this release", mismatch->host));
     if (hosted.context.plugin_of != nullptr && is_for_electron(hosted)) {
         draft.finding.severity = Severity::note;
         draft.explain("It is probably meant for Electron.");
@@ -98,7 +98,7 @@ void blame_numpy_release(HostCase& hosted) {
     Draft& draft = refuse_plugin(hosted, fmt::format("{} was built for NumPy 1, and NumPy 2 is installed", name));
     draft.explain("NumPy refuses it as it is imported. What was built for NumPy 2 works with both.");
     draft.relate(cores[0], Role::provider);
-    draft.advise(FixKind::rebuild, "Build it again with NumPy 2");
+    draft.advise(FixKind::rebuild, "Rebuild it with NumPy 2");
     const InstalledPackage* numpy = context.packages.installed_owner_of(cores[0]);
     draft.advise(FixKind::command, "Go back to NumPy 1",
                  numpy == nullptr || numpy->is_of_system()
@@ -130,8 +130,8 @@ void blame_other_qt(HostCase& hosted) {
     draft.explain("Qt then says that it could not load the plugin, even though it was found.");
     draft.relate(process[opener.value()].path, Role::winner);
     draft.advise(FixKind::command,
-                 "Use the plugins of the program's own Qt: see that QT_PLUGIN_PATH and QT_QPA_PLATFORM_PLUGIN_PATH "
-                 "lead to no others");
+                 "Use the plugins of the program's own Qt: check that QT_PLUGIN_PATH and QT_QPA_PLATFORM_PLUGIN_PATH "
+                 "do not point to other plugins");
     if (has_part(hosted.plugin.path, "/cv2/"))
         draft.advise(FixKind::command,
                      "OpenCV's wheel sets that variable for its own Qt. Install opencv-python-headless in its place");

@@ -43,8 +43,9 @@ void check_processors(ShippedFile& shipped) {
         shipped
             .violate(Cause::wrong_architecture,
                      fmt::format("was built for {}, and the tag promises {}", listed(present), promised.name()))
-            .advise(FixKind::rebuild,
-                    fmt::format("Build it for {}, or give the package the tag of what it holds", promised.name()));
+            .advise(
+                FixKind::rebuild,
+                fmt::format("Build it for {}, or give the package a tag that matches its contents", promised.name()));
     }
 }
 
@@ -65,7 +66,7 @@ void check_processor_level(ShippedFile& shipped) {
     shipped
         .violate(Cause::cpu_level, fmt::format("needs a processor of level x86-64-v{}, and {} promises only {}", level,
                                                shipped.policy.name, limit))
-        .propose({.summary = "Build it again for that level, with a toolchain that was not built for a higher one",
+        .propose({.summary = "Rebuild it for that level, with a toolchain that was not built for a higher one",
                   .flags = "-march=" + limit});
 }
 
@@ -110,7 +111,7 @@ void check_minimum_os(ShippedFile& shipped) {
     shipped
         .violate(Cause::minimum_os,
                  fmt::format("was built for macOS {}, and {} allows {}", minimum, shipped.policy.name, limit))
-        .propose({.summary = "Build it again with this, or with MACOSX_DEPLOYMENT_TARGET",
+        .propose({.summary = "Rebuild it with this, or with MACOSX_DEPLOYMENT_TARGET",
                   .flags = "-mmacosx-version-min=" + limit});
 }
 

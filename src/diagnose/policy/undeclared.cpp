@@ -129,7 +129,7 @@ std::optional<Draft> left_out_of_control_data(const Context& context, const Requ
         draft.explain("It also asks for packages whose own needs cannot be seen here, and one of them may bring it.");
     }
     draft.advise(FixKind::rebuild,
-                 is_rpm ? "Let rpmbuild find the Requires: take AutoReq and AutoReqProv out of the spec file"
+                 is_rpm ? "Let rpmbuild find the Requires: remove AutoReq and AutoReqProv from the spec file"
                         : fmt::format("Add {} to its Depends, or let dpkg-shlibdeps fill in ${{shlibs:Depends}}",
                                       supplier.name));
     return draft;

@@ -72,7 +72,7 @@ void FailedSearch::conclude(Cause cause, std::string_view rest) {
     draft.finding.cause = cause;
     draft.finding.message = request.purpose == Purpose::needed
                                 ? fmt::format("{} needs {}, {}", context.name(request.requester), request.name, rest)
-                                : fmt::format("The loader is asked for {}, {}", context.shown(request.name), rest);
+                                : fmt::format("The program asks for {}, {}", context.shown(request.name), rest);
 }
 
 void FailedSearch::point_to(const std::string& path, const std::string& wrong_entry) {
@@ -94,7 +94,7 @@ void FailedSearch::lead_to(const std::string& path, const std::string& wrong_ent
 
 void FailedSearch::advise_package(const std::string& summary) {
     std::string command = context.launch.has_system_files() ? package_search_command(files(), request.name) : "";
-    const std::string sentence = command.empty() ? summary : summary + ". This finds its name";
+    const std::string sentence = command.empty() ? summary : summary + ". To find that package";
     draft.advise(FixKind::install, sentence, std::move(command));
 }
 

@@ -29,8 +29,8 @@ void blame_driver(FailedSearch& search) {
         if (const BinaryPointer library = search.context.usable_library(path);
             library && !search.context.runtime().cache.entries_named(library->soname()).empty())
             return;
-    search.conclude(Cause::driver, fmt::format("which comes with {}, and the loader finds none here", driver->name));
-    search.draft.explain("It must match the kernel's driver, so no toolkit, wheel or image may bring its own.");
+    search.conclude(Cause::driver, fmt::format("which comes with {}, and no driver was found", driver->name));
+    search.draft.explain("It must match the kernel's driver, so toolkits, wheels and images do not include it.");
     search.draft.advise(FixKind::install, std::string(driver->on_the_machine));
     search.draft.advise(FixKind::command, std::string(driver->in_a_container));
     if (!search.similar().usable.empty()) search.point_to(search.similar().usable[0]);
@@ -43,7 +43,7 @@ void blame_absence(FailedSearch& search) {
         if (!similar.usable.empty())
             search.draft.explain(
                 fmt::format("There is a file of that name at {}.", search.context.shown(similar.usable[0])));
-        return search.draft.advise(FixKind::command, "See whether the path is spelled right");
+        return search.draft.advise(FixKind::command, "Check the spelling of the path");
     }
     search.draft.finding.searched = similar.places;
     if (search.context.runtime().cache.is_damaged())
@@ -53,17 +53,17 @@ void blame_absence(FailedSearch& search) {
         search.draft.explain(std::string(advice));
     if (is_bundled_name(search.request.name)) {
         search.draft.explain("The hash in its name marks a copy that auditwheel bundled with a wheel.");
-        return search.draft.advise(FixKind::install, "Install the wheel again, or repair it again if you built it");
+        return search.draft.advise(FixKind::install, "Reinstall the wheel, or repair it again if you built it");
     }
     search.advise_package(fmt::format("Install the package that has {}", search.tail()));
-    search.draft.advise(FixKind::command, "If it is on this machine after all, name its directory with --search");
+    search.draft.advise(FixKind::command, "If it is somewhere else on this machine, name that directory with --search");
 }
 
 Draft missing_library(const Context& context, const Request& request) {
     const bool is_given_by_path = request.purpose != Purpose::needed && has_slash(request.name);
     if (is_given_by_path && std::ranges::count(request.attempts, Outcome::wrong_architecture, &Attempt::outcome) > 0) {
         Draft draft = wrong_architecture_file(context, context.files().absolute(request.name));
-        draft.explain("The loader passes over such a file, and may then say that there is none.");
+        draft.explain("The loader skips such a file, and may then report that it does not exist.");
         return draft;
     }
     Draft draft{
@@ -74,7 +74,7 @@ Draft missing_library(const Context& context, const Request& request) {
     apply_rules(search_rules, search);
     if (context.platform().has_install_names) list_paths_tried(search);
     if (request.is_needed_late) {
-        draft.finding.headline = fmt::format("it starts, and dies at its first call into {}", base_name(request.name));
+        draft.finding.headline = fmt::format("it starts, and exits at its first call into {}", base_name(request.name));
         draft.explain("The library is linked weakly, but its functions are not marked weak_import.");
     }
     return draft;

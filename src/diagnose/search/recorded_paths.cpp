@@ -18,17 +18,17 @@ void advise_portable_name(FailedSearch& search, const std::string& found) {
     const std::string user = search.context.path_of(search.request.requester);
     const std::string change = fmt::format("-change {} {}", shell_word(name), shell_word(portable));
     if (found.empty())
-        return advise_install_name_tool(search.draft, "Ship the library beside it, and ask for it there",
+        return advise_install_name_tool(search.draft, "Ship the library beside it, and change the reference",
                                         change + " -add_rpath @loader_path", user);
 
     search.draft.explain(fmt::format("The library is at {}.", search.context.shown(found)));
     search.draft.relate(search.files().resolved(found), Role::candidate);
     const std::string entry = run_path_entry(search.context, search.request.requester, search.directory_for(found));
     const bool has_entry = contains(search.requester().binary->search_entries(), entry);
-    advise_install_name_tool(search.draft, "Ask for it relative to its user",
+    advise_install_name_tool(search.draft, "Change the reference to a relative one",
                              has_entry ? change : change + " -add_rpath " + shell_word(entry), user);
-    propose_library_path(search.draft, directory_of(found), "Or, for now, have dyld look there first");
-    search.draft.propose({.summary = "For good, link the library with this, and then its user again",
+    propose_library_path(search.draft, directory_of(found), "As a workaround, make dyld search there first");
+    search.draft.propose({.summary = "For a lasting fix, relink the library with this, and then the file that uses it",
                           .flags = "-install_name " + shell_word(portable)});
     if (search.is_targets_own())
         propose_editing(search.draft, search.context, {portable, name, search.directory_for(found)});
@@ -67,7 +67,7 @@ void blame_install_name(FailedSearch& search) {
                                                                  search.context.name(search.request.requester)));
     }
     const bool is_homebrews = matches_any(name, "/opt/homebrew/* /usr/local/opt/* /usr/local/Cellar/* /opt/local/*");
-    search.conclude(Cause::build_path, "by that very path, and nothing is there");
+    search.conclude(Cause::build_path, "by that exact path, which does not exist");
     search.draft.explain(
         is_homebrews
             ? "That is where Homebrew or MacPorts had it on the machine that built this. Other Macs need not have it."
@@ -79,24 +79,25 @@ void blame_install_name(FailedSearch& search) {
 void blame_bare_install_name(FailedSearch& search) {
     if (has_slash(search.request.name) || search.request.purpose != Purpose::needed || search.similar().usable.empty())
         return;
-    search.conclude(Cause::off_path, "by that bare name, which dyld seeks in the working directory");
+    search.conclude(Cause::off_path, "by that bare name, which dyld looks for in the working directory");
     advise_portable_name(search, search.similar().usable[0]);
 }
 
 void blame_build_path(FailedSearch& search) {
     const SimilarFiles& similar = search.similar();
     const std::string& name = search.request.name;
-    search.conclude(Cause::build_path, "by that very path, and nothing is there");
+    search.conclude(Cause::build_path, "by that exact path, which does not exist");
     search.draft.explain(
         fmt::format("No search applies to a name with a slash{}. The linker records the path that it was "
                     "given where a library has no soname.",
-                    is_absolute(name) ? "" : ", and this one counts from the working directory"));
+                    is_absolute(name) ? "" : ", and this one is relative to the working directory"));
     if (!similar.usable.empty()) {
         search.draft.explain(fmt::format("The library is now at {}.", search.context.shown(similar.usable[0])));
         search.draft.relate(similar.usable[0], Role::candidate);
     }
-    search.draft.propose({.summary = fmt::format("Link {} with a soname, and then its user again", base_name(name)),
-                          .flags = "-Wl,-soname," + shell_word(base_name(name))});
+    search.draft.propose(
+        {.summary = fmt::format("Relink {} with a soname, and then the file that uses it", base_name(name)),
+         .flags = "-Wl,-soname," + shell_word(base_name(name))});
     if (!similar.usable.empty() && search.is_targets_own())
         propose_editing(search.draft, search.context,
                         {std::string(base_name(name)), name, directory_of(similar.usable[0])});

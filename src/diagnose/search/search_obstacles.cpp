@@ -24,7 +24,7 @@ void explain_ignored_environment(FailedSearch& search, const Attempt& attempt, c
     const std::string rule = is_variable ? std::string(name_of(attempt.via)) : "the entry " + attempt.entry;
     search.conclude(Cause::environment_ignored,
                     fmt::format("which is at {}, but {} is ignored", search.context.shown(path), rule));
-    search.draft.explain(fmt::format("{} {}, and so the loader trusts no place that a user could choose.",
+    search.draft.explain(fmt::format("{} {}, so the loader ignores locations that a user could control.",
                                      search.context.name(main_program), search.context.platform().is_privileged));
     search.draft.relate(path, Role::candidate);
     propose_run_path(search.draft, search.context, search.request.requester, directory_of(path));
@@ -47,7 +47,7 @@ void blame_architecture(FailedSearch& search) {
     search.conclude(Cause::wrong_architecture,
                     fmt::format("but {} was built for {}, not for {}", search.context.shown(path),
                                 architecture_at(search.context, path), wanted));
-    search.draft.explain("The loader passes over such a file, and may then say that there is none.");
+    search.draft.explain("The loader skips such a file, and may then report that it does not exist.");
     search.draft.relate(path, Role::candidate);
     search.draft.advise(FixKind::install, fmt::format("Install or build {} for {}", base_name(path), wanted));
     if (!search.similar().usable.empty()) search.point_to(search.similar().usable[0]);
@@ -62,14 +62,14 @@ void blame_kernel(FailedSearch& search) {
     search.conclude(Cause::wrong_kernel, fmt::format("but {} is marked as needing {}", search.context.shown(path),
                                                      least.empty() ? "the kernel of another system"
                                                                    : fmt::format("Linux kernel {} or newer", least)));
-    search.draft.explain("Before 2.36, glibc passes over such a file, and then says that there is none.");
+    search.draft.explain("Before 2.36, glibc skips such a file, and then reports that it does not exist.");
     search.draft.relate(path, Role::candidate);
     if (!search.context.variable("LD_ASSUME_KERNEL").empty())
         search.draft.propose({FixKind::environment, "Unset LD_ASSUME_KERNEL"},
                              [](Launch& launch) { launch.environment.edit().erase("LD_ASSUME_KERNEL"); });
     search.draft.advise(FixKind::install,
-                        "Use a machine with such a kernel, which a container shares, or a build for this one");
-    search.draft.advise_on(path, "Remove the mark. Calls that the kernel lacks then fail as they are made",
+                        "Use a build for this kernel, or a machine with a newer one. A container does not help");
+    search.draft.advise_on(path, "Remove the mark. Calls that this kernel lacks will then fail at run time",
                            "strip --remove-section=.note.ABI-tag " + shell_path(path));
     search.draft.proposals.back().replaces = path;
 }
@@ -81,7 +81,7 @@ void blame_unreadable_file(FailedSearch& search) {
     const std::string path = search.files().tidy(attempt->path);
     search.conclude(Cause::permission, fmt::format("but this user may not read {}", search.context.shown(path)));
     search.draft.relate(path, Role::candidate);
-    search.draft.advise_on(path, "Let everybody read it",
+    search.draft.advise_on(path, "Make it readable for everyone",
                            fmt::format("{}chmod a+r {}", search.context.as_root(), shell_path(path)));
 }
 
@@ -93,9 +93,9 @@ void blame_closed_directory(FailedSearch& search) {
     while (closed != "/" && !search.files().status(closed)) closed = directory_of(closed);
     search.conclude(Cause::permission, fmt::format("but this user may not look into {}", search.context.shown(closed)));
     search.draft.explain(
-        fmt::format("The loader is sent there by {}. Whether the library is inside cannot be seen from here.",
+        fmt::format("The loader searches there because of {}. Whether the library is inside is unknown.",
                     describe_rule(search.context, *attempt)));
-    search.draft.advise_on(closed, "Open the directory to everybody",
+    search.draft.advise_on(closed, "Make the directory readable for everyone",
                            fmt::format("{}chmod a+rx {}", search.context.as_root(), shell_path(closed)));
 }
 
@@ -110,13 +110,13 @@ void blame_dangling_link(FailedSearch& search) {
     const std::string target = search.files().read_link(link).or_empty();
     search.conclude(Cause::dangling_link,
                     fmt::format("but {} is a link to {}, which {}", search.context.shown(link), target,
-                                attempt->error == Errno::link_loop ? "leads round in a loop" : "does not exist"));
+                                attempt->error == Errno::link_loop ? "is part of a loop" : "does not exist"));
     search.draft.relate(link, Role::candidate);
     // A link that names the builder's directory often has its file right beside it.
     const std::string name(base_name(target));
     if (search.files().is_file(join_path(directory_of(link), name)))
         propose_link(search.draft, search.context, link, name);
-    search.draft.advise(FixKind::install, "Install the library again, or copy it with cp -L, which follows links");
+    search.draft.advise(FixKind::install, "Reinstall the library, or copy it with cp -L, which follows links");
 }
 
 void blame_ignored_place(FailedSearch& search) {
@@ -136,7 +136,8 @@ void blame_ignored_place(FailedSearch& search) {
         return search.lead_to(path);
     }
     search.conclude(Cause::bad_search_path, fmt::format("but {} is ignored", describe_rule(search.context, *attempt)));
-    search.draft.explain("musl knows no $ word but $ORIGIN, and drops the whole list if it holds another.");
+    search.draft.explain(
+        "musl only understands $ORIGIN. It ignores the whole list if that contains another $ variable.");
     search.point_to(path);
 }
 
@@ -179,8 +180,8 @@ void blame_uninherited_path(FailedSearch& search) {
             search.conclude(Cause::runpath_not_inherited,
                             fmt::format("which only the {} of {} leads to", is_runpath ? "RUNPATH" : "RPATH",
                                         search.context.name(id)));
-            search.draft.explain(is_runpath ? "A RUNPATH serves a file's own needs, and not those of its libraries."
-                                            : "A file that has a RUNPATH makes no use of the RPATH of those above it.");
+            search.draft.explain(is_runpath ? "A RUNPATH applies only to the libraries that a file links to directly."
+                                            : "A file that has a RUNPATH ignores the RPATH of the files that load it.");
             search.point_to(search.files().tidy(path));
             if (is_runpath && !process[requester].binary->has_runpath())
                 search.draft.propose(

@@ -48,7 +48,7 @@ void blame_move(const Context& context, Drafts& drafts, ObjectId id, const Searc
         if (finding.cause != Cause::off_path)
             draft.proposals.insert(
                 draft.proposals.begin(),
-                Proposal{{FixKind::command, "Use it where it was installed, or bring its libraries along"}});
+                Proposal{{FixKind::command, "Use it where it was installed, or copy its libraries along with it"}});
     }
 }
 

@@ -64,15 +64,15 @@ void blame_stale_cache(FailedSearch& search) {
     if (listed != similar.usable.end()) {
         search.conclude(Cause::stale_cache,
                         fmt::format("which is at {}, but {} {}", search.context.shown(*listed), runtime.cache_path,
-                                    runtime.cache.is_damaged() ? "is damaged" : "does not know that"));
+                                    runtime.cache.is_damaged() ? "is damaged" : "does not list it"));
         search.draft.explain(
-            "ld.so.conf lists the directory, but the loader reads only the cache that ldconfig makes of it.");
-        advise_ldconfig(search, "Bring the cache up to date");
+            "ld.so.conf lists the directory, but the loader only reads the cache that ldconfig builds.");
+        advise_ldconfig(search, "Update the cache");
         search.lead_to(*listed);
     } else if (gone != search.request.attempts.end() && similar.usable.empty()) {
         search.conclude(Cause::stale_cache,
                         fmt::format("but {} points to {}, which is gone", runtime.cache_path, gone->path));
-        advise_ldconfig(search, "Install the library again, and bring the cache up to date");
+        advise_ldconfig(search, "Reinstall the library, and update the cache");
     }
 }
 
@@ -88,17 +88,17 @@ void blame_missing_soname_link(FailedSearch& search) {
         if (!search.files().is_same_file(directory_of(file), directory)) file = path;
         search.conclude(Cause::missing_soname_link,
                         fmt::format("which is there as {}, but no link has that name", base_name(file)));
-        search.draft.explain(fmt::format("The loader goes by the file's name alone, and does not look into {}.",
+        search.draft.explain(fmt::format("The loader searches by file name only, so it does not consider {}.",
                                          search.context.shown(file)));
         if (!is_in_reach)
             search.draft.explain(
                 fmt::format("The loader must also be told to search {}.", search.context.shown(directory)));
         search.draft.relate(file, Role::candidate);
-        if (is_cached) advise_ldconfig(search, "Have the link made, and the cache brought up to date");
+        if (is_cached) advise_ldconfig(search, "Create the link and update the cache");
         propose_link(search.draft, search.context, join_path(directory, base_name(search.request.name)),
                      std::string(base_name(file)));
         if (!is_in_reach) propose_run_path(search.draft, search.context, search.request.requester, directory);
-        propose_preload(search.draft, file, "Or, without changing any file, load it first");
+        propose_preload(search.draft, file, "Or preload it, which changes no file");
         return;
     }
 }
@@ -114,9 +114,8 @@ void blame_place(FailedSearch& search) {
     for (size_t i = 1; i < std::min<size_t>(similar.usable.size(), 4); ++i) {
         if (search.files().is_same_file(similar.usable[i], similar.usable[0])) continue;
         search.draft.relate(similar.usable[i], Role::candidate);
-        propose_library_path(
-            search.draft, directory_of(similar.usable[i]),
-            fmt::format("Have the loader take the copy at {}", search.context.shown(similar.usable[i])));
+        propose_library_path(search.draft, directory_of(similar.usable[i]),
+                             fmt::format("Use the copy at {}", search.context.shown(similar.usable[i])));
     }
 }
 
@@ -163,12 +162,12 @@ void blame_version(FailedSearch& search) {
         return;
     }
     search.draft.explain(
-        "A library changes that name when it stops being compatible, so a link between the two is no fix.");
+        "The number changes when a library stops being compatible, so do not link one name to the other.");
     if (const std::string_view advice = toolkit_advice(name); !advice.empty())
         search.draft.explain(std::string(advice));
-    search.advise_package(fmt::format("Install the release that has {}, beside the other", name));
+    search.advise_package(fmt::format("Install the release that has {} as well", name));
     if (search.request.purpose == Purpose::needed)
-        search.draft.advise(FixKind::rebuild, fmt::format("Build {} again against {}",
+        search.draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against {}",
                                                           search.context.name(search.request.requester), sonames[0]));
 }
 

@@ -47,15 +47,15 @@ MaybeObject home_of(const SymbolCase& symbols, const CxxName& name, const std::v
 
 void explain_missing_definition(Draft& draft, const CxxName& name) {
     if (!name.special.empty()) {
-        draft.explain(
-            fmt::format("The {} of {} is made where the class's first virtual function that is not inline is defined.",
-                        name.special, name.owner()));
+        draft.explain(fmt::format(
+            "The {} of {} is emitted in the source file that defines the class's first non-inline virtual function.",
+            name.special, name.owner()));
         draft.advise(FixKind::rebuild, fmt::format("Define every virtual function of {}, and add its source file to "
                                                    "the build (for Qt, also the moc output)",
                                                    name.owner()));
     } else if (name.is_template()) {
         draft.explain(
-            "A template's code is made only where its body is visible, or where it is instantiated explicitly.");
+            "A template's code is generated only where its body is visible, or where it is instantiated explicitly.");
         draft.advise(FixKind::rebuild,
                      fmt::format("Move the body of {} into the header, or instantiate it for these arguments",
                                  name.qualified()));
@@ -147,7 +147,7 @@ void blame_host_version(SymbolCase& symbols) {
                                               mention(found), kind->name, symbols.context.shown(host)));
     draft.explain(fmt::format("It was built for another version or build of {}.", kind->name));
     draft.relate(host, Role::host);
-    draft.advise(FixKind::rebuild, fmt::format("Build or install it again with this {}", kind->name));
+    draft.advise(FixKind::rebuild, fmt::format("Rebuild or reinstall it with this {}", kind->name));
     draft.advise(FixKind::install, fmt::format("Or use the {} that it was built for", kind->name));
 }
 
@@ -189,8 +189,7 @@ void blame_missing_rtti(SymbolCase& symbols) {
         draft.explain(
             "It has the class's vtable and not its typeinfo, which subclasses, dynamic_cast and typeid need.");
         draft.relate(symbols.context.process[library].path, Role::candidate);
-        draft.propose(
-            {.summary = fmt::format("Compile {} again in the same way", symbols.name()), .flags = "-fno-rtti"});
+        draft.propose({.summary = fmt::format("Recompile {} in the same way", symbols.name()), .flags = "-fno-rtti"});
         draft.advise(FixKind::rebuild, fmt::format("Build {} with RTTI", name));
     }
 }
@@ -220,7 +219,7 @@ void blame_missing_definition(SymbolCase& symbols) {
         if (const auto name = parse_cxx_name(found.back().name())) explain_missing_definition(draft, *name);
         if (const std::string_view flag = symbols.context.platform().no_undefined_flag; !flag.empty())
             draft.propose(
-                {.summary = "To have the linker report such gaps, link with this", .flags = std::string(flag)});
+                {.summary = "To make the linker report such symbols, link with this", .flags = std::string(flag)});
     }
 }
 
@@ -249,7 +248,8 @@ void blame_omitted_source(SymbolCase& symbols) {
         fmt::format("It defines {} itself, so a source file was probably left out of its build.", listed(siblings)));
     draft.advise(FixKind::rebuild, fmt::format("Add the file that defines {} to the build", found[0].name()));
     if (const std::string_view flag = symbols.context.platform().no_undefined_flag; !flag.empty())
-        draft.propose({.summary = "To have the linker report such gaps, link with this", .flags = std::string(flag)});
+        draft.propose(
+            {.summary = "To make the linker report such symbols, link with this", .flags = std::string(flag)});
 }
 
 // A version tag or a type on an undefined symbol shows that the linker once saw it in a library.
@@ -267,7 +267,7 @@ void blame_removal(SymbolCase& symbols) {
                         "dropped {} and kept its name.",
                         pronoun(found), name, pronoun(found)));
         draft.relate(symbols.context.process[home].path, Role::winner);
-        draft.advise(FixKind::rebuild, fmt::format("Build {} again against this {}", symbols.name(), name));
+        draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against this {}", symbols.name(), name));
         draft.advise_replacing(symbols.context.process[home].path,
                                fmt::format("Install the release of {} that {} was built for", name, symbols.name()));
     }
@@ -279,11 +279,9 @@ void report_unknown_cause(SymbolCase& symbols) {
         symbols.report(Cause::unknown, rest,
                        fmt::format("{} uses {}, which nothing that is loaded defines", symbols.name(), mention(rest)));
     draft.explain(
-        "The cause is unknown: no library or archive in the places searched has what is missing, and nothing that is "
-        "loaded has anything like it.");
+        "The cause is unknown. No library or archive that was searched defines these symbols, or similar ones.");
     draft.finding.searched = symbols.survey.places;
-    draft.advise(FixKind::command,
-                 "If you know where the library that has it may be, name that directory with --search");
+    draft.advise(FixKind::command, "If you know where its library might be, name that directory with --search");
     if (symbols.context.launch.program.empty())
         draft.advise(FixKind::command, "If this is a plugin, name the program that opens it with --host");
 }

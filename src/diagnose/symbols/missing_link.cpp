@@ -75,7 +75,7 @@ void report_provider(SymbolCase& symbols, const Provider& provider) {
     draft.explain(fmt::format("{} has {}.", context.shown(provider.path),
                               provider.has.size() == 1 ? "it" : fmt::format("all {}", provider.has.size())));
     if (!context.launch.opens.empty())
-        draft.explain(fmt::format("A program may report this as \"{} not found\"; the search path is fine.",
+        draft.explain(fmt::format("A program may report this as \"{} not found\", although the search path is fine.",
                                   base_name(context.launch.opens.back().library)));
 
     propose_linking(draft, context, symbols.id, provider.path);

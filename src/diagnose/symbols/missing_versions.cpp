@@ -30,9 +30,9 @@ void explain_too_old(Draft& draft, const Context& context, const VersionMiss& mi
         draft.advise(FixKind::rebuild,
                      fmt::format("Build {} on this system, or get a build that was made for older ones", requester));
         draft.advise(FixKind::install,
-                     "Or run it in a container or on a system with a newer glibc. Never replace glibc by hand");
+                     "Or run it in a container or on a system with a newer glibc. Do not replace the system's glibc");
     } else {
-        draft.advise(FixKind::rebuild, fmt::format("Build {} again against the one that is here", requester));
+        draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against the installed version", requester));
         draft.advise_replacing(context.process[miss.library].path,
                                fmt::format("Install a release of {} that has {}", miss.needed_name, wanted));
     }
@@ -59,9 +59,9 @@ Draft missing_versions(const Context& context, const std::vector<VersionMiss>& m
                  .library = std::string(first.needed_name),
                  .message = fmt::format("{} needs {} of {}, which {} does not have", context.name(first.requester),
                                         listed(versions), first.needed_name, context.shown(first.library))}};
-    if (!others.empty()) draft.explain(fmt::format("It is not enough for {} either.", listed(others)));
+    if (!others.empty()) draft.explain(fmt::format("It is also too old for {}.", listed(others)));
     if (!first.fatal) {
-        draft.explain("The loader warns of that, and goes on.");
+        draft.explain("The loader prints a warning and continues.");
         return draft;
     }
     if (!context.process[first.library].binary->defined_versions().empty())

@@ -41,11 +41,10 @@ std::optional<NameDifference> between_c_names(std::string_view wanted, std::stri
     const auto is_wide = [](std::string_view suffix) { return matches_any(suffix, "64_ _64 _64_"); };
     if ((is_wide(our_suffix) && only_underscores(their_suffix)) ||
         (is_wide(their_suffix) && only_underscores(our_suffix)))
-        return NameDifference{
-            Cause::name_variant,
-            "A 64 at the end marks a build for 64-bit integers (ILP64), which cannot stand in for one "
-            "for 32-bit integers (LP64).",
-            "Use the build of the library that has the same integer size"};
+        return NameDifference{Cause::name_variant,
+                              "A 64 at the end marks a build for 64-bit integers (ILP64), which cannot replace one for "
+                              "32-bit integers (LP64).",
+                              "Use the build of the library that has the same integer size"};
     if (only_underscores(our_suffix) && only_underscores(their_suffix) &&
         wanted.starts_with("scipy_") == offered.starts_with("scipy_"))
         return NameDifference{Cause::name_variant,
@@ -55,7 +54,7 @@ std::optional<NameDifference> between_c_names(std::string_view wanted, std::stri
     if (ours != theirs) return std::nullopt;
     return NameDifference{Cause::name_variant,
                           "The library puts its version or build into its names, and the headers came from another.",
-                          "Build it again with the headers of the library that is loaded"};
+                          "Rebuild it with the headers of the library that is loaded"};
 }
 
 /// A C++ name with everything taken out that differs between builds of the standard library.
@@ -80,17 +79,18 @@ NameDifference other_library_abi(const CxxName& wanted, const CxxName& offered) 
     };
     if (differ_in("std::__1::"))
         return {Cause::cxx_abi, "One side was built with LLVM's libc++ (std::__1), and the other with GCC's libstdc++.",
-                "Compile it again with the library's choice",
+                "Recompile it with the same choice as the library",
                 has_part(offered.text, "std::__1::") ? "-stdlib=libc++" : "-stdlib=libstdc++"};
     if (differ_in("std::__debug::"))
         return {Cause::cxx_abi, "Only one side was built with _GLIBCXX_DEBUG, which changes the containers.",
-                "Compile it again with the library's choice",
+                "Recompile it with the same choice as the library",
                 has_part(offered.text, "__debug") ? "-D_GLIBCXX_DEBUG" : "-U_GLIBCXX_DEBUG"};
     const bool is_new = has_part(offered.text, "cxx11");
     return {Cause::cxx_abi,
             fmt::format("The library was built with the {} std::string, and its user with the {} one.",
                         is_new ? "new" : "old", is_new ? "old" : "new"),
-            "Compile it again with the library's choice", fmt::format("-D_GLIBCXX_USE_CXX11_ABI={}", is_new ? 1 : 0)};
+            "Recompile it with the same choice as the library",
+            fmt::format("-D_GLIBCXX_USE_CXX11_ABI={}", is_new ? 1 : 0)};
 }
 
 /// Whether the two differ only in a namespace that one has more, or that bears a version.
@@ -113,7 +113,7 @@ NameDifference other_signature(const CxxName& wanted, const std::vector<std::str
                                const std::vector<std::string>& theirs) {
     NameDifference result{
         Cause::signature, "",
-        "Build it again with the headers of the library that is loaded, or install the release that it was built for"};
+        "Rebuild it with the headers of the library that is loaded, or install the release that it was built for"};
     const auto [our, their] = std::ranges::mismatch(ours, theirs);
     const auto position = our - ours.begin() + 1;
     if (our != ours.end() && their != theirs.end())
@@ -138,7 +138,7 @@ std::optional<NameDifference> between_cxx_names(const CxxName& wanted, const Cxx
     if (differ_in_namespace(wanted, offered) || differ_in_namespace(offered, wanted))
         return NameDifference{Cause::name_variant,
                               "They differ only in a namespace, which libraries use to tell their versions apart.",
-                              "Build it again with the headers of the library that is loaded"};
+                              "Rebuild it with the headers of the library that is loaded"};
     if (wanted.parameters && offered.parameters && wanted.parts == offered.parts)
         return other_signature(wanted, *wanted.parameters, offered, *offered.parameters);
     return std::nullopt;
@@ -160,10 +160,10 @@ std::optional<NameDifference> compare_names(std::string_view wanted, std::string
     if (ours && theirs) return between_cxx_names(*ours, *theirs);
     if (ours && ours->parameters && ours->parts.back() == offered && ours->parts.size() == 1)
         return NameDifference{Cause::c_linkage, "A C header was read as C++, so the call asks for a C++ name.",
-                              "Put extern \"C\" { ... } around the declaration or the #include, and compile it again"};
+                              "Put extern \"C\" { ... } around the declaration or the #include, and recompile it"};
     if (theirs && theirs->parameters && theirs->parts.back() == wanted && theirs->parts.size() == 1)
         return NameDifference{Cause::c_linkage, "The definition was compiled as C++, so it has a C++ name.",
-                              "Declare it extern \"C\" where it is defined, and compile that again"};
+                              "Declare it extern \"C\" where it is defined, and recompile that"};
     return std::nullopt;
 }
 

@@ -14,22 +14,23 @@ namespace {
 void explain_loss(Draft& draft, const Context& context, ObjectId needy, ObjectId library) {
     const Request& request = context.process.requests[context.process[library].request.value()];
     if (context.is_preloaded(library)) {
-        draft.explain(fmt::format("The other copy wins because {} loads it first.", rule_of(context, library)));
+        draft.explain(fmt::format("The other copy is used because {} loads it first.", rule_of(context, library)));
         return draft.propose({FixKind::environment, "Do not preload the other copy"},
                              remove_from(std::string(context.platform().preload_variable), request.name));
     }
     const Attempt& found = request.attempts.back();
     if (request.requester == needy) {
-        draft.explain(fmt::format("The other copy wins because {} leads to it first.", describe_rule(context, found)));
+        draft.explain(
+            fmt::format("The other copy is used because {} leads to it first.", describe_rule(context, found)));
     } else {
         const std::string asker = request.purpose == Purpose::open ? "the program opened it"
                                                                    : context.name(request.requester) + " asked for it";
         draft.explain(
-            fmt::format("The other copy wins because {} first, and found it through {}. A name is loaded only once.",
+            fmt::format("The other copy is used because {} first, and found it through {}. A name is loaded only once.",
                         asker, describe_rule(context, found)));
     }
     if (found.via == Via::library_path || found.via == Via::dyld_path)
-        draft.propose({FixKind::environment, fmt::format("Take {} out of {}", found.entry, name_of(found.via))},
+        draft.propose({FixKind::environment, fmt::format("Remove {} from {}", found.entry, name_of(found.via))},
                       remove_from_library_path(found.entry));
 }
 
@@ -63,16 +64,17 @@ void blame_shadowing(Draft& draft, const Context& context, ObjectId needy, Objec
     draft.relate(better, Role::shadowed);
     const std::string link = join_path(directory_of(better), winner.true_name());
     if (link != better) {
-        draft.explain(fmt::format("The loader goes by names, and the link {} to it is missing.", context.shown(link)));
+        draft.explain(
+            fmt::format("The loader searches by name, and the link {} to it is missing.", context.shown(link)));
         propose_link(draft, context, link, std::string(base_name(better)));
     }
     explain_loss(draft, context, needy, library);
-    propose_library_path(draft, directory_of(better), "Have the loader find the good copy first");
+    propose_library_path(draft, directory_of(better), "Put the good copy first on the search path");
     propose_preload(draft, better, "Load the good copy first");
     if (const Attempt* found = context.process.attempt_for(library); found->owner != no_object && link == better)
         propose_run_path(draft, context, found->owner.value(), directory_of(better));
     if (winner.stage > 0 && winner.stage < context.process[needy].stage)
-        draft.advise(FixKind::rebuild, fmt::format("Have the program open {} before the others",
+        draft.advise(FixKind::rebuild, fmt::format("Make the program open {} before the others",
                                                    context.name(context.target().value_or(needy))));
     draft.advise_replacing(winner.path, fmt::format("Update or remove {}", context.shown(library)));
     draft.repair = Repair{.needed = winner.name, .directory = directory_of(better), .must_come_first = true};

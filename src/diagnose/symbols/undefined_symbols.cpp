@@ -22,13 +22,14 @@ void explain_timing(Draft& draft, const Context& context) {
     if (!is_unbound_call(draft.finding)) return;
     const std::string_view variable = context.platform().bind_now_variable;
     if (const HostKind* host = context.plugin_of; is_opened_by_host(context))
-        draft.explain(host->opens_lazily
-                          ? fmt::format("{} opens it with RTLD_LAZY, and dies at the first such call.", host->name)
-                          : fmt::format("{} opens it with RTLD_NOW, so dlopen refuses it.", host->name));
+        draft.explain(
+            host->opens_lazily
+                ? fmt::format("{} opens it with RTLD_LAZY, and exits when it first calls one of them.", host->name)
+                : fmt::format("{} opens it with RTLD_NOW, so dlopen refuses it.", host->name));
     else if (!context.launch.opens.empty())
-        draft.explain("dlopen refuses it with RTLD_NOW. With RTLD_LAZY the program dies at the first such call.");
+        draft.explain("dlopen fails with RTLD_NOW. With RTLD_LAZY, the program exits when it first calls one of them.");
     else
-        draft.explain("The program starts, and dies at the first such call." +
+        draft.explain("The program starts, and exits when it first calls one of them." +
                       (variable.empty() ? "" : fmt::format(" With {} set, it does not start.", variable)));
 }
 

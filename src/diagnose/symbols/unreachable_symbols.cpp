@@ -30,7 +30,7 @@ void report_unexported(SymbolCase& symbols, ObjectId owner, const OpenSymbols& f
     draft.relate(symbols.context.process[owner].path, owner == main_program ? Role::host : Role::candidate);
     if (owner == main_program && !is_local) {
         draft.explain("A program offers its symbols to plugins only if it is linked with -rdynamic.");
-        return draft.propose({.summary = fmt::format("Link {} again with this", name),
+        return draft.propose({.summary = fmt::format("Relink {} with this", name),
                               .flags = "-rdynamic",
                               .details = {"In CMake: set the target's ENABLE_EXPORTS property."}});
     }
@@ -39,7 +39,7 @@ void report_unexported(SymbolCase& symbols, ObjectId owner, const OpenSymbols& f
                                           "__attribute__((visibility(\"default\"))), and list it in any version script",
                                           pronoun(found), name),
                    .flags = owner == main_program ? "-rdynamic" : ""});
-    if (owner != symbols.id) draft.advise(FixKind::rebuild, fmt::format("Keep to the public interface of {}", name));
+    if (owner != symbols.id) draft.advise(FixKind::rebuild, fmt::format("Use only the public interface of {}", name));
 }
 
 Draft& report_move(SymbolCase& symbols, const OpenSymbols& moved, ObjectId holder, std::string why_it_matters) {
@@ -50,7 +50,7 @@ Draft& report_move(SymbolCase& symbols, const OpenSymbols& moved, ObjectId holde
     draft.finding.library = recorded;
     draft.explain(std::move(why_it_matters));
     draft.relate(symbols.context.process[holder].path, Role::provider);
-    draft.advise(FixKind::rebuild, fmt::format("Link {} again against the libraries as they are now", symbols.name()));
+    draft.advise(FixKind::rebuild, fmt::format("Relink {} against the libraries as they are now", symbols.name()));
     return draft;
 }
 
@@ -69,7 +69,7 @@ void blame_moved_symbols(SymbolCase& symbols) {
             symbols, found, other,
             "dyld asks only the library in which the linker found a symbol, even if another that is loaded has it.");
         draft.propose(
-            {.summary = fmt::format("Link {} so that it passes the other on", base_name(draft.finding.library)),
+            {.summary = fmt::format("Link {} so that it re-exports the other", base_name(draft.finding.library)),
              .flags = "-Wl,-reexport_library," + shell_word(symbols.context.shown(other))});
     }
 }
@@ -85,8 +85,9 @@ void blame_early_stop(SymbolCase& symbols) {
         if (found.empty()) continue;
         Draft& draft = report_move(
             symbols, found, other,
-            "Before 2.30, glibc seeks a versioned symbol no further than the library in which the linker found it.");
-        propose_preload(draft, symbols.context.path_of(other), "Without rebuilding, load the provider first");
+            "Before 2.30, glibc looks for a versioned symbol only in the library in which the linker found it.");
+        propose_preload(draft, symbols.context.path_of(other),
+                        "As a workaround, preload the library that defines the symbols");
     }
 }
 
@@ -103,12 +104,14 @@ void blame_local_scope(SymbolCase& symbols) {
         const std::string opened =
             symbols.context.name(process.requests[process.stages[process[other].stage].request.value()].object.value());
         Draft& draft = symbols.report(Cause::local_scope, found,
-                                      fmt::format("{} uses {} of {}, which is loaded but out of its sight",
+                                      fmt::format("{} uses {} of {}, which is loaded but not visible to it",
                                                   symbols.name(), mention(found), symbols.context.name(other)));
-        draft.explain(fmt::format("{} was opened with RTLD_LOCAL, so what came with it serves nobody else.", opened));
+        draft.explain(fmt::format(
+            "{} was opened with RTLD_LOCAL, so other libraries cannot use its symbols or those of its dependencies.",
+            opened));
         draft.relate(process[other].path, Role::provider);
         propose_linking(draft, symbols.context, symbols.id, symbols.context.path_of(other));
-        draft.advise(FixKind::rebuild, fmt::format("Have the program open {} with RTLD_GLOBAL", opened));
+        draft.advise(FixKind::rebuild, fmt::format("Make the program open {} with RTLD_GLOBAL", opened));
     }
 }
 
@@ -157,7 +160,7 @@ void blame_version_tag(SymbolCase& symbols) {
                 : fmt::format("It asks for {}, and the library has {}. It was linked against another build of it.",
                               wanted, listed(tags)));
         draft.relate(symbols.context.process[library].path, Role::candidate);
-        draft.advise(FixKind::rebuild, fmt::format("Build {} again against this {}", symbols.name(), name));
+        draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against this {}", symbols.name(), name));
         draft.advise_replacing(symbols.context.process[library].path,
                                fmt::format("Or use the build of {} that it came with", name));
     }
@@ -212,11 +215,11 @@ void blame_static_archive(SymbolCase& symbols) {
                                       fmt::format("{} uses {}, which only the static archive {} has", symbols.name(),
                                                   mention(found), symbols.context.shown(path)));
         draft.explain(
-            "An archive is copied in at link time, and only for what the files before it on the command line need. "
-            "The loader cannot use one.");
+            "The linker takes from an archive only what the files before it on the command line need. The loader "
+            "cannot use archives.");
         draft.relate(path, Role::provider);
         draft.propose(
-            {.summary = "Link it again, with the archive after the object files. It must have been compiled with -fPIC",
+            {.summary = "Relink it, with the archive after the object files. It must have been compiled with -fPIC",
              .flags = shell_path(symbols.context.shown(path))});
     }
 }

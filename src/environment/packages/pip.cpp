@@ -230,7 +230,7 @@ public:
                 continue;
             }
             if (!source_of(*other).url.empty())
-                return {.note = fmt::format("{} came from {}. Take a release {} from there.", other->id().name,
+                return {.note = fmt::format("{} came from {}. Get a release {} from there.", other->id().name,
                                             source_of(*other).url, each->versions)};
             order.add(*other, each->names[0], each->versions);
             changed.push_back(other);

@@ -111,7 +111,7 @@ Image unpack_image(const FileTree& files, const std::string& directory, std::str
                    const std::string& scratch) {
     try {
         const ImageList list(files, directory);
-        if (list.choices().empty()) throw Malformed("it holds no image for Linux");
+        if (list.choices().empty()) throw Malformed("it contains no image for Linux");
         const auto suitable = std::ranges::find_if(list.choices(), [&](const ImageChoice& choice) {
             return choice.architecture.empty() || choice.architecture == image_architecture(processor);
         });

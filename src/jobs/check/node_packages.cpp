@@ -45,7 +45,7 @@ public:
         if (main.ends_with(".node") && !files_.link_status(main))
             findings_.push_back(lost_files(session_.command_site(), package_, {main}));
         else if (is_for_here && foreign_.empty())
-            add(Cause::missing_file, "has lost its native file",
+            add(Cause::missing_file, "is missing its native file",
                 "is the build for this system, but its native file is gone");
         else if (!foreign_.empty() && (is_for_here || !manifest_.builds_addon) && !has_build_beside())
             add(Cause::platform, "has no build for this system",

@@ -94,7 +94,7 @@ private:
             .message = fmt::format("{} has {}", variable, what),
             .related = std::move(related),
             .fixes = {{.kind = FixKind::environment,
-                       .summary = "Take it out, here and wherever the variable is set",
+                       .summary = "Remove it, here and wherever the variable is set",
                        .command = rest.empty() ? fmt::format("unset {}", variable)
                                                : fmt::format("export {}={}", variable, shell_word(rest)),
                        .env = {{std::string(variable), rest}}}}};

@@ -104,7 +104,7 @@ std::string untangled(std::string_view text) {
 
 /// Completes a message that starts with the file's name. `start` is where the object begins that fails at `position`.
 std::string why_not_json(std::string_view text, size_t start, size_t position) {
-    if (position > text.size()) return " is cut short: its JSON ends before it is whole";
+    if (position > text.size()) return " is truncated: its JSON is incomplete";
     const std::string message =
         fmt::format(" is not valid JSON, at line {}", 1 + std::ranges::count(text.substr(0, position - 1), '\n'));
     const size_t next = text.find("\"schema\"", text.find("\"schema\"", start) + 1);
@@ -138,7 +138,8 @@ public:
             if (json.contains("run")) report.programs = json["run"].value("programs", report.programs);
         }
         std::erase_if(reports_, [](const SavedReport& report) { return report.targets.empty(); });
-        if (reports_.empty()) throw Error(where() + " holds no report. Make one with check --json or --format jsonl");
+        if (reports_.empty())
+            throw Error(where() + " contains no report. Make one with check --json or --format jsonl");
         for (SavedReport& report : reports_)
             report.label = label_of(report.targets[0].machine.value_or(MachineReport()));
         return std::move(reports_);
@@ -181,7 +182,7 @@ std::vector<SavedReport> read_saved_reports(std::string_view text, const std::st
     try {
         return reader.read(text);
     } catch (const Json::exception&) {
-        throw Error(reader.where() + " is JSON, but not a report of libdoctor's");
+        throw Error(reader.where() + " is JSON, but not a libdoctor report");
     }
 }
 

@@ -117,7 +117,7 @@ std::optional<Finding> clutter_in(const NcclSetting& setting) {
     if (split_words(setting.name).size() > 1 || trim(setting.name) != setting.name ||
         trim(setting.value) != setting.value || matches_any(setting.value, "'*' \"*\""))
         return slip_in_file(
-            setting, "has spaces, quotes or a word such as export, which NCCL takes for a part of the name or value",
+            setting, "has spaces, quotes or a word such as export, which NCCL reads as part of the name or value",
             "Write it as NAME=VALUE, and nothing else");
     return std::nullopt;
 }

@@ -17,12 +17,12 @@ void say_why_hidden(Finding& finding, const Binary& library, const std::string& 
         finding.cause = Cause::c_linkage;
         finding.explanation = {
             fmt::format("It has {} as a C++ function, under the name {}.", demangle(found->name), found->name)};
-        finding.fixes = {{FixKind::rebuild, fmt::format("Declare {} as extern \"C\", and build it again", symbol)}};
+        finding.fixes = {{FixKind::rebuild, fmt::format("Declare {} as extern \"C\", and rebuild it", symbol)}};
     } else if (std::ranges::any_of(library.unexported(), is_it)) {
         finding.cause = Cause::not_exported;
         finding.explanation = {"It has that function, but does not export it."};
         finding.fixes = {
-            {FixKind::rebuild, fmt::format("Give {} default visibility, without static, and build it again", symbol)}};
+            {FixKind::rebuild, fmt::format("Give {} default visibility, without static, and rebuild it", symbol)}};
     }
 }
 

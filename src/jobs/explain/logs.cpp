@@ -55,8 +55,8 @@ TargetReport despite_the_files(TargetReport report, const LoggedFailure& failure
     report.kind = TargetKind::logged;
     report.verdict = Verdict::fails;
     report.remarks.emplace_back(
-        "It does not fail here as the text says, so this is what the text alone proves. If the program changed its "
-        "environment, or opened other libraries first, say so with --env, --host and --after.");
+        "The failure does not occur here, so this diagnosis uses only the text. If the program changed its environment "
+        "or opened other libraries first, add --env, --host or --after.");
     return report;
 }
 
@@ -69,7 +69,7 @@ TargetReport as_got_over(TargetReport report, bool is_reproduced) {
         report.kind = TargetKind::logged;
         report.verdict = Verdict::unknown;
     }
-    report.remarks = {"That line is no error: NCCL looked for an optional plugin, and went on without it."};
+    report.remarks = {"That line is not an error. NCCL looked for an optional plugin, and continued without it."};
     return report;
 }
 
@@ -126,7 +126,7 @@ Report explain_log(std::string_view log, const Settings& settings) {
             continue;
         if (report.targets.size() == most_failures_examined) {
             report.targets.back().remarks.push_back(
-                fmt::format("The text holds more failures than these {}.", most_failures_examined));
+                fmt::format("The text contains more failures than the first {}.", most_failures_examined));
             break;
         }
         for (TargetReport& target : explain_failure(failure, reproducer)) {

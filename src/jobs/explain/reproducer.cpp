@@ -127,10 +127,10 @@ Reproducer::Result Reproducer::reproduce(const LoggedFailure& failure) {
     std::vector<Way> last;
     if (failure.program.empty() && failure.opened.empty() && failure.file.empty()) last.push_back({failure.library});
     if (failure.known != nullptr && !settings_.host.empty())
-        last.push_back({.target = settings_.host, .evidence = "The text names no file, so the host was judged."});
+        last.push_back({.target = settings_.host, .evidence = "The text names no file, so the host was checked."});
     if (is_about_cuda(failure))
-        last.push_back(
-            {.target = std::string(cuda_driver_name), .evidence = "The text names no file, so the driver was judged."});
+        last.push_back({.target = std::string(cuda_driver_name),
+                        .evidence = "The text names no file, so the driver was checked."});
     // A bare name may be that of a library which a package loads through its own search path.
     if (!any_reproduces(last) && result.report && result.report->kind == TargetKind::missing &&
         result.report->findings.at(0).cause == Cause::off_path)
@@ -229,7 +229,7 @@ std::vector<Reproducer::Way> Reproducer::qt_ways(const LoggedFailure& failure) c
         for (const char* below : {"/platforms", ""}) {
             for (const std::string& plugin :
                  files().glob(fmt::format("{}{}/libq{}*.so", files().absolute(folder), below, failure.qt_platform))) {
-                const std::string evidence = "Qt does not name the plugin's file, so this one was taken for it.";
+                const std::string evidence = "Qt does not name the plugin's file, so this file was assumed.";
                 ways.push_back({.target = plugin, .evidence = evidence});
                 // Only a folder that was set by hand can lead the program's Qt to a stranger's plugin.
                 for (const std::string& core :

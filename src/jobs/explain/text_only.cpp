@@ -75,10 +75,10 @@ void describe_refusal(Finding& finding, const LoggedFailure& failure) {
             "it is a script without a #! line."};
     if (has_part(failure.line, "invalid ELF header"))
         finding.explanation = {
-            "It is no ELF file. It may be for macOS or Windows, a linker script, or a pointer of Git LFS."};
+            "It is not an ELF file. It may be for macOS or Windows, a linker script, or a pointer of Git LFS."};
     if (has_part(failure.line, "failed to map segment"))
         finding.explanation = {
-            "Mostly its file system is mounted noexec, as /tmp often is, or the process has run out of memory."};
+            "Usually its file system is mounted noexec, as /tmp often is, or the process has run out of memory."};
     if (failure.cause == Cause::page_size) {
         finding.explanation = {
             "It was linked for 4 kB memory pages, and that kernel uses larger ones, as on a Raspberry Pi 5 or an Apple "
@@ -105,7 +105,7 @@ void advise_on_dyld(Finding& finding, const LoggedFailure& failure) {
                           "Sign the program and its libraries with one identity. An ad hoc signature has no team, so "
                           "it cannot go with the hardened runtime"}};
     } else if (failure.cause == Cause::signature) {
-        finding.fixes = {{FixKind::install, "Install it again, or sign it again with codesign"}};
+        finding.fixes = {{FixKind::install, "Reinstall it, or sign it again with codesign"}};
     } else if (failure.cause == Cause::wrong_architecture) {
         finding.fixes = {{FixKind::install, fmt::format("Install its build for {}", failure.architecture.empty()
                                                                                         ? "the program's architecture"
@@ -141,8 +141,7 @@ Finding finding_from_text(const LoggedFailure& failure, const InstalledPackages&
         finding.message = fmt::format("{} needs {}, which {} did not have", base_name(finding.file), failure.version,
                                       failure.library);
         finding.explanation = version_history(failure.version);
-        finding.explanation.emplace_back(
-            "The text does not show whether a newer copy lost the search there, or whether there is none.");
+        finding.explanation.emplace_back("The text does not show whether a newer copy exists on that machine.");
     } else if (failure.code == Code::library_not_found) {
         describe_missing_library(finding, failure, packages);
     } else {
@@ -156,7 +155,7 @@ Finding finding_from_text(const LoggedFailure& failure, const InstalledPackages&
 
 Fix watch_it_fail() {
     return {.kind = FixKind::command,
-            .summary = "To see the process as it really is, put this before the command that failed",
+            .summary = "To diagnose the real process, put this before the command that failed",
             .flags = "libdoctor run --"};
 }
 
@@ -172,8 +171,8 @@ TargetReport from_text_alone(const LoggedFailure& failure, const InstalledPackag
         .target = subject,
         .kind = TargetKind::logged,
         .verdict = Verdict::fails,
-        .remarks = {names_a_file ? "The file is not on this system, so this is what the text alone proves."
-                                 : "It could not be reproduced on this system, so this is what the text alone proves."},
+        .remarks = {names_a_file ? "The file is not on this system, so this diagnosis uses only the text."
+                                 : "It could not be reproduced on this system, so this diagnosis uses only the text."},
         .findings = {std::move(finding)}};
 }
 

@@ -208,7 +208,7 @@ private:
             Replacement replacement(destination_, bytes_.bytes(), session_.sysroot.on_disk(files().resolved(path_)),
                                     options_.in_place);
             if (!session_.loader.store().shrunken_files().empty())
-                throw Error("a file was cut short while it was being read. Nothing was changed");
+                throw Error("a file was truncated while it was being read. Nothing was changed");
             if (options_.in_place)
                 outcome_.backup = keep_backup(destination_, join_path(directory_of(destination_), backup_name()));
             replacement.commit();

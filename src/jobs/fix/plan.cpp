@@ -70,7 +70,7 @@ void Plan::record_search_path() {
 std::vector<std::string> Plan::in_words() const {
     std::vector<std::string> lines;
     for (const auto& [old_name, new_name] : edits_.renamed_needs)
-        lines.push_back(fmt::format("need {} in place of {}", new_name, old_name));
+        lines.push_back(fmt::format("link to {} instead of {}", new_name, old_name));
     for (const std::string& name : edits_.added_needs)
         lines.push_back(fmt::format("add {} to the needed libraries", name));
     if (edits_.search_path && elf_ == nullptr)

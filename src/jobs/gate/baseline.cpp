@@ -30,8 +30,8 @@ BaselineEntries parse_baseline(std::string_view text, const std::string& path) {
         std::string entry = fmt::to_string(fmt::join(words, " "));
         if (!std::exchange(has_heading, true)) {
             if (entry != heading)
-                throw Error(fmt::format("{} does not start with \"{}\". It is no baseline, or one of a later release",
-                                        path, heading));
+                throw Error(fmt::format(
+                    "{} does not start with \"{}\". It is not a baseline, or a later release wrote it", path, heading));
         } else if (words.size() != fields_per_entry) {
             throw Error(fmt::format("{}, line {}: an entry has five columns: file, code, cause, library and symbol",
                                     path, number));
@@ -39,7 +39,7 @@ BaselineEntries parse_baseline(std::string_view text, const std::string& path) {
             entries.insert(std::move(entry));
         }
     }
-    if (!has_heading) throw Error(path + " is empty, and no baseline");
+    if (!has_heading) throw Error(path + " is empty, so it is not a baseline");
     return entries;
 }
 

@@ -84,7 +84,7 @@ private:
         if (!node->is_array()) return {text(table, key)};
         std::vector<std::string> values;
         for (const toml::node& item : *node->as_array()) {
-            if (!item.is_string()) fail(item, fmt::format("{} must hold strings in quotes", key));
+            if (!item.is_string()) fail(item, fmt::format("{} must contain strings in quotes", key));
             values.push_back(item.as_string()->get());
         }
         return values;

@@ -98,7 +98,7 @@ private:
             rename_paths(report, package);
             if (const size_t users = std::exchange(upgrade.users, 0); users > 0)
                 report.remarks.push_back(
-                    fmt::format("The upgrade bears on {} in the root, and breaks {}.", counted(users, "installed file"),
+                    fmt::format("The upgrade affects {} in the root, and breaks {}.", counted(users, "installed file"),
                                 upgrade.broken.empty() ? "none" : std::to_string(upgrade.broken.size())));
             listener_.on_target(std::move(report));
         };

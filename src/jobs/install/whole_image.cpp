@@ -14,7 +14,7 @@ TargetReport missing_entry_point(const std::string& command) {
             .findings = {{.code = Code::library_not_found,
                           .cause = Cause::absent,
                           .file = command,
-                          .message = fmt::format("The image starts {}, and does not hold it", command),
+                          .message = fmt::format("The image starts {}, but does not contain it", command),
                           .fixes = {{FixKind::rebuild, "Copy it into the image, or correct ENTRYPOINT and CMD"}}}}};
 }
 

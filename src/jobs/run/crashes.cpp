@@ -58,8 +58,8 @@ std::optional<Finding> finding_of(const TracedImage& image, const TracedCrash& c
             finding.related = {{crash.file, Role::provider}};
         }
         finding.fixes = {
-            {FixKind::command, "See whether it loads before the other libraries do. If so, two of them conflict"},
-            {FixKind::install, "Otherwise install it again, or a build that suits this system"}};
+            {FixKind::command, "Try loading it before the other libraries. If that works, two of them conflict"},
+            {FixKind::install, "Otherwise reinstall it, or a build that suits this system"}};
     } else if (is_in_library) {
         finding.severity = Severity::warning;
         finding.message = fmt::format("The process died of {} in the code of {}", signal, base_name(crash.file));

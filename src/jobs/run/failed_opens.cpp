@@ -95,14 +95,14 @@ std::vector<TargetReport> FailureJudge::judge(const History& history, const std:
         if (is_recovered)
             excuse(report, fmt::format("The program got {} instead.", other->second));
         else if (command_failed_ && is_harmless && is_plain_absence(report))
-            excuse(report, "The program that tried it went on without it.");
+            excuse(report, "The program that tried it continued without it.");
         else if (command_failed_ && was_got_over(failed) && is_plain_absence(report))
-            excuse(report, "The program went on loading libraries without it.");
+            excuse(report, "The program continued loading libraries without it.");
         else if ((is_harmless || was_got_over(failed)) && has_only_a_stranger(report))
-            excuse(report, "The program went on without it.");
+            excuse(report, "The program continued without it.");
         else if ((is_harmless || was_got_over(failed)) && OptionalParts::may_be_inactive(report) &&
                  is_inactive_part(session_, report.path))
-            excuse(report, "It is an optional part of its package, and the program went on without it.");
+            excuse(report, "It is an optional part of its package, and the program continued without it.");
         else
             attempts[library_family(name)].push_back(&report);
     }

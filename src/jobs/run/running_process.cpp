@@ -64,7 +64,7 @@ public:
         sort_by_severity(report.findings);
         if (!has_link_map_ && !launch_.opens.empty())
             report.remarks.emplace_back(
-                "Its memory cannot be read, so what it opened was taken to be opened with RTLD_LOCAL.");
+                "Its memory cannot be read, so what it opened was assumed to be opened with RTLD_LOCAL.");
         return report;
     }
 
@@ -160,8 +160,7 @@ private:
         if (!on_disk_.is_file(path)) {
             finding.cause = Cause::deleted;
             finding.explanation = {"The process keeps the old code, but a restart will not find this file."};
-            finding.fixes = {
-                {FixKind::install, "See with libdoctor check that the program still loads, and then restart it"}};
+            finding.fixes = {{FixKind::install, "Run libdoctor check on the program, and then restart it"}};
         } else if (live.mapping.is_deleted || !on_disk_.is_same_file(path, live.mapping.path)) {
             finding.cause = Cause::replaced;
             finding.explanation = {
@@ -169,9 +168,8 @@ private:
         } else if (is_glibc_ && !live.mapping.has_private_pages) {
             // Cutting a file short drops even the pages that the loader has relocated.
             finding.cause = Cause::overwritten;
-            finding.explanation = {
-                "The new bytes show through in the process, which will crash when it next uses them."};
-            finding.fixes.push_back({FixKind::install, "In future, use install or mv in place of cp"});
+            finding.explanation = {"The process now sees the new contents, and will crash when it next uses them."};
+            finding.fixes.push_back({FixKind::install, "In future, use install or mv instead of cp"});
         } else {
             return std::nullopt;
         }

@@ -29,7 +29,7 @@ std::string preloadable_shim(TemporaryDirectory& scratch) {
     const auto fits = [](const std::string& path) { return path.find_first_of(" \t\n:$") == std::string::npos; };
     std::string shim = module_path("shim", "watching a command");
     if (!fits(shim)) shim = scratch.add_link(std::string(base_name(shim)), shim);
-    if (!fits(shim)) throw Error("LD_PRELOAD cannot hold a path with a space or colon. Set TMPDIR to one without");
+    if (!fits(shim)) throw Error("LD_PRELOAD cannot contain a path with a space or colon. Set TMPDIR to one without");
     return shim;
 }
 

@@ -40,7 +40,7 @@ std::string place_of_entry(const BundleContents& contents, const BundleEntry& en
 
     add_once(remarks,
              "Plugins and helper programs keep their places relative to their program. One that is named by an "
-             "absolute path, or sought on PATH, is still taken from there.");
+             "absolute path or found on PATH is still loaded from there.");
     const std::string way =
         relative_path(directory_of(entry.host), contents.files.at(entry.key).tree->resolved(directory_of(entry.path)));
     return way.starts_with("../..") ? (entry.is_program ? "/bin/" : "/lib/") + name

@@ -68,7 +68,7 @@ void require_replaceable(const std::string& directory, const std::string& worksp
         }))
         return;
     const std::string list = disk->read_text(join_path(directory, list_name));
-    if (list.empty()) throw Error(directory + " exists, and is no bundle of libdoctor's. Name a new folder");
+    if (list.empty()) throw Error(directory + " exists, and is not a libdoctor bundle. Name a new folder");
     if (!list.starts_with(list_heading))
         throw Error(directory +
                     " was bundled by an older libdoctor, so changes to it cannot be ruled out. Remove the folder, or "

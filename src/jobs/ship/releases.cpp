@@ -23,7 +23,7 @@ ReleaseSurvey survey_release(const std::string& word, const Settings& settings) 
     ReleaseSurvey release = survey({has_slash(word) ? word : "./" + word}, settings);
     for (const TargetReport& target : release.report.targets)
         if (release.files.empty() && is_unread(target)) throw Error(target.findings.at(0).message);
-    if (release.files.empty()) throw Error(word + " holds nothing to compare");
+    if (release.files.empty()) throw Error(word + " contains nothing to compare");
     return release;
 }
 
@@ -36,7 +36,7 @@ void compare_pair(const SurveyedFile& older, const SurveyedFile& newer, bool are
     const std::string name(older.binary->true_name(older.path));
     if (older.binary->soname() != newer.binary->soname() && !older.binary->soname().empty())
         changes.push_back({"changed-soname", true, name,
-                           fmt::format("{} is now {}, so what was linked to it must be linked again",
+                           fmt::format("{} is now {}, so what was linked to it must be relinked",
                                        older.binary->soname(), newer.binary->true_name(newer.path))});
     else
         append(changes, compare_exports(older, newer));
@@ -56,8 +56,8 @@ void compare_pair(const SurveyedFile& older, const SurveyedFile& newer, bool are
             }))
             add_once(gpus, code.name());
     if (!gpus.empty())
-        changes.push_back({"dropped-gpus", true, name,
-                           fmt::format("{} has nothing in place of its code for {}", name, listed(gpus, gpus.size()))});
+        changes.push_back(
+            {"dropped-gpus", true, name, fmt::format("{} no longer has code for {}", name, listed(gpus, gpus.size()))});
 }
 
 using FileList = std::vector<const SurveyedFile*>;

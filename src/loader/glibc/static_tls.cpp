@@ -79,7 +79,7 @@ std::string StaticTls::shortage(const Segment& data) const {
     if (alignment_of(data) > alignment_)
         return fmt::format("it must be aligned to {} bytes, and the block is aligned to {}", data.alignment,
                            alignment_);
-    return fmt::format("it takes {} bytes, and {} are left", data.memory_size, size_ - used_);
+    return fmt::format("it needs {} bytes, and {} are left", data.memory_size, size_ - used_);
 }
 
 }  // namespace libdoctor

@@ -73,7 +73,7 @@ bool Launchers::apply_to(Target& target) const {
         for (const std::string& directory : std::views::reverse(launcher.directories))
             prepend_to(std::string(library_path), directory)(target.launch);
         target.launch.set_by[std::string(library_path)] = fmt::format("line {} of {}", launcher.line, launcher.path);
-        target.remarks.push_back(fmt::format("It was judged with the {} that {} sets.", library_path, launcher.path));
+        target.remarks.push_back(fmt::format("It was checked with the {} that {} sets.", library_path, launcher.path));
         return true;
     }
     return false;
