@@ -31,6 +31,8 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED NO_CMAKE_FIND
 # libyaml has no CMake package. The archive goes first, since each shared library slows every start.
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
+find_path(EXPAT_INCLUDE_DIR expat.h REQUIRED)
+find_library(EXPAT_LIBRARY NAMES libexpat.a expat REQUIRED)
 
 find_path(SQUASHFUSE_INCLUDE_DIR squashfuse/squashfuse.h)
 find_library(SQUASHFUSE_LIBRARY squashfuse)

@@ -12,6 +12,7 @@ dependencies:
   - fmt=12.2
   - nlohmann_json=3.12
   - openssl=3
+  - expat=2
   - yaml=0.2
   - libarchive=3.8
   - squashfuse=0.6

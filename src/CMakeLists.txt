@@ -16,7 +16,7 @@ set_target_properties(libdoctor_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(libdoctor_core PRIVATE -fno-semantic-interposition)
 target_include_directories(libdoctor_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
     PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_include_directories(libdoctor_core SYSTEM PRIVATE ${YAML_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
+target_include_directories(libdoctor_core SYSTEM PRIVATE ${EXPAT_INCLUDE_DIR} ${YAML_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 if(LIBDOCTOR_BUNDLE OR LIBDOCTOR_STATIC)
     target_sources(libdoctor_core PRIVATE helpers/static/fmt.cpp)
     target_include_directories(libdoctor_core SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -26,7 +26,7 @@ endif()
 target_compile_definitions(libdoctor_core PUBLIC LIBDOCTOR_VERSION="${PROJECT_VERSION}")
 # The demangler's bounded entry point is in libsupc++ only.
 target_link_libraries(libdoctor_core PUBLIC Threads::Threads
-    PRIVATE ${CMAKE_DL_LIBS} ${YAML_LIBRARY} nlohmann_json::nlohmann_json
+    PRIVATE ${CMAKE_DL_LIBS} ${EXPAT_LIBRARY} ${YAML_LIBRARY} nlohmann_json::nlohmann_json
     $<$<NOT:$<BOOL:$<TARGET_PROPERTY:HAS_OWN_CXX_RUNTIME>>>:stdc++> supc++)
 # With CMAKE_UNITY_BUILD a top folder is compiled as one unit, in less than half the time of its files one by one.
 # What changes most has smaller units: jobs/check, and each family of rules.
@@ -53,6 +53,7 @@ endfunction()
 embed(findings_manual ${PROJECT_SOURCE_DIR}/docs/findings.md)
 embed(debian_packages ${CMAKE_CURRENT_SOURCE_DIR}/knowledge/debian_packages.txt)
 embed(manylinux ${CMAKE_CURRENT_SOURCE_DIR}/knowledge/manylinux.txt)
+embed(system_dlls ${CMAKE_CURRENT_SOURCE_DIR}/loader/windows/system_dlls.txt)
 embed(dropped_libraries ${CMAKE_CURRENT_SOURCE_DIR}/knowledge/dropped_libraries.txt)
 # The table is longer than the 64 KB that the standard promises for a literal.
 target_compile_options(libdoctor_core PRIVATE -Wno-overlength-strings)

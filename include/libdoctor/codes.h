@@ -124,6 +124,12 @@ enum class Cause : std::uint8_t {
     page_size,
     packaging,
     cpu_only,
+    vc_runtime,
+    developer_runtime,
+    windows_feature,
+    manifest,
+    private_library,
+    text_relocations,
 };
 
 /// Why a file other than the one at fault matters to a finding.

@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - openssl=3
+  - expat=2
   - yaml=0.2
   - libarchive=3.8
   - zlib=1

@@ -33,6 +33,7 @@ requirements:
     - squashfuse
     - tomlplusplus
     - utfcpp
+    - expat
     - yaml
   run:
     - squashfuse # The others add themselves.

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/android/android.h"
+#include "diagnose/core/rule.h"
 #include "diagnose/files/files.h"
 #include "diagnose/gpu/gpu.h"
 #include "diagnose/hazards/hazards.h"
@@ -12,6 +14,7 @@
 #include "diagnose/search/failed_search.h"
 #include "diagnose/search/shared_causes.h"
 #include "diagnose/symbols/symbols.h"
+#include "diagnose/windows/windows.h"
 #include "knowledge/hosts.h"
 #include "knowledge/libraries.h"
 #include "knowledge/symbols.h"
@@ -324,10 +327,9 @@ private:
 
 }  // namespace
 
-bool Diagnosis::has_error() const {
-    return std::ranges::any_of(drafts, [](const Draft& draft) { return draft.finding.severity == Severity::error; });
+Diagnosis diagnose(const Context& context) {
+    if (on_windows.has(context.platform())) return diagnose_for_windows(context);
+    return on_android.has(context.platform()) ? diagnose_for_android(context) : Collector(context).run();
 }
-
-Diagnosis diagnose(const Context& context) { return Collector(context).run(); }
 
 }  // namespace libdoctor

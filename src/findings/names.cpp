@@ -145,6 +145,12 @@ std::string_view name_of(Cause cause) {
         case Cause::page_size: return "page-size";
         case Cause::packaging: return "packaging";
         case Cause::cpu_only: return "cpu-only";
+        case Cause::vc_runtime: return "vc-runtime";
+        case Cause::developer_runtime: return "developer-runtime";
+        case Cause::windows_feature: return "windows-feature";
+        case Cause::manifest: return "manifest";
+        case Cause::private_library: return "private";
+        case Cause::text_relocations: return "text-relocations";
     }
     return {};
 }

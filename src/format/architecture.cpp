@@ -9,6 +9,9 @@ std::string Architecture::name() const {
     const bool big = order == std::endian::big;
     if (format == BinaryFormat::mach_o && cpu == Cpu::aarch64) return is_refined ? "arm64e" : "arm64";
     if (format == BinaryFormat::mach_o && cpu == Cpu::x86_64) return is_refined ? "x86_64h" : "x86_64";
+    if (format == BinaryFormat::pe && cpu == Cpu::x86_64) return "x64";
+    if (format == BinaryFormat::pe && cpu == Cpu::i386) return "x86 (32-bit)";
+    if (format == BinaryFormat::pe && cpu == Cpu::aarch64) return "ARM64";
     switch (cpu) {
         case Cpu::x86_64: return wide ? "x86-64" : "x32";
         case Cpu::i386: return "32-bit x86 (i386)";

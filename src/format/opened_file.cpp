@@ -4,6 +4,7 @@
 
 #include "format/elf/elf_file.h"
 #include "format/macho/macho_file.h"
+#include "format/pe/pe_file.h"
 
 namespace libdoctor {
 namespace {
@@ -24,6 +25,8 @@ constexpr auto format_readers = std::to_array<FormatReader>({
          for (MachoLayout& slice : read_macho_slices(bytes))
              into.push_back(std::make_unique<const MachoFile>(std::move(slice)));
      }},
+    {BinaryFormat::pe, has_pe_magic,
+     [](std::string_view bytes, Binaries& into) { into.push_back(std::make_unique<const PeFile>(bytes)); }},
 });
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/advice/advice.h"
+#include "diagnose/core/rule.h"
 #include "diagnose/core/search_paths.h"
 #include "diagnose/core/unresolved.h"
 #include "diagnose/diagnosis.h"
@@ -118,7 +119,9 @@ Loaded Examiner::load(Target target) {
     loaded.process = loader_.load(loaded.target.launch);
     const MaybeObject found = target_of(loaded.target.launch, loaded.process);
     loaded.plugin_of = loaded.target.assumed_host;
-    if (loaded.target.kind != TargetKind::library || found == no_object || loaded.plugin_of != nullptr) return loaded;
+    if (loaded.target.kind != TargetKind::library || found == no_object || loaded.plugin_of != nullptr ||
+        !on_unix.has(loaded.target.launch.platform()))
+        return loaded;
     const ObjectId id = found.value();
 
     const bool has_host = !loaded.target.launch.program.empty();
@@ -206,12 +209,13 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
             fmt::format("It could not be followed to its end: {}. To find out, run: libdoctor run -- {}", target.unseen,
                         shell_path(context.shown(target.path))));
     }
-    if (std::optional<Draft> draft = unmarked_program(context, target.is_in_tree)) {
+    if (std::optional<Draft> draft = unmarked_program(context, target.is_in_tree && on_unix.has(context.platform()))) {
         if (draft->finding.severity == Severity::error) report.verdict = Verdict::fails;
         diagnosis.drafts.push_back(std::move(*draft));
     }
     append(diagnosis.drafts, policy_violations(context, settings_));
-    if (!limits_libraries(settings_)) append(diagnosis.drafts, undeclared_dependencies(context));
+    if (!limits_libraries(settings_) && on_unix.has(context.platform()))
+        append(diagnosis.drafts, undeclared_dependencies(context));
     if (!settings_.max_versions.empty()) families_.add(process);
     sort_by_severity(diagnosis.drafts);
     for (const Draft& draft : diagnosis.drafts)

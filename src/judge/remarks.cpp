@@ -43,7 +43,7 @@ void add_macos_remarks(TargetReport& report, const Context& context) {
 
 void add_remarks(TargetReport& report, const Context& context, const Diagnosis& diagnosis) {
     const Process& process = context.process;
-    if (context.launch.assumes_system) {
+    if (context.launch.assumes_system && on_unix.has(context.platform())) {
         report.remarks.emplace_back(
             "It is for another system than this, so only its policy and the files that ship with it were checked.");
         return;
@@ -55,6 +55,14 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
             fmt::format("There is no loader here, so {}'s usual rules were assumed.", name_of(*process.runtime->libc)));
     if (process.start == Start::dynamic && context.target() != no_object && on_macos.has(context.platform()))
         add_macos_remarks(report, context);
+    if (on_windows.has(context.platform()) && !context.launch.in_root)
+        report.remarks.emplace_back(
+            "This was checked for Windows. Its own DLLs were assumed to be there. --root checks them, given drive C:.");
+    if (on_android.has(context.platform()))
+        report.remarks.push_back(
+            context.launch.app.min_level == 0
+                ? "This was checked for Android. Name the oldest API level to support with --policy android-N."
+                : fmt::format("This was checked for Android, from API level {} on.", context.launch.app.min_level));
     if (process.start == Start::dynamic && context.target() != no_object) append(report.remarks, gpu_remarks(context));
     if (process.has_unchecked_signatures)
         report.remarks.emplace_back(

@@ -8,6 +8,7 @@
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/any_case.h"
 #include "system/disk_tree.h"
 #include "system/layered_tree.h"
 #include "system/remembering_tree.h"
@@ -74,6 +75,9 @@ std::string scratch_directory(const Settings& settings) { return settings.scratc
 
 std::optional<std::string> Sysroot::inside(const std::string& path) const {
     if (!is_root() || files_->link_status(path)) return path;
+    if (const std::string found = matches(path, "?:\\*") ? find_in_any_case(*files_, from_windows_path(path)) : "";
+        !found.empty())
+        return found;
     return under_root(path);
 }
 

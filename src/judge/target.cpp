@@ -6,8 +6,10 @@
 #include "environment/version_managers.h"
 #include "format/elf/elf_file.h"
 #include "format/macho/macho_file.h"
+#include "judge/android_targets.h"
 #include "judge/exclusions.h"
 #include "judge/shebang.h"
+#include "judge/windows_targets.h"
 #include "libdoctor/error.h"
 #include "support/escape.h"
 #include "support/paths.h"
@@ -34,10 +36,16 @@ public:
         for (const Open& open : settings_.after)
             launch_.opens.push_back({name_for_dlopen(open.library), open.global,
                                      open.caller.empty() ? "" : bring_in(open.caller), open.deep});
-        if (has_slash(word))
+        if (has_slash(word) || matches(word, "?:\\*"))
             take_file(bring_in(word));
         else
             take_bare_name(word);
+        const FilePointer file = open(target_.path);
+        const FilePointer program = host.empty() ? nullptr : open(launch_.program);
+        if (program ? program->format == BinaryFormat::pe : file && is_for_windows(*file, target_.path))
+            prepare_for_windows(target_, loader_.store());
+        else if (file && host.empty() && is_for_android(*file, target_.path, files(), settings_))
+            prepare_for_android(target_, *file, settings_);
         return std::move(target_);
     }
 
@@ -113,7 +121,7 @@ private:
     void take_bare_name(const std::string& name) {
         if (is_here(name)) {
             take_file("./" + name);
-            if (target_.kind == TargetKind::library) remark_on_loaders_choice(name);
+            if (target_.kind == TargetKind::library && !is_dll_name(name)) remark_on_loaders_choice(name);
             return;
         }
         const std::string found = path_by_dlopen(name);

@@ -24,7 +24,9 @@ struct Target {
     bool is_host_a_target = false;           ///< The faults of launch.program are reported there, and not here.
     bool is_in_tree = false;                 ///< It was come across in a directory, and not in a package file.
     bool is_wrapper = false;                 ///< launch.program is what the script starts, and not its interpreter.
-    std::string unseen;                      ///< What could not be followed. The verdict is then at best "unknown".
+    bool is_in_app = false;                  ///< It is in an ABI folder of an Android package.
+    bool has_android_policy = false;
+    std::string unseen;  ///< What could not be followed. The verdict is then at best "unknown".
     std::optional<LeftToHost> left_to_host;
     const ShippedFiles* shipped = nullptr;
     const SharedFaults* shared_faults = nullptr;  ///< Set where it is one of many.

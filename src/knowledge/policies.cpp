@@ -145,6 +145,11 @@ bool Policy::allows(std::string_view version) const {
 }
 
 std::optional<Policy> find_policy(std::string_view name, const Architecture& architecture) {
+    const auto number = static_cast<unsigned>(leading_number(name.substr(name.find('-') + 1)));
+    if (matches_any(name, "windows-7 windows-10"))
+        return Policy{.name = std::string(name), .is_distribution = true, .windows = number};
+    if (name == fmt::format("android-{}", number) && number > 0 && number < 100)
+        return Policy{.name = std::string(name), .is_distribution = true, .android_level = number};
     if (has_part(name, "-")) return distribution_policy(lowercase(name));
     std::optional<Policy> policy = name.empty() ? std::nullopt : policy_for_any_processor(name, architecture);
     if (!policy) return policy;
@@ -175,7 +180,7 @@ std::string policy_of_wheel(std::string_view file_name) {
 std::string list_policies() {
     std::string text =
         "manylinux_2_N (N from 5), manylinux1, manylinux2010, manylinux2014\nmusllinux_1_1, musllinux_1_2\nmacosx_M_N, "
-        "such as macosx_11_0";
+        "such as macosx_11_0\nwindows-7, windows-10\nandroid-N, such as android-24";
     std::string_view family;
     for (const DistributionRelease& each : known_distributions()) {
         text += std::exchange(family, each.family) == each.family ? ", " : "\n";

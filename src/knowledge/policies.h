@@ -21,6 +21,8 @@ struct Policy {
     unsigned x86_level = 0;                                          ///< The highest that is allowed. 0 allows any.
     std::string minimum_macos;                                       ///< Such as "11.0".
     bool is_distribution = false;                                    ///< It speaks of the C and C++ runtimes alone.
+    unsigned windows = 0;                                            ///< 7 or 10.
+    unsigned android_level = 0;
 
     bool allows(std::string_view version) const;
 };

@@ -13,6 +13,30 @@
 
 namespace libdoctor {
 
+/// How a Windows host opens its libraries.
+struct DllSearch {
+    enum class Order : uint8_t {
+        standard,  ///< Plain LoadLibrary: the program's folder, the system's, the working directory and PATH.
+        altered,   ///< The opened file's folder in place of the program's.
+        safe,      ///< The opened file's folder, the program's, the added ones and System32. No PATH.
+        unknown,   ///< Any of those folders.
+    };
+    Order order = Order::unknown;
+    std::vector<std::string> added;      ///< With AddDllDirectory.
+    std::vector<std::string> preloaded;  ///< What the host always loads first.
+
+    bool operator==(const DllSearch&) const = default;
+};
+
+/// What an Android package's manifest says. A level of 0 is unknown.
+struct AndroidApp {
+    unsigned min_level = 0;
+    unsigned target_level = 0;
+    bool is_whole = false;  ///< Otherwise other libraries join these in the app.
+
+    bool operator==(const AndroidApp&) const = default;
+};
+
 /// Everything that decides what a loader does. To ask "what if", change a copy and load again.
 struct Launch {
     std::shared_ptr<const FileTree> files;
@@ -34,6 +58,8 @@ struct Launch {
     /// Nor of this: for a variable that is set on the way to the program, where that is, such as a line of a script.
     std::map<std::string, std::string, std::less<>> set_by;
 
+    DllSearch dll_search;
+    AndroidApp app;
     PlatformId platform_id = PlatformId::linux;
 
     const Platform& platform() const { return platform_of(platform_id); }
@@ -52,7 +78,7 @@ struct LaunchKey {
         const auto fields_of = [](const Launch& each) {
             return std::tie(each.files, each.in_root, *each.environment, each.program, each.stand_in_interpreter,
                             each.architecture, each.assumes_system, each.opens, each.sdk, each.provided, each.set_by,
-                            each.platform_id);
+                            each.dll_search, each.app, each.platform_id);
         };
         return fields_of(launch) == fields_of(other.launch);
     }

@@ -1,7 +1,9 @@
 #include "loader/loader.h"
 
+#include "loader/android/android_loader.h"
 #include "loader/dyld/dyld.h"
 #include "loader/linux/linux_loader.h"
+#include "loader/windows/windows_loader.h"
 #include "support/task_group.h"
 
 namespace libdoctor {
@@ -9,6 +11,8 @@ namespace libdoctor {
 Loader::Loader(Machine machine) : machine_(std::move(machine)) {
     loaders_[PlatformId::linux] = std::make_unique<LinuxLoader>(machine_, store_);
     loaders_[PlatformId::macos] = std::make_unique<MacosLoader>(store_);
+    loaders_[PlatformId::windows] = std::make_unique<WindowsLoader>(store_);
+    loaders_[PlatformId::android] = std::make_unique<AndroidLoader>(store_);
 }
 
 Process Loader::load(const Launch& launch, const LoadOptions& options) {

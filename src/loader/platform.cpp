@@ -62,8 +62,34 @@ constexpr Platform apple_platform{
     .relink_advice = "Relink it with the library",
 };
 
+constexpr Platform windows_platform{
+    .id = PlatformId::windows,
+    .name = "Windows",
+    .format = BinaryFormat::pe,
+    .list_separator = ";",
+    .library_suffix = ".dll",
+    .ignores_case = true,
+    .library_path_variable = "PATH",
+    .has_two_level_namespace = true,
+    .a_binary = "a Windows DLL or program",
+    .after_refusal = "Windows looks no further",
+};
+
+constexpr Platform android_platform{
+    .id = PlatformId::android,
+    .name = "Android",
+    .format = BinaryFormat::elf,
+    .library_suffix = ".so",
+    .page_size = 16384,
+    .origin_token = "$ORIGIN",
+    .other_origin_token = "${ORIGIN}",
+    .has_libraries_in_files = false,
+    .a_binary = "an ELF file",
+    .after_refusal = "the linker looks no further",
+};
+
 /// In the order of PlatformId.
-constexpr std::array platforms{&linux_platform, &apple_platform};
+constexpr std::array platforms{&linux_platform, &apple_platform, &windows_platform, &android_platform};
 
 }  // namespace
 

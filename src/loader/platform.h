@@ -5,11 +5,10 @@
 #include <string_view>
 
 #include "format/architecture.h"
-#include "support/command_line.h"
 
 namespace libdoctor {
 
-enum class PlatformId : uint8_t { linux, macos };
+enum class PlatformId : uint8_t { linux, macos, windows, android };
 
 /// What differs between the systems whose loaders are modelled. A rule takes its variables, tokens and words from
 /// here. A part is empty where the platform has no such thing.
@@ -17,7 +16,6 @@ struct Platform {
     PlatformId id;
     std::string_view name;
     BinaryFormat format;
-    std::string (*spell)(const CommandLine&) = for_posix_shell;  ///< Quotes a command for its shell.
 
     std::string_view list_separator = ":";
     std::string_view library_suffix;

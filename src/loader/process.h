@@ -34,7 +34,14 @@ enum class Via : uint8_t {
     lc_rpath,
     dyld_path,
     dyld_fallback,
-    shared_cache
+    shared_cache,
+    program_folder,
+    own_folder,
+    added_folder,
+    system_folder,
+    working_directory,
+    path_variable,
+    manifest
 };
 
 enum class Outcome : uint8_t {
@@ -59,8 +66,9 @@ struct Attempt {
     bool differs_in_case = false;  ///< `path` is the file's own spelling, which only a Mac's volume finds.
 };
 
-/// `auxiliary` is any need that may go unmet. `insert` is dyld's preload, which may not.
-enum class Purpose : uint8_t { needed, auxiliary, preload, insert, open, stand_in };
+/// `auxiliary` is any need that may go unmet. `insert` is dyld's preload, which may not. A `delayed` DLL is looked for,
+/// but not loaded.
+enum class Purpose : uint8_t { needed, auxiliary, preload, insert, open, stand_in, delayed };
 
 /// One asking for a library by name.
 struct Request {

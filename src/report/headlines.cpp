@@ -32,6 +32,10 @@ constexpr auto library_states = std::to_array<std::pair<Cause, std::string_view>
     {Cause::permission, "cannot be read"},
     {Cause::build_path, "is not at the recorded path"},
     {Cause::driver, "is part of a driver that is missing"},
+    {Cause::vc_runtime, "is part of the Visual C++ Redistributable"},
+    {Cause::developer_runtime, "only Visual Studio has"},
+    {Cause::windows_feature, "this Windows does not have"},
+    {Cause::private_library, "Android hides from apps"},
 });
 
 /// What follows the file's name. {library} is the needed name, and {other} the related file.
@@ -90,7 +94,7 @@ std::string headline_of(const TargetReport& target, const Finding& finding) {
         return finding.headline;
     if (!finding.headline.empty() && is_error) return fmt::format("{} fails: {}", name, finding.headline);
 
-    const std::string predicate = predicate_of(target, finding);
+    const std::string predicate = finding.severity == Severity::note ? "" : predicate_of(target, finding);
     const std::string_view file = base_name(finding.file);
     const bool is_own = file.empty() || file == base_name(target.path) || file == base_name(target.target) ||
                         finding.code == Code::runtime_conflict;

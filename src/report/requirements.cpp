@@ -102,6 +102,8 @@ std::string render_requirements(const Report& report, const Requirements& requir
 std::string name_of_floor(const Floor& floor) {
     if (floor.what == "cpu") return floor.value;
     if (floor.what == "macos") return "macOS " + floor.value;
+    if (floor.what == "android") return "Android API level " + floor.value;
+    if (floor.what == "visual-c++") return "Visual C++ " + floor.value + " Redistributable";
     if (floor.what == "gpu") return "GPU";
     return (floor.what == "driver" ? "NVIDIA driver" : floor.what) + " " + floor.value;
 }

@@ -28,13 +28,21 @@ public:
     /// The other runs only if this succeeds.
     CommandLine then(const CommandLine& other) const;
 
+    /// For a command that is to be pasted on Windows.
+    CommandLine in_powershell(bool is_so = true) const;
+
+    bool is_for_powershell() const { return is_for_powershell_; }
     bool empty() const { return steps_.empty(); }
     const std::vector<Step>& steps() const { return steps_; }
 
 private:
     std::vector<Step> steps_;
+    bool is_for_powershell_ = false;
 };
 
-std::string for_posix_shell(const CommandLine& command);
+/// Quoted for a POSIX shell, or for PowerShell.
+std::string for_shell(const CommandLine& command);
+
+std::string powershell_word(std::string_view text);
 
 }  // namespace libdoctor

@@ -92,7 +92,16 @@ std::string library_family(std::string_view name) {
 
 bool is_library_name(std::string_view name) {
     return name.ends_with(".so") || name.ends_with(".node") || name.ends_with(".dylib") ||
-           has_part(base_name(name), ".so.");
+           has_part(base_name(name), ".so.") || is_dll_name(name);
+}
+
+bool is_dll_name(std::string_view name) {
+    return name.size() > 4 && name[name.size() - 4] == '.' &&
+           matches_any(lowercase(name.substr(name.size() - 3)), "dll pyd");
+}
+
+std::string from_windows_path(std::string_view path) {
+    return replace_all(path.substr(path.size() > 1 && path[1] == ':' ? 2 : 0), "\\", "/");
 }
 
 }  // namespace libdoctor

@@ -38,4 +38,10 @@ std::string library_family(std::string_view name);
 /// Whether a file is named as shared libraries are.
 bool is_library_name(std::string_view name);
 
+/// Ends in .dll or .pyd, in any letter case.
+bool is_dll_name(std::string_view name);
+
+/// "C:\dir\file" gives "/dir/file". Other paths only get forward slashes.
+std::string from_windows_path(std::string_view path);
+
 }  // namespace libdoctor

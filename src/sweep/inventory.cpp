@@ -15,6 +15,7 @@
 #include "format/macho/macho_file.h"
 #include "format/packages/appimages.h"
 #include "format/packages/packed_tree.h"
+#include "format/pe/pe_file.h"
 #include "judge/exclusions.h"
 #include "libdoctor/error.h"
 #include "loader/kernel.h"
@@ -37,12 +38,9 @@ bool is_for_a_loader(const OpenedFile& file) {
     return !contains(std::array{Flaw::debug_only, Flaw::object_file, Flaw::core_dump, Flaw::bytecode}, refusal->flaw);
 }
 
-bool is_for_windows(std::string_view start) {
-    constexpr size_t header_pointer = 0x3c;
-    const Bytes bytes(start, std::endian::little);
-    if (!start.starts_with("MZ") || !bytes.holds(header_pointer, 4)) return false;
-    const auto header = bytes.read<uint32_t>(header_pointer);
-    return !bytes.holds(header, 4) || bytes.has_string(header, "PE");
+bool looks_like_pe(std::string_view start) {
+    constexpr size_t dos_header_size = 64;
+    return start.size() >= dos_header_size && has_pe_magic(start);
 }
 
 /// A file that is merely compressed, such as a man page, a Fortran module or R's data, is none.
@@ -67,21 +65,23 @@ constexpr size_t telling_bytes = 512;
 
 /// False for the text and data that most files of a tree are.
 bool may_hold_code(const Result<std::string>& start) {
-    return !start || format_of(*start) || is_for_windows(*start) || looks_like_archive(*start);
+    return !start || format_of(*start) || looks_like_archive(*start);
 }
 
 /// What a full disk or a checkout without Git LFS leaves of a library. Tests keep such files on purpose.
 bool is_hollow_library(const std::string& path, std::string_view start) {
     using enum FileKind::Kind;
     const bool is_named_so = is_library_name(path) && (!has_part(base_name(path), ".so.") || is_digit(path.back()));
-    return is_named_so && contains(std::array{empty, lfs_pointer, zeroed}, identify(start).kind) &&
+    return is_named_so && !is_dll_name(path) &&
+           contains(std::array{empty, lfs_pointer, zeroed}, identify(start).kind) &&
            !matches_any(path, "*/test/* */tests/* */fixtures/* */testdata/*");
 }
 
 Classification look_at(const FileTree& files, FileStore& store, const std::string& path,
                        const Result<std::string>& start) {
     if (!start) return unreadable(files, path, files.is_directory(path) ? files.list(path).error() : start.error());
-    if (is_for_windows(*start)) return {.passed_over = NotCheckedKind::windows};
+    if (format_of(*start) == BinaryFormat::pe)
+        return looks_like_pe(*start) ? Classification{.passed_over = NotCheckedKind::windows} : Classification();
     if (is_archive(*start, path) || is_appimage(*start)) return {.passed_over = NotCheckedKind::archive};
     if (!format_of(*start)) return {is_hollow_library(path, *start)};
     const FilePointer file = store.open(files, path).or_empty();
@@ -195,6 +195,25 @@ Classification look_at(const FileTree& files, FileStore& store, const std::strin
     return look_at(files, store, path, files.read_start(path, telling_bytes));
 }
 
+bool adopt_windows_files(Inventory& inventory, const FileTree& files, FileStore& store) {
+    constexpr size_t majority = 4;
+    const auto count =
+        static_cast<size_t>(std::ranges::count(inventory.not_checked, NotCheckedKind::windows, &NotChecked::kind));
+    if (count <= majority * inventory.items.size()) return false;
+    const size_t before = inventory.items.size();
+    std::erase_if(inventory.not_checked, [&](const NotChecked& each) {
+        const FilePointer file =
+            each.kind == NotCheckedKind::windows ? store.open(files, each.path).or_empty() : nullptr;
+        // Such as a launcher that pip copies on Windows, in a Python for Linux.
+        if (!file || matches(each.path, "*/lib/python3*/*")) return false;
+        const PeFile* pe = pe_of(*file);
+        if (pe != nullptr && (!pe->has_native_code() || pe->is_driver())) return false;
+        inventory.items.push_back({.word = each.path, .from_directory = true, .size = file->status.size});
+        return true;
+    });
+    return inventory.items.size() > before;
+}
+
 bool DistinctFiles::add(const std::string& path) {
     const auto status = files_.status(path);
     if (!status) return true;
@@ -244,18 +263,23 @@ Inventory take_inventory(const std::vector<std::string>& words, const Sysroot& s
             continue;
         }
         const std::vector<FoundFile> finds = scan->take_finds();
+        Inventory own;
         for (const auto& [is_link, path, kind, status] : finds) {
             // A file that is passed over under one name is still judged under another.
             if (!(kind.is_to_be_judged ? judged : skipped).add(path)) continue;
             if (kind.passed_over)
-                inventory.not_checked.push_back({path, *kind.passed_over});
+                own.not_checked.push_back({path, *kind.passed_over});
             else
-                inventory.items.push_back(
+                own.items.push_back(
                     {.word = path, .from_directory = true, .error = kind.error, .size = status ? status->size : 0});
         }
+        const bool is_for_windows = adopt_windows_files(own, files, store);
+        append(inventory.items, std::move(own.items));
+        append(inventory.not_checked, std::move(own.not_checked));
+        inventory.is_for_windows = inventory.is_for_windows || is_for_windows;
         inventory.package_folders.insert(inventory.package_folders.end(), scan->package_folders.begin(),
                                          scan->package_folders.end());
-        if (scan->package_folders.empty() &&
+        if (scan->package_folders.empty() && !is_for_windows &&
             std::ranges::none_of(finds, [](const FoundFile& find) { return find.kind.is_to_be_judged; }))
             throw Error(nothing_to_check(word, inventory.not_checked));
     }

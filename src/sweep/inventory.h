@@ -31,6 +31,7 @@ struct Inventory {
     std::vector<Item> items;
     std::vector<NotChecked> not_checked;
     ShippedFiles shipped;
+    bool is_for_windows = false;
     std::vector<std::string> package_folders;  ///< Those that packages are installed into.
 };
 
@@ -65,5 +66,9 @@ TargetReport unreadable_item(const Item& item, const FileTree& files);
 
 /// The message for a directory or archive in which there is nothing to judge.
 std::string nothing_to_check(const std::string& word, const std::vector<NotChecked>& not_checked);
+
+/// Windows files are not checked in a tree for another system, where they are unused variants. If nearly all of the
+/// files are for Windows, this makes targets of those with native code, and returns true.
+bool adopt_windows_files(Inventory& inventory, const FileTree& files, FileStore& store);
 
 }  // namespace libdoctor

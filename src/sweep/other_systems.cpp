@@ -2,20 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/core/rule.h"
 #include "format/elf/elf_file.h"
 
 namespace libdoctor {
-namespace {
-
-/// An APK, AAR or app bundle has its libraries in lib/ABI/ or jni/ABI/, beside its manifest.
-bool is_in_android_package(const FileTree& files, const std::string& path) {
-    const std::string libraries = directory_of(directory_of(path));
-    return matches_any(base_name(libraries), "lib jni") &&
-           (files.is_file(join_path(directory_of(libraries), "AndroidManifest.xml")) ||
-            files.is_file(join_path(directory_of(libraries), "manifest/AndroidManifest.xml")));
-}
-
-}  // namespace
+namespace {}  // namespace
 
 const std::vector<InstalledLoader>& OtherSystems::installed(const FileTree& files) const {
     return installed_.get([&] { return installed_loaders(files, loader_.machine().processor); });
@@ -25,14 +16,16 @@ std::optional<OtherSystems::Foreign> OtherSystems::without_loader(const Target& 
     const FileTree& files = *target.launch.files;
     const FilePointer file = loader_.store().open(files, target.path).or_empty();
     if (!file || elf_of(*file) == nullptr || target.launch.assumes_system) return std::nullopt;
+    // An app's libraries are checked in its package, or with a policy. Among other software they are unused.
+    if (target.has_android_policy || (target.is_in_app && !target.is_in_tree)) return std::nullopt;
     const Binary& elf = *elf_of(*file);
     // A program for the other libc was put there to be run. A library for it is mostly one prebuilt choice of many.
     const auto suits = [&](const InstalledLoader& loader) {
         return loader.architecture.suits(elf.architecture()) &&
                (elf.is_program() || elf.libc().value_or(loader.libc) == loader.libc || loader.libc == Libc::musl);
     };
-    const bool is_in_app = is_in_android_package(files, target.path);
-    if (!is_in_app && elf.foreign_system().empty() &&
+    const bool is_in_app = target.is_in_app;
+    if (!on_android.has(target.launch.platform()) && elf.foreign_system().empty() &&
         (installed(files).empty() || std::ranges::any_of(installed(files), suits)))
         return std::nullopt;
     const bool is_android = is_in_app || elf.is_for_android();

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/core/rule.h"
 #include "diagnose/core/unresolved.h"
 #include "judge/shared_faults.h"
 #include "judge/wrapper.h"
@@ -129,7 +130,8 @@ private:
         target.is_in_tree = is_in_tree(i);
 
         target.shipped = &shipped_;
-        if (items_.size() > 1) target.shared_faults = &shared_faults_;
+        const bool is_of_unix = on_unix.has(target.launch.platform());
+        if (items_.size() > 1 && is_of_unix) target.shared_faults = &shared_faults_;
 
         if (target.kind == TargetKind::script) follow_wrapper(session_.loader, target);
         if (item.may_be_foreign()) slots_[i].foreign = other_systems_.without_loader(target);
@@ -137,6 +139,7 @@ private:
 
         if (!target.failure && items_.size() == 1) session_.loader.read_ahead(target.launch);
         Loaded loaded = session_.examiner.load(target);
+        if (!is_of_unix) return session_.examiner.judge(loaded, question_).report;
         if (target.is_in_tree && std::ranges::any_of(loaded.process.requests, is_unmet) && launchers_.apply_to(target))
             loaded = session_.examiner.load(target);
         const Process& process = loaded.process;

@@ -49,7 +49,7 @@ void AdviceCase::lead(std::string headline, std::string message) {
 }
 
 Fix install_fix(std::string summary, const ManagerCommand& command) {
-    Fix fix{FixKind::install, std::move(summary), for_posix_shell(command.line)};
+    Fix fix{FixKind::install, std::move(summary), for_shell(command.line)};
     if (!command.note.empty()) fix.details = {command.note};
     return fix;
 }

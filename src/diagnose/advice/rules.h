@@ -75,23 +75,23 @@ void name_system_package(AdviceCase& advice);
 
 /// The first that has a fix settles it. What records prove goes before what is only likely.
 constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
-    {"python-path", on_all, blame_python_path, has_process},
-    {"moved-environment", on_all, blame_moved_environment},
+    {"python-path", on_unix, blame_python_path, has_process},
+    {"moved-environment", on_unix, blame_moved_environment},
     {"two-glibcs", on_linux, blame_two_glibcs, has_process},
-    {"stray-entry", on_all, blame_stray_entry, has_process},
-    {"lost-file", on_all, blame_lost_file, has_process},
-    {"spoiled-file", on_all, blame_spoiled_file},
-    {"unmet-requirement", on_all, blame_unmet_requirement, was_installed},
-    {"overwriting", on_all, blame_overwriting},
-    {"known-symbol", on_all, blame_known_symbol},
+    {"stray-entry", on_unix, blame_stray_entry, has_process},
+    {"lost-file", on_unix | on_windows, blame_lost_file, has_process},
+    {"spoiled-file", on_unix | on_windows, blame_spoiled_file},
+    {"unmet-requirement", on_unix | on_windows, blame_unmet_requirement, was_installed},
+    {"overwriting", on_unix | on_windows, blame_overwriting},
+    {"known-symbol", on_unix, blame_known_symbol},
     {"other-cuda", on_linux, blame_other_cuda, was_installed},
     {"old-system", on_linux, blame_old_system, was_installed},
-    {"other-release", on_all, blame_other_release, was_installed},
+    {"other-release", on_unix, blame_other_release, was_installed},
     {"formula", on_macos, name_formula},
     {"nvidia-package", on_linux, name_nvidia_package, was_installed},
     {"dropped-library", on_linux, blame_dropped_library, has_process},
     {"system-package", on_linux, name_system_package, has_process},
-    {"packager", on_all, blame_packager, was_installed},
+    {"packager", on_unix, blame_packager, was_installed},
 });
 
 }  // namespace libdoctor

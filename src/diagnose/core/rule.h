@@ -23,7 +23,10 @@ constexpr Platforms only_on(PlatformId id) { return {1U << static_cast<unsigned>
 
 constexpr Platforms on_linux = only_on(PlatformId::linux);
 constexpr Platforms on_macos = only_on(PlatformId::macos);
-constexpr Platforms on_all = on_linux | on_macos;
+constexpr Platforms on_windows = only_on(PlatformId::windows);
+constexpr Platforms on_android = only_on(PlatformId::android);
+constexpr Platforms on_unix = on_linux | on_macos;
+constexpr Platforms on_all = on_unix | on_windows | on_android;
 
 /// One row of a family's table. The Case holds what the family looks at, and the drafts that it writes.
 template <class Case>

@@ -36,6 +36,13 @@ std::string_view name_of(Via via) {
         case Via::dyld_path: return "DYLD_LIBRARY_PATH";
         case Via::dyld_fallback: return "DYLD_FALLBACK_LIBRARY_PATH";
         case Via::shared_cache: return "system";
+        case Via::program_folder: return "program-folder";
+        case Via::own_folder: return "own-folder";
+        case Via::added_folder: return "AddDllDirectory";
+        case Via::system_folder: return "system-folder";
+        case Via::working_directory: return "working-directory";
+        case Via::path_variable: return "PATH";
+        case Via::manifest: return "manifest";
     }
     return {};
 }
@@ -62,6 +69,13 @@ std::string describe_rule(const Context& context, const Attempt& attempt) {
         case Via::cache: return context.runtime().cache_path;
         case Via::default_directory: return "the loader's default directories";
         case Via::path_file: return context.runtime().path_file;
+        case Via::program_folder: return "the program's folder";
+        case Via::own_folder: return "the opened library's folder";
+        case Via::added_folder: return "a folder that the host adds";
+        case Via::system_folder: return "the folders of Windows";
+        case Via::working_directory: return "the working directory";
+        case Via::path_variable: return "PATH";
+        case Via::manifest: return "a manifest";
     }
     return {};
 }

@@ -19,6 +19,7 @@ void explain_search(RefusedFile& refused, const Request& request) {
     if (found == nullptr || found->via == Via::path) return;
     draft.explain(fmt::format("It was found through {}, and {}.", describe_rule(context, *found),
                               context.platform().after_refusal));
+    if (!on_unix.has(context.platform())) return;
     const NearbyResults survey = context.nearby.survey(context, request.requester, Reach::likely);
     for (const NearbyResults::File& other : survey.starting_with(base_name(request.name))) {
         if (base_name(other.path) != base_name(request.name) ||

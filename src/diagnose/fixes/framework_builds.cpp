@@ -96,7 +96,7 @@ std::optional<Fix> framework_fix(const CommandSite& site, const InstalledPackage
     if (command.line.empty()) return std::nullopt;
     const std::string_view cuda = package.id().manager == "conda" ? build->cuda.substr(0, 2) : build->cuda;
     Fix fix{FixKind::install, fmt::format("Install the build of {} for CUDA {}", framework->name, cuda),
-            for_posix_shell(command.line)};
+            for_shell(command.line)};
     if (!command.note.empty()) fix.details.push_back(command.note);
     if (package.id().manager == "pip" && is_past(public_version(*main), framework->newest))
         fix.details.push_back(

@@ -36,18 +36,18 @@ void find_names_in_other_case(HazardCase& hazard);
 
 /// The rules that know most go first, and take their pairs of libraries away from the general ones.
 constexpr auto hazard_rules = std::to_array<Rule<HazardCase>>({
-    {"mixed-layers", on_all, find_mixed_layers},
-    {"rival-runtimes", on_all, find_rival_runtimes, wants_conflicts},
+    {"mixed-layers", on_unix, find_mixed_layers},
+    {"rival-runtimes", on_unix, find_rival_runtimes, wants_conflicts},
     {"mixed-qt", on_linux, find_mixed_qt, wants_conflicts},
     {"mpi-launcher", on_linux, find_other_mpis_launcher, wants_conflicts},
-    {"duplicates", on_all, find_duplicates, wants_conflicts},
-    {"split-apis", on_all, find_split_apis, wants_conflicts},
+    {"duplicates", on_unix, find_duplicates, wants_conflicts},
+    {"split-apis", on_unix, find_split_apis, wants_conflicts},
     {"twins", on_linux, find_twins, wants_conflicts},  // Two-level binding keeps them apart.
-    {"hijacks", on_all, find_hijacks, wants_conflicts},
-    {"resized-copies", on_all, find_resized_copies, wants_conflicts},
+    {"hijacks", on_unix, find_hijacks, wants_conflicts},
+    {"resized-copies", on_unix, find_resized_copies, wants_conflicts},
     {"stubs", on_linux, find_stubs, wants_conflicts},
-    {"borrowed-symbols", on_all, find_borrowed_symbols, wants_all},
-    {"unsafe-paths", on_all, find_unsafe_paths, wants_all},
+    {"borrowed-symbols", on_unix, find_borrowed_symbols, wants_all},
+    {"unsafe-paths", on_unix, find_unsafe_paths, wants_all},
     {"unused-libraries", on_linux, find_unused_libraries, wants_all},  // Re-exports blur what is used.
     {"executable-stacks", on_linux, find_executable_stacks, wants_all},
     {"duplicate-rpaths", on_macos, find_duplicate_rpaths, wants_all},

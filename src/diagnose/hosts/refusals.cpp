@@ -103,7 +103,7 @@ void blame_numpy_release(HostCase& hosted) {
     draft.advise(FixKind::command, "Go back to NumPy 1",
                  numpy == nullptr || numpy->is_of_system()
                      ? ""
-                     : for_posix_shell(commands_for(*numpy, context.command_site())->install({"numpy<2"}).line));
+                     : for_shell(commands_for(*numpy, context.command_site())->install({"numpy<2"}).line));
 }
 
 // A plugin for a later minor release already fails in the loader, on its version of qt_version_tag.

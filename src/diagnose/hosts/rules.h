@@ -24,7 +24,7 @@ void blame_other_qt(HostCase& hosted);
 
 /// The host's own checks, in the order in which it makes them.
 constexpr auto host_rules = std::to_array<Rule<HostCase>>({
-    {"abi-tag", on_all, blame_abi_tag},
+    {"abi-tag", on_unix, blame_abi_tag},
     {"abi-number", on_linux, blame_abi_number},
     {"numpy-release", on_linux, blame_numpy_release},
     {"other-qt", on_linux, blame_other_qt},

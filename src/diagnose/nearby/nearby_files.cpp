@@ -131,4 +131,22 @@ NearbyResults NearbyFiles::survey(const Context& context, ObjectId needy, Reach 
     return survey;
 }
 
+const std::multimap<std::string, std::string>& NearbyFiles::dlls_below(const FileTree& files,
+                                                                       const std::string& directory) const {
+    return dlls_.get({files.edition_below(directory), directory}, [&] {
+        std::multimap<std::string, std::string> found;
+        size_t entries = 0;
+        for (std::deque queue{directory}; !queue.empty() && entries < most_entries_per_place; queue.pop_front()) {
+            for (const DirectoryEntry& entry : files.list(queue.front()).or_empty()) {
+                ++entries;
+                if (entry.type == FileType::directory)
+                    queue.push_back(join_path(queue.front(), entry.name));
+                else if (is_dll_name(entry.name))
+                    found.emplace(lowercase(entry.name), join_path(queue.front(), entry.name));
+            }
+        }
+        return found;
+    });
+}
+
 }  // namespace libdoctor

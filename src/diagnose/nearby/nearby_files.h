@@ -40,6 +40,10 @@ public:
 
     /// Whether a directory is in reach only because of --search.
     bool was_named(const std::string& directory) const;
+    const std::vector<std::string>& named() const { return named_; }
+    /// The paths of the DLLs in and below a directory, by their names in lower case. The nearest come first.
+    const std::multimap<std::string, std::string>& dlls_below(const FileTree& files,
+                                                              const std::string& directory) const;
 
 private:
     struct Listing {
@@ -54,8 +58,9 @@ private:
     const LibraryIndex& index_of_cache(const Context& context) const;
 
     std::vector<std::string> named_;
-    Memo<uint64_t, std::vector<std::string>> ld_confs_;             ///< By tree.
-    TupleMemo<HashIndex, uint64_t, uint64_t, std::string> by_key_;  ///< By file and architecture.
+    TupleMemo<std::multimap<std::string, std::string>, uint64_t, std::string> dlls_;  ///< By tree and directory.
+    Memo<uint64_t, std::vector<std::string>> ld_confs_;                               ///< By tree.
+    TupleMemo<HashIndex, uint64_t, uint64_t, std::string> by_key_;                    ///< By file and architecture.
     Memo<FileId, ArchiveHashes, FileId::Hash> archives_;
     TupleMemo<Listing, uint64_t, std::string, unsigned> listings_;   ///< By tree and area.
     TupleMemo<Listing, uint64_t, std::string, std::string> caches_;  ///< By tree, cache and loader.

@@ -67,7 +67,8 @@ Drafts policy_violations(const Context& context, const Settings& settings) {
     Drafts drafts;
     for (const ObjectId id : closure_of(context.process, target)) {
         ShippedFile shipped{context, policy, is_whole, id, drafts};
-        if (ships_with_target(context, id)) apply_rules(policy_rules, shipped);
+        if (ships_with_target(context, id) && !context.process[id].binary->is_opaque())
+            apply_rules(policy_rules, shipped);
     }
     return drafts;
 }

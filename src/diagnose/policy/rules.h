@@ -34,14 +34,18 @@ void check_minimum_os(ShippedFile& shipped);
 void check_libraries(ShippedFile& shipped);
 void check_paths(ShippedFile& shipped);
 
+// windows_releases.cpp
+void check_windows_release(ShippedFile& shipped);
+
 constexpr auto policy_rules = std::to_array<Rule<ShippedFile>>({
-    {"processors", on_all, check_processors},
+    {"processors", on_unix, check_processors},
     {"libc", on_linux, check_libc},
     {"processor-level", on_linux, check_processor_level},
     {"versions", on_linux, check_versions},
     {"minimum-os", on_macos, check_minimum_os},
-    {"libraries", on_all, check_libraries, has_whole_policy},
-    {"paths", on_all, check_paths, has_whole_policy},
+    {"windows-release", on_windows, check_windows_release},
+    {"libraries", on_unix, check_libraries, has_whole_policy},
+    {"paths", on_unix, check_paths, has_whole_policy},
 });
 
 }  // namespace libdoctor

@@ -72,6 +72,7 @@ std::vector<IntendedEntry> intended_entries(std::string_view entry, bool recorde
         switch (launch.platform().format) {
             case BinaryFormat::elf: add_lost_origins(entry, guesses); break;
             case BinaryFormat::mach_o: add_lost_loader_paths(entry, guesses); break;
+            case BinaryFormat::pe: break;
         }
     }
     if (std::string expanded = with_variables(entry, environment); expanded != entry)

@@ -1,17 +1,10 @@
 #pragma once
 
 #include "diagnose/core/draft.h"
+#include "diagnose/core/outcome.h"
 
 // Libraries that a file opens with dlopen, as far as it declares them in its .note.dlopen, or a table knows them.
 namespace libdoctor {
-
-struct OpenedByName {
-    ObjectId opener = main_program;
-    std::string name;  ///< Of several choices, the one that is found, or else the first.
-    std::string path;  ///< Empty if none would be found.
-    bool is_required = false;
-    bool is_declared = false;
-};
 
 /// For the target and all that it needs.
 std::vector<OpenedByName> libraries_opened_by_name(const Context& context);

@@ -105,7 +105,10 @@ std::string conda_client(const CommandSite& site, const std::string& prefix) {
 }
 
 CommandLine conda_command(const CommandSite& site, const std::string& prefix, const std::vector<std::string>& verb) {
-    return CommandLine{conda_client(site, prefix)}.with(verb).with({"--prefix", prefix});
+    return CommandLine{conda_client(site, prefix)}
+        .with(verb)
+        .with({"--prefix", prefix})
+        .in_powershell(site.files.is_file(prefix + "/python.exe"));
 }
 
 struct Channel {

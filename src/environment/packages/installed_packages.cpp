@@ -122,6 +122,7 @@ std::optional<ListedFile> InstalledPackages::lost_file(const std::string& user, 
 std::vector<const InstalledPackage*> InstalledPackages::of_environment(const std::string& prefix) const {
     if (!is_environment(files_, prefix)) return {};
     std::vector<std::string> places{prefix};
+    if (files_.is_directory(prefix + "/Lib/site-packages")) places.push_back(prefix + "/Lib/site-packages");
     for (const std::string& site : files_.glob(prefix + "/lib*/python*/site-packages"))
         add_once(places, files_.resolved(site));
     std::vector<const InstalledPackage*> packages;

@@ -188,6 +188,8 @@ private:
 std::string python_of_site(const FileTree& files, const std::string& site) {
     const std::string prefix = environment_of(files, site);
     if (files.is_file(prefix + "/bin/python") && !prefix.empty()) return prefix + "/bin/python";
+    for (const char* windows : {"/../../python.exe", "/../../Scripts/python.exe"})
+        if (files.is_file(normalize(site + windows))) return normalize(site + windows);
     const std::string name(base_name(directory_of(site)));
     if (!matches(name, "python3.*")) return "python3";
     const std::string own = normalize(site + "/../../../bin/" + name);
@@ -311,6 +313,7 @@ private:
             command = {"pip3", "--python", python, verb};
         else if (lacks_pip())
             command = CommandLine{python, "-m", "ensurepip"}.then(command);
+        command = command.in_powershell(python.ends_with(".exe"));
         if (!is_site())
             return verb == "install" ? command.with({"--target", package_.place(), "--upgrade"}) : CommandLine();
         if (verb == "install" && !uses_uv() && has_part(package_.place(), "/.local/lib/"))

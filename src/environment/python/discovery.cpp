@@ -12,7 +12,7 @@ namespace libdoctor {
 namespace {
 
 std::string interpreter_in_prefix(const FileTree& files, std::string_view prefix) {
-    for (const char* name : {"bin/python", "bin/python3"})
+    for (const char* name : {"bin/python", "bin/python3", "python.exe", "Scripts/python.exe"})
         if (const std::string path = join_path(prefix, name); !prefix.empty() && files.link_status(path))
             return files.absolute(path);
     return {};

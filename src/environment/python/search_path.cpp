@@ -3,6 +3,7 @@
 #include "format/binary_format.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/any_case.h"
 #include "system/machine.h"
 
 namespace libdoctor {
@@ -34,6 +35,11 @@ PythonPath::PythonPath(const FileTree& files, const Environment& environment, co
                        const std::string& first_folder)
     : files_(files) {
     const auto variable = [&](const char* name) { return std::string(value_of(environment, name)); };
+    if (lowercase(python).ends_with(".exe")) {
+        directories_.push_back(first_folder.empty() ? files.working_directory() : first_folder);
+        add_windows_folders(files.tidy(python));
+        return;
+    }
     const std::string own = directory_of(directory_of(files.tidy(python)));
     const std::string configuration = files.read_text(own + "/pyvenv.cfg");
     const bool is_virtual = files.is_file(own + "/pyvenv.cfg");
@@ -69,6 +75,15 @@ PythonPath::PythonPath(const FileTree& files, const Environment& environment, co
         variable("PYTHONUSERBASE").empty() ? variable("HOME") + "/.local" : variable("PYTHONUSERBASE");
     if (variable("PYTHONNOUSERSITE").empty()) add_site(user_base + "/lib/" + name + "/site-packages");
     add_sites_of(base);
+}
+
+void PythonPath::add_windows_folders(const std::string& python) {
+    const std::string home = windows_python_home(files_, python);
+    platform_ = "win32";
+    version_ = windows_python_version(files_, home);
+    append(directories_, {standard_extensions_.emplace_back(home + "/DLLs"), home + "/Lib"});
+    add_site(normalize(python + "/../../Lib/site-packages"));
+    if (home == directory_of(python)) add_site(home + "/Lib/site-packages");
 }
 
 void PythonPath::add_site(const std::string& site) {
@@ -150,6 +165,24 @@ std::string version_in_abi_tag(std::string_view path) {
     return tag == std::string_view::npos || !is_extension_name(std::string(name))
                ? ""
                : "3." + std::to_string(leading_number(name.substr(tag + start.size())));
+}
+
+std::string windows_python_home(const FileTree& files, const std::string& python) {
+    const std::string named = setting_in(files.read_text(normalize(python + "/../../pyvenv.cfg")), "home");
+    const std::string home = named.empty() ? "" : find_in_any_case(files, from_windows_path(named));
+    return home.empty() ? directory_of(python) : home;
+}
+
+std::string version_of_python_dll(std::string_view name) {
+    const std::string lower = lowercase(name);
+    if (!matches(lower, "python??*.dll") || !is_digit(lower[6]) || !is_digit(lower[7])) return {};
+    return lower.substr(6, 1) + "." + std::to_string(leading_number(lower.substr(7)));
+}
+
+std::string windows_python_version(const FileTree& files, const std::string& home) {
+    for (const DirectoryEntry& entry : files.list(home).or_empty())
+        if (std::string version = version_of_python_dll(entry.name); !version.empty()) return version;
+    return {};
 }
 
 }  // namespace libdoctor

@@ -36,6 +36,7 @@ public:
     std::vector<std::string> find(const std::string& name) const;
 
 private:
+    void add_windows_folders(const std::string& python);
     void add_site(const std::string& site);
     std::vector<std::string> find_editable(const std::string& name) const;
 
@@ -62,5 +63,13 @@ bool has_abi_tag(std::string_view path);
 
 /// "3.12" for x.cpython-312-x86_64-linux-gnu.so. Empty without such a tag.
 std::string version_in_abi_tag(std::string_view path);
+
+/// The folder of the real interpreter. A virtual environment's python.exe only starts that one.
+std::string windows_python_home(const FileTree& files, const std::string& python);
+
+/// "3.12" for python312.dll. Empty for any other name, also for python3.dll.
+std::string version_of_python_dll(std::string_view name);
+/// By the DLL in that folder. Empty if there is none.
+std::string windows_python_version(const FileTree& files, const std::string& home);
 
 }  // namespace libdoctor

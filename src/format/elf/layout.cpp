@@ -32,6 +32,7 @@ Segment read_segment(const Bytes& entry, bool wide) {
             .file_size = entry.word(4 * word, wide),
             .memory_size = entry.word(5 * word, wide),
             .alignment = entry.word(wide ? 48 : 28, wide),
+            .writable = (entry.read<uint32_t>(wide ? 4 : 24) & 2U) != 0,
             .is_displaced = entry.word(3 * word, wide) != entry.word(2 * word, wide)};
 }
 

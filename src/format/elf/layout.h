@@ -28,6 +28,7 @@ struct Segment {
     uint64_t file_size = 0;
     uint64_t memory_size = 0;
     uint64_t alignment = 0;
+    bool writable = false;
     bool is_displaced = false;  ///< Its physical address is not its address.
 };
 

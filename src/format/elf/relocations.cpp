@@ -56,6 +56,8 @@ public:
         read_table(Tag::rel, Tag::rel_size, false, dynamic_.value(Tag::rel_relative_count).value_or(0));
         const bool plt_has_addends = dynamic_.value(Tag::plt_relocations_kind) == static_cast<uint64_t>(Tag::rela);
         read_table(Tag::plt_relocations, Tag::plt_relocations_size, plt_has_addends, 0);
+        read_packed_table(Tag::android_rel, Tag::android_rel_size);
+        read_packed_table(Tag::android_rela, Tag::android_rela_size);
         if (types_.cpu == Cpu::mips) read_mips_got();
 
         std::vector<uint32_t> used;
@@ -94,6 +96,47 @@ private:
             if (type == 0) continue;
             if (type == types_.indirect_relative) result_.has_indirect_relative = true;
             note(symbol, use_of(type, table_tag == Tag::plt_relocations));
+        }
+    }
+
+    /// Android packs its relocations as SLEB128 numbers, in groups whose members may share a field.
+    void read_packed_table(Tag table_tag, Tag size_tag) {
+        if (!dynamic_.has(table_tag)) return;
+        const Bytes table = dynamic_.table(table_tag, "a relocation table")
+                                .slice(0, dynamic_.value(size_tag).value_or(0), "a relocation table");
+        if (!table.text().starts_with("APS2")) throw Malformed("its packed relocations have an unknown format");
+        uint64_t at = 4;
+        const auto next = [&] {
+            uint64_t value = 0;
+            for (unsigned shift = 0;; shift += 7) {
+                const auto byte = table.read<uint8_t>(at++, "a packed relocation");
+                if (shift < 64) value |= uint64_t{byte & 0x7fU} << shift;
+                if (byte < 0x80) return value;
+            }
+        };
+        const auto read_info = [&] {
+            const uint64_t info = next();
+            const auto type = static_cast<uint32_t>(layout_.wide() ? info : info & 0xffU);
+            if (type != 0)
+                note(static_cast<uint32_t>(layout_.wide() ? info >> 32U : info >> 8U & 0xffffffU), use_of(type, false));
+        };
+        uint64_t left = next();
+        next();  // The first offset.
+        while (left > 0) {
+            const uint64_t size = std::clamp<uint64_t>(next(), 1, left);
+            const uint64_t flags = next();
+            const bool shares_info = (flags & 1U) != 0;
+            const bool shares_step = (flags & 2U) != 0;
+            const bool has_own_addends = (flags & 12U) == 8;
+            if (shares_step) next();
+            if (shares_info) read_info();
+            if ((flags & 12U) == 12) next();
+            for (uint64_t i = 0; i < size && (!shares_step || !shares_info || has_own_addends); ++i) {
+                if (!shares_step) next();
+                if (!shares_info) read_info();
+                if (has_own_addends) next();
+            }
+            left -= size;
         }
     }
 

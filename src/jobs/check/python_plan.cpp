@@ -173,8 +173,7 @@ private:
         const std::string release(base_name(prefix));
         if (matches(prefix, "*pyenv/versions/*"))
             command = command.then(CommandLine{"pyenv", "install", "--force"}.with_names({release}));
-        return {FixKind::rebuild, fmt::format("Install {}, and then rebuild this Python", package),
-                for_posix_shell(command)};
+        return {FixKind::rebuild, fmt::format("Install {}, and then rebuild this Python", package), for_shell(command)};
     }
 
     Finding missing_import(const ImportWalk::Missing& missing) const {

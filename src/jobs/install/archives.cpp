@@ -79,6 +79,7 @@ private:
 
     void judge(size_t i) {
         const NewPackage& package = packages_[i];
+        if (package.own_report) listener_.on_target(*package.own_report);
         const Settings settings = settings_for(package, outer_.settings);
         const Sysroot system = system_for(package, settings);
         Upgrade upgrade;

@@ -8,6 +8,7 @@
 #include "format/packages/images.h"
 #include "format/packages/packages.h"
 #include "format/text/shell_script.h"
+#include "jobs/install/android_package.h"
 #include "judge/exclusions.h"
 #include "knowledge/libraries.h"
 #include "loader/abi.h"
@@ -92,6 +93,7 @@ void sort_files(NewPackage& package, const std::vector<std::string>& paths, cons
         if (sighting.passed_over && !unpacked.contains(path))
             inventory.not_checked.push_back({path, *sighting.passed_over});
     }
+    adopt_windows_files(inventory, files, store);
 }
 
 /// The folders of libraries that AppRun gives its program. Of a script that cannot be followed, and of a program, those
@@ -150,6 +152,7 @@ void PackageReader::unpack(NewPackage& package) {
     package.paths = ArchivePaths(top, package.home, std::move(unpacked.layout.moved));
     sort_files(package, unpacked.files->paths(), unpacked.files->unpacked_archives, settings_.excluded);
     if (kind == PackageKind::appimage) add_launcher_of_appimage(package);
+    if (kind == PackageKind::plain) package.own_report = check_android_package(package, file.bytes());
 }
 
 NewPackage PackageReader::read(const std::string& word) {

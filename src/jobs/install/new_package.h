@@ -28,6 +28,7 @@ struct NewPackage {
     std::vector<std::string> other_files;      ///< Scripts, records and settings among them bear on a verdict too.
     std::map<std::string, std::string> links;  ///< With their texts.
     std::vector<std::string> library_path;     ///< What an AppImage's AppRun puts on LD_LIBRARY_PATH.
+    std::optional<TargetReport> own_report;    ///< Faults of the package as a whole.
     ArchivePaths paths;
     Inventory inventory;
 };

@@ -11,6 +11,7 @@
 #include "knowledge/libraries.h"
 #include "knowledge/policies.h"
 #include "knowledge/system_names.h"
+#include "loader/windows/system_dlls.h"
 
 namespace libdoctor {
 namespace {
@@ -26,7 +27,8 @@ SystemVersions system_versions(const ReleaseSurvey& survey) {
     SystemVersions versions;
     for (const SurveyedFile& file : survey.files)
         for (const NeededVersion& version : file.binary->needed_versions())
-            if (survey.outside.contains(version.library) && !is_part_of_libc(file.binary->true_name(file.path)))
+            if (file.android_level == 0 && survey.outside.contains(version.library) &&
+                !is_part_of_libc(file.binary->true_name(file.path)))
                 versions.try_emplace(version.name, SystemVersion{&file, version.library});
     for (const SurveyedFile& file : survey.files)
         if (file.binary->needs_glibc_relr() && !is_part_of_libc(file.binary->true_name(file.path)))
@@ -67,7 +69,9 @@ std::vector<Floor> version_floors(const SystemVersions& versions) {
     return floors;
 }
 
-bool is_for_linux(const SurveyedFile& file) { return file.binary->architecture().format == BinaryFormat::elf; }
+bool is_for_linux(const SurveyedFile& file) {
+    return file.binary->architecture().format == BinaryFormat::elf && file.android_level == 0;
+}
 
 void raise_floor(Floor& floor, const std::string& value, const std::string& file) {
     if (!version_less(floor.value, value)) return;
@@ -90,10 +94,25 @@ Floor processor_floor(const ReleaseSurvey& survey) {
 Floor macos_floor(const ReleaseSurvey& survey) {
     std::map<std::string, std::string> oldest;
     for (const SurveyedFile& file : survey.files)
-        if (const std::string minimum = file.binary->minimum_os(); !minimum.empty() && !is_for_linux(file))
+        if (const std::string minimum = file.binary->minimum_os();
+            !minimum.empty() && file.binary->architecture().format == BinaryFormat::mach_o)
             if (std::string& known = oldest[file.path]; known.empty() || version_less(minimum, known)) known = minimum;
     Floor floor{"macos"};
     for (const auto& [path, minimum] : oldest) raise_floor(floor, minimum, path);
+    return floor;
+}
+
+Floor android_floor(const ReleaseSurvey& survey) {
+    Floor floor{"android"};
+    for (const SurveyedFile& file : survey.files)
+        if (file.android_level != 0) raise_floor(floor, std::to_string(file.android_level), file.path);
+    return floor;
+}
+
+Floor visual_cxx_floor(const ReleaseSurvey& survey) {
+    Floor floor{"visual-c++"};
+    for (const auto& [name, library] : survey.outside)
+        raise_floor(floor, std::string(redistributable_of(lowercase(name))), library.needed_by.at(0));
     return floor;
 }
 
@@ -171,7 +190,8 @@ Requirements requirements_of(const ReleaseSurvey& survey) {
     const SystemVersions versions = system_versions(survey);
     Requirements requirements{.floors = version_floors(versions),
                               .distributions = fitting_distributions(survey, versions)};
-    for (Floor floor : {processor_floor(survey), macos_floor(survey), driver_floor(survey)})
+    for (Floor floor : {processor_floor(survey), macos_floor(survey), android_floor(survey), visual_cxx_floor(survey),
+                        driver_floor(survey)})
         if (!floor.value.empty()) requirements.floors.push_back(std::move(floor));
     add_gpu_code(requirements, survey);
     for (const auto& [name, library] : survey.outside) requirements.libraries.push_back(library);

@@ -3,6 +3,8 @@
 #include <mutex>
 #include <ranges>
 
+#include "diagnose/android/levels.h"
+#include "diagnose/core/rule.h"
 #include "diagnose/core/unresolved.h"
 #include "jobs/check/check.h"
 #include "knowledge/debian_packages.h"
@@ -76,6 +78,11 @@ private:
         };
         SurveyedFile& file = files_.try_emplace(key, SurveyedFile{path, binary_of(object)}).first->second;
         file.has_its_soname = file.has_its_soname || has_it(folder) || has_it(directory_of(object.path));
+        if (on_android.has(context.platform())) {
+            const std::vector<LevelNeed> needs = level_needs(context.process, id);
+            constexpr unsigned oldest_known = 21;
+            file.android_level = std::max(needs.empty() ? 0 : needs[0].level, oldest_known);
+        }
         std::map<std::string_view, const Request*> requests;
         for (const RequestId need : object.needs)
             requests[context.process.requests[need].name] = &context.process.requests[need];

@@ -13,6 +13,7 @@ struct SurveyedFile {
     BinaryPointer binary;
     bool is_target = false;
     bool loads = false;
+    unsigned android_level = 0;               ///< The lowest API level that it loads on. 0 if it is not for Android.
     bool has_its_soname = false;              ///< Its folder has it under the name that the loader asks for.
     std::vector<BinaryPointer> dependencies;  ///< Of a target: all that loads with it.
 };
