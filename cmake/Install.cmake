@@ -23,6 +23,12 @@ if(TARGET libdoctor_shim)
     set_target_properties(libdoctor_shim PROPERTIES INSTALL_RPATH "" INSTALL_RPATH_USE_LINK_PATH OFF)
 endif()
 
+if(SKBUILD)
+    install(TARGETS libdoctor DESTINATION ${SKBUILD_SCRIPTS_DIR})
+    install(TARGETS ${module_targets} DESTINATION ${SKBUILD_DATA_DIR}/${modules_directory})
+    return()
+endif()
+
 install(TARGETS libdoctor DESTINATION bin)
 install(TARGETS libdoctor_shared EXPORT libdoctor DESTINATION lib)
 install(TARGETS ${module_targets} DESTINATION ${modules_directory})

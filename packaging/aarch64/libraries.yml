@@ -1,10 +1,9 @@
-# Those of environment.yml that hold machine code, for linux-aarch64. squashfuse comes from Debian.
+# Those of environment.yml that hold machine code, for linux-aarch64. squashfuse and expat come from Debian.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - openssl=3
-  - expat=2
   - yaml=0.2
   - libarchive=3.8
   - zlib=1

@@ -11,7 +11,7 @@ int run_bundle(const Arguments& arguments) {
         throw Error("bundle needs a TARGET or --report");
     if (arguments.bundle.output.empty()) throw Error("bundle needs --output DIR");
     const auto [report, bundle] = make_bundle(arguments.targets, arguments.settings, arguments.bundle);
-    print(is_json ? render_json(report, bundle) : render_bundle(report, bundle, arguments.text));
+    print(is_json ? render_json(report, bundle) : render_bundle(report, bundle, arguments.text), arguments.format);
     return bundle.obstacle.empty() ? status_clean : status_findings;
 }
 

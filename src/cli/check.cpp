@@ -28,7 +28,7 @@ namespace {
         gate.filter(target);
         // After the gate, so that one more missing library is still a new finding.
         merge_absent_libraries(target);
-        if (streams) print(render_json_line(target));
+        if (streams) print(render_json_line(target), Format::jsonl);
         report.targets.push_back(std::move(target));
     };
     const auto count = [&](size_t done, size_t total) {

@@ -48,8 +48,8 @@ std::string render(Report& report, const Arguments& arguments, TextRenderer as_t
 }
 
 int deliver(Report& report, const Arguments& arguments, TextRenderer as_text) {
-    const std::string text = render(report, arguments, as_text);
-    arguments.settings.rank.empty() ? print(text) : print_in_turn(text);
+    std::string text = render(report, arguments, as_text);
+    arguments.settings.rank.empty() ? print(std::move(text), arguments.format) : print_in_turn(text);
     return status_of(report, arguments);
 }
 

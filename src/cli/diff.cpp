@@ -18,7 +18,7 @@ int diff_releases(const Arguments& arguments, bool is_json) {
     if (words.size() != 2 || !std::ranges::all_of(words, names_a_release))
         throw Error("diff takes either saved reports, or two libraries, folders or packages");
     const std::vector<ReleaseChange> changes = compare_releases(words[0], words[1], arguments.settings);
-    print(is_json ? render_json(changes) : render_changes(changes, arguments.text));
+    print(is_json ? render_json(changes) : render_changes(changes, arguments.text), arguments.format);
     return std::ranges::any_of(changes, &ReleaseChange::can_break) && arguments.fail_on ? status_findings
                                                                                         : status_clean;
 }
@@ -31,7 +31,7 @@ int run_diff(const Arguments& arguments) {
     std::vector<SavedReport> reports;
     for (const std::string& path : arguments.targets) append(reports, load_saved_reports(path));
     const Comparison comparison = compare(std::move(reports));
-    print(is_json ? render_json(comparison) : render_comparison(comparison, arguments.text));
+    print(is_json ? render_json(comparison) : render_comparison(comparison, arguments.text), arguments.format);
     return comparison.size() > 1 && arguments.fail_on ? status_findings : status_clean;
 }
 

@@ -58,6 +58,7 @@ std::optional<std::string> message_in(const Arguments& arguments) {
 
 void reject_if_command(const std::vector<std::string>& words) {
     if (words.size() < 2 || !is_program(words[0])) return;
+    if (host_system() != "Linux") return;
     std::string line = "libdoctor run --";
     for (const std::string& word : words) line += " " + shell_word(word);
     throw Error("that looks like a command with its arguments. To run it and see why it fails: " + line);

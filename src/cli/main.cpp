@@ -6,6 +6,7 @@
 #include "support/task_group.h"
 #include "system/machine.h"
 #include "system/sigbus_guard.h"
+#include "system/spelling.h"
 #include "system/streams.h"
 
 namespace libdoctor {
@@ -43,7 +44,7 @@ int run(std::vector<std::string> words) {
 int main(int argc, char** argv) {
     libdoctor::prepare_process();
     try {
-        return libdoctor::run({argv + 1, argv + argc});
+        return libdoctor::run(libdoctor::command_line_words(argc, argv));
     } catch (const std::bad_alloc&) {
         libdoctor::complain("out of memory. Check whether ulimit -v allows more, or try --jobs 1");
         return libdoctor::status_trouble;

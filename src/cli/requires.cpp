@@ -10,7 +10,8 @@ int run_requires(const Arguments& arguments) {
     const ReleaseSurvey found = survey(arguments.targets, arguments.settings);
     const Requirements requirements = requirements_of(found);
     print(is_json ? render_json(found.report, requirements)
-                  : render_requirements(found.report, requirements, arguments.text));
+                  : render_requirements(found.report, requirements, arguments.text),
+          arguments.format);
     return arguments.fail_on && std::ranges::any_of(found.report.targets, is_unread) ? status_findings : status_clean;
 }
 

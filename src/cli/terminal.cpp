@@ -6,7 +6,9 @@
 
 #include "libdoctor/error.h"
 #include "support/escape.h"
+#include "support/text.h"
 #include "system/machine.h"
+#include "system/spelling.h"
 
 namespace libdoctor {
 namespace {
@@ -43,10 +45,15 @@ void Progress::clear() {
     is_shown_ = false;
 }
 
-void print(std::string_view text) { require_written(write_to(Stream::output, text)); }
+void print(std::string text, Format format) {
+    const bool has_escapes = contains(std::array{Format::json, Format::jsonl, Format::sarif, Format::dot}, format);
+    require_written(write_to(Stream::output, with_host_paths(std::move(text), has_escapes ? "\\\\" : "\\")));
+}
 
 void print_in_turn(std::string_view text) { require_written(write_in_turn(Stream::output, text)); }
 
-void complain(std::string_view message) { write_to(Stream::error, "libdoctor: " + printable(message) + "\n"); }
+void complain(std::string_view message) {
+    write_to(Stream::error, with_host_paths("libdoctor: " + printable(message) + "\n", "\\"));
+}
 
 }  // namespace libdoctor

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "cli/arguments.h"
 #include "libdoctor/settings.h"
 #include "system/streams.h"
 
@@ -26,7 +27,7 @@ private:
 };
 
 // These throw Error if the write fails.
-void print(std::string_view text);
+void print(std::string text, Format format = Format::text);
 /// For the ranks of a parallel job.
 void print_in_turn(std::string_view text);
 

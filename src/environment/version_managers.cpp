@@ -69,8 +69,10 @@ std::vector<std::string> programs_on_path(const FileTree& files, const Environme
     const std::string_view list =
         environment.contains("PATH") ? value_of(environment, "PATH") : "/usr/local/bin:/usr/bin:/bin";
     std::vector<std::string> found;
-    for (const std::string_view directory : split(list, ":")) {
-        std::string path = join_path(directory.empty() ? "." : directory, name);
+    const bool is_of_windows = is_on_drive(list.substr(0, list.find(';')));
+    const std::string file = std::string(name) + (is_of_windows && !has_part(name, ".exe") ? ".exe" : "");
+    for (const std::string_view directory : split(list, is_of_windows ? ";" : ":")) {
+        std::string path = join_path(directory.empty() ? "." : directory, file);
         const auto status = files.status(path);
         if (status && status->type == FileType::regular && status->is_executable()) found.push_back(std::move(path));
         if (found.size() == most) break;

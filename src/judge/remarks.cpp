@@ -6,7 +6,9 @@
 #include "diagnose/gpu/gpu.h"
 #include "knowledge/hosts.h"
 #include "loader/macos_libraries.h"
+#include "support/escape.h"
 #include "support/text.h"
+#include "system/host.h"
 
 namespace libdoctor {
 namespace {
@@ -20,7 +22,16 @@ void add_macos_remarks(TargetReport& report, const Context& context) {
     const Process& process = context.process;
     const ObjectId top = context.launch.program.empty() ? context.target().value() : main_program;
     const std::string promised = process[top].binary->minimum_os();
+    const bool is_this_mac = !context.launch.in_root && host_system() == context.platform().name;
+    if (is_this_mac && context.loader.machine().processor == "aarch64" &&
+        context.launch.architecture.cpu == Cpu::x86_64)
+        report.remarks.emplace_back(
+            "It is for x86_64, so on this Mac it needs Rosetta, and so do all of its libraries.");
     for (const ObjectId id : process.stages.back().members) {
+        if (is_this_mac && is_quarantined(process[id].path))
+            report.remarks.push_back(fmt::format(
+                "{} is quarantined, so Gatekeeper may refuse it. If you trust it: xattr -d com.apple.quarantine {}",
+                context.name(id), shell_path(process[id].path)));
         if (process[id].binary->is_opaque())
             add_once(report.remarks,
                      "This was checked for macOS. Its system libraries were assumed to be there, and their symbols "
@@ -55,7 +66,7 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
             fmt::format("There is no loader here, so {}'s usual rules were assumed.", name_of(*process.runtime->libc)));
     if (process.start == Start::dynamic && context.target() != no_object && on_macos.has(context.platform()))
         add_macos_remarks(report, context);
-    if (on_windows.has(context.platform()) && !context.launch.in_root)
+    if (on_windows.has(context.platform()) && !context.launch.has_system_files())
         report.remarks.emplace_back(
             "This was checked for Windows. Its own DLLs were assumed to be there. --root checks them, given drive C:.");
     if (on_android.has(context.platform()))
@@ -69,14 +80,14 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
             "Code signatures were not checked, because this build of libdoctor cannot compute checksums.");
     if (!diagnosis.provided.empty())
         report.remarks.push_back(
-            fmt::format("{} is to be supplied at run time, and what comes from there was not checked.",
-                        listed(diagnosis.provided)));
+            fmt::format("{} {} to be supplied at run time, and what comes from there was not checked.",
+                        listed(diagnosis.provided), diagnosis.provided.size() == 1 ? "is" : "are"));
     if (!diagnosis.unseen.empty())
         report.remarks.push_back(fmt::format(
             "It expects {} from its host, and no visible file defines that. Use --host or --sdk to check it.",
             listed(diagnosis.unseen)));
-    if (process.runtime && !context.launch.in_root && context.launch.has_system_files() &&
-        !runs_on(process.runtime->architecture, context.loader.machine()))
+    if (process.runtime && on_linux.has(context.platform()) && !context.launch.in_root &&
+        context.launch.has_system_files() && !runs_on(process.runtime->architecture, context.loader.machine()))
         report.remarks.push_back(fmt::format("It is for {}, so this machine needs an emulator to run it.",
                                              process.runtime->architecture.name()));
     if (diagnosis.left_to_host > 0 && context.left_to_host != nullptr && !context.left_to_host->supplier.empty())

@@ -36,13 +36,14 @@ public:
         for (const Open& open : settings_.after)
             launch_.opens.push_back({name_for_dlopen(open.library), open.global,
                                      open.caller.empty() ? "" : bring_in(open.caller), open.deep});
-        if (has_slash(word) || matches(word, "?:\\*"))
+        if (has_slash(word) || is_windows_path(word))
             take_file(bring_in(word));
         else
             take_bare_name(word);
         const FilePointer file = open(target_.path);
         const FilePointer program = host.empty() ? nullptr : open(launch_.program);
-        if (program ? program->format == BinaryFormat::pe : file && is_for_windows(*file, target_.path))
+        const bool is_windows_file = file ? is_for_windows(*file, target_.path) : is_dll_name(word);
+        if (program ? program->format == BinaryFormat::pe : is_windows_file)
             prepare_for_windows(target_, loader_.store());
         else if (file && host.empty() && is_for_android(*file, target_.path, files(), settings_))
             prepare_for_android(target_, *file, settings_);
@@ -175,7 +176,8 @@ private:
     /// A policy is read off the file, so a build for another processor or libc can be gated here.
     bool lacks_policys_system(const std::string& path, const OpenedFile& file) const {
         if (elf_of(file) == nullptr || sysroot_.is_root()) return false;
-        if (!(settings_.assumes_systems && elf_of(file)->foreign_system().empty()) &&
+        const bool assumes_systems = settings_.assumes_systems || host_system() != "Linux";
+        if (!(assumes_systems && elf_of(file)->foreign_system().empty()) &&
             (settings_.policy.empty() || !is_for_policys_system(settings_, sysroot_.archive(), path, *elf_of(file))))
             return false;
         const Architecture& architecture = elf_of(file)->architecture();

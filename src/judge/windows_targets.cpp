@@ -84,7 +84,8 @@ void prepare_for_windows(Target& target, FileStore& store) {
     Launch& launch = target.launch;
     const FileTree& files = *launch.files;
     const bool is_host_named = !launch.opens.empty() && !launch.program.empty();
-    if (!is_host_named && !launch.opens.empty()) launch.program = python_around(files, files.tidy(target.path));
+    if (!is_host_named && !launch.opens.empty() && !target.path.empty())
+        launch.program = python_around(files, files.tidy(target.path));
     if (!is_host_named) activate_conda(target);
 
     const FilePointer top = store.open(files, launch.program.empty() ? target.path : launch.program).or_empty();

@@ -163,9 +163,10 @@ void write_finding(Page& page, const SharedFinding& shared) {
         page.flow(fmt::format("The loader says:  \"{}\"", words), body_column, Ink::faint).end_line();
     if (!finding.headline.empty()) write_symbols(page, finding);
     write_others(page, shared);
-    if (shared.targets.size() > 1) {
+    if (std::ranges::any_of(shared.targets, [&](const TargetReport* each) { return each->target != target.target; })) {
         std::vector<std::string> names;
         for (const TargetReport* each : shared.targets) names.push_back(short_name(each->target));
+        if (names[0] == names[1]) std::ranges::transform(shared.targets, names.begin(), &TargetReport::target);
         label(page, "hits")
             .flow(fmt::format("{}: {}", counted(names.size(), "file"),
                               listed(names, page.options().verbose ? names.size() : 3)),

@@ -43,6 +43,9 @@ Key key_of_cause(const Finding& finding) {
         key.id = {};
         key.owner = finding.headline;
         key.answer = {finding.fixes[0].command};
+    } else if (finding.code == Code::not_loadable && finding.cause == Cause::page_size) {
+        key.id = {finding.code, finding.cause};
+        key.owner = base_name(finding.file);
     } else if (is_conflict(finding)) {
         key.id = key.id.in_any_target();
     } else if (finding.package &&

@@ -54,6 +54,7 @@ Page& Page::write_at_right(std::string_view text, Ink ink) {
 }
 
 std::string Page::shortened(std::string_view word) const {
+    if (word.starts_with("(/")) return "(" + shortened(word.substr(1));
     if (!is_absolute(word)) return std::string(word);
     // A path that ends in .. would swallow the punctuation after it.
     const size_t end = word.rfind('/');

@@ -2,9 +2,15 @@
 
 #include <map>
 
-// The form of __cxa_demangle that hands its output over piece by piece. It lives in libsupc++.
+#ifdef __GLIBCXX__
+// The form of __cxa_demangle that hands its output over piece by piece, and so can be stopped. It lives in libsupc++.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" int __gcclibcxx_demangle_callback(const char*, void (*)(const char*, size_t, void*), void*);
+#else
+#include <cxxabi.h>
+
+#include <memory>
+#endif
 
 namespace libdoctor {
 namespace {
@@ -34,6 +40,7 @@ bool may_explode(std::string_view name) {
     return steps > most_steps;
 }
 
+#ifdef __GLIBCXX__
 struct TooLong : std::exception {};
 
 void collect(const char* piece, size_t length, void* result) {
@@ -41,16 +48,27 @@ void collect(const char* piece, size_t length, void* result) {
     if (static_cast<std::string*>(result)->append(piece, length).size() > longest_result) throw TooLong();
 }
 
-}  // namespace
-
-std::string demangle(std::string_view name) {
-    if (!is_mangled(name) || name.size() > longest_result || may_explode(name)) return {};
+std::string run_demangler(const std::string& name) {
     std::string result;
     try {
-        return __gcclibcxx_demangle_callback(std::string(name).c_str(), collect, &result) == 0 ? result : "";
+        return __gcclibcxx_demangle_callback(name.c_str(), collect, &result) == 0 ? result : "";
     } catch (const TooLong&) {
         return {};
     }
+}
+#else
+std::string run_demangler(const std::string& name) {
+    const std::unique_ptr<char, void (*)(void*)> result(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
+                                                        std::free);
+    return result && std::string_view(result.get()).size() <= longest_result ? result.get() : "";
+}
+#endif
+
+}  // namespace
+
+std::string demangle(std::string_view name) {
+    return !is_mangled(name) || name.size() > longest_result || may_explode(name) ? ""
+                                                                                  : run_demangler(std::string(name));
 }
 
 std::string readable_name(std::string_view name) {

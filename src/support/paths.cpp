@@ -100,8 +100,30 @@ bool is_dll_name(std::string_view name) {
            matches_any(lowercase(name.substr(name.size() - 3)), "dll pyd");
 }
 
+bool is_windows_path(std::string_view path) {
+    return path.starts_with("\\\\") ||
+           (path.size() > 2 && is_letter(path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/'));
+}
+
 std::string from_windows_path(std::string_view path) {
-    return replace_all(path.substr(path.size() > 1 && path[1] == ':' ? 2 : 0), "\\", "/");
+    if (path.starts_with(R"(\\?\UNC\)")) return "/UNC:" + replace_all(path.substr(7), "\\", "/");
+    if (path.starts_with(R"(\\?\)")) path.remove_prefix(4);
+    std::string own = replace_all(path, "\\", "/");
+    if (!is_windows_path(path)) return own;
+    if (own[0] == '/') return "/UNC:" + own.substr(1);
+    if (own[0] >= 'a') own[0] = static_cast<char>(own[0] - 'a' + 'A');
+    return "/" + own;
+}
+
+bool is_on_drive(std::string_view path) {
+    return path.starts_with("/UNC:/") || (path.size() > 2 && path[0] == '/' && is_letter(path[1]) && path[2] == ':' &&
+                                          (path.size() == 3 || path[3] == '/'));
+}
+
+std::string to_windows_path(std::string_view path) {
+    if (path.starts_with("/UNC:/")) return "\\" + replace_all(path.substr(5), "/", "\\");
+    if (!is_on_drive(path)) return replace_all(path, "/", "\\");
+    return replace_all(path.substr(1), "/", "\\") + (path.size() == 3 ? "\\" : "");
 }
 
 }  // namespace libdoctor

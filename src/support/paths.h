@@ -41,7 +41,17 @@ bool is_library_name(std::string_view name);
 /// Ends in .dll or .pyd, in any letter case.
 bool is_dll_name(std::string_view name);
 
-/// "C:\dir\file" gives "/dir/file". Other paths only get forward slashes.
+/// Whether it starts with a drive, as "C:\dir" does, or with a server's name.
+bool is_windows_path(std::string_view path);
+
+/// The spelling that all paths have inside libdoctor: "C:\dir" is "/C:/dir", and "\\server\share" is
+/// "/UNC:/server/share". Other paths only get forward slashes.
 std::string from_windows_path(std::string_view path);
+
+/// Whether it is such a path with a drive or a server.
+bool is_on_drive(std::string_view path);
+
+/// The reverse of from_windows_path.
+std::string to_windows_path(std::string_view path);
 
 }  // namespace libdoctor

@@ -95,9 +95,14 @@ size_t edit_distance(std::string_view one, std::string_view other) {
 }
 
 size_t find_bytes(std::string_view bytes, std::string_view wanted) {
+#ifndef __GLIBC__
+    return bytes.find(wanted);
+#else
+    // It is several times as fast, on the large files that are searched.
     const void* found = bytes.empty() ? nullptr : ::memmem(bytes.data(), bytes.size(), wanted.data(), wanted.size());
     return found == nullptr ? std::string_view::npos
                             : static_cast<size_t>(static_cast<const char*>(found) - bytes.data());
+#endif
 }
 
 bool matches(std::string_view text, std::string_view pattern) {

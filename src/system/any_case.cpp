@@ -21,4 +21,11 @@ std::string find_in_any_case(const FileTree& files, const std::string& path) {
     return found;
 }
 
+std::string find_windows_path(const FileTree& files, std::string_view path) {
+    const std::string own = from_windows_path(path);
+    if (!is_on_drive(own)) return find_in_any_case(files, own);
+    return files.status(own) ? files.tidy(own)
+                             : find_in_any_case(files, normalize("/" + own.substr(own.find(':') + 1)));
+}
+
 }  // namespace libdoctor

@@ -25,6 +25,9 @@ struct Machine {
 
 Machine this_machine();
 
+/// Adds the features of an x86 processor.
+void read_processor(Machine& machine);
+
 /// The system that libdoctor runs on, as Platform names it.
 std::string_view host_system();
 

@@ -34,7 +34,8 @@ struct Repair {
     std::string wrong_entry;       ///< and no longer here.
     bool must_come_first = false;  ///< The directory has to win over the others.
     bool sign_again = false;
-    std::string interpreter;  ///< The loader that it should name.
+    bool needs_new_controls = false;  ///< Its manifest should ask for version 6 of comctl32.dll.
+    std::string interpreter;          ///< The loader that it should name.
 };
 
 /// A finding whose fixes have not been tried yet. Of its environment fixes, only the first that works is kept.

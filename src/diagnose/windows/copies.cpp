@@ -64,7 +64,8 @@ void offer_copy(const Context& context, Draft& draft, const std::string& copy) {
 }  // namespace
 
 std::string windows_path(const Context& context, const std::string& path) {
-    return context.launch.in_root ? "C:" + replace_all(path, "/", "\\") : path;
+    if (is_on_drive(path)) return to_windows_path(path);
+    return context.launch.in_root ? "C:" + to_windows_path(path) : path;
 }
 
 std::vector<std::string> copies_of(const Context& context, ObjectId user, std::string_view name) {

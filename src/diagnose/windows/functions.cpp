@@ -67,6 +67,7 @@ Draft functions_missing_from(const Context& context, ObjectId user, ObjectId lib
         draft.explain("Only version 6 has that, and Windows uses version 5 unless a manifest asks for 6.");
         draft.advise(FixKind::rebuild,
                      fmt::format("Give the program a manifest that depends on {} 6.0.0.0", common_controls));
+        if (user == context.target()) draft.repair = {.needs_new_controls = true};
         return draft;
     }
     if (blame_wrong_copy(context, draft, user, library, symbols)) return draft;

@@ -114,6 +114,45 @@ void blame_folder(MissingDll& missing) {
     lead_windows_to(context, missing.draft, copies[0]);
 }
 
+/// "zlib" for zlib1.dll, libzlib.dll and zlib-1a2b3c4d.dll.
+std::string dll_family(std::string_view name) {
+    const std::string family = library_family(name);
+    return family.substr(0, std::min(family.find('-'), family.find_last_not_of("0123456789._") + 1));
+}
+
+void blame_other_name(MissingDll& missing) {
+    const Context& context = missing.context;
+    const Binary& user = *context.process[missing.request.requester].binary;
+    for (const Attempt& attempt : missing.request.attempts) {
+        const std::string folder = directory_of(attempt.path);
+        for (const DirectoryEntry& entry : attempt.via == Via::system_folder
+                                               ? std::vector<DirectoryEntry>()
+                                               : context.files().list(folder).or_empty()) {
+            if (!is_dll_name(entry.name) || dll_family(entry.name) != dll_family(missing.name)) continue;
+            const std::string path = join_path(folder, entry.name);
+            const FilePointer file = context.loader.store().open(context.files(), path).or_empty();
+            const Binary* other = file ? file->binary_for(context.launch.architecture) : nullptr;
+            const auto is_met = [&](const Reference& each) {
+                return user.library_of(each) != missing.request.name || other->may_export(each.name);
+            };
+            if (other == nullptr || other == &user || missing.request.purpose != Purpose::needed ||
+                !std::ranges::all_of(user.references(), is_met))
+                continue;
+            missing.conclude(Cause::other_version, fmt::format("and only {} is there", entry.name));
+            missing.draft.relate(path, Role::candidate);
+            missing.draft.explain(
+                "That DLL has the functions that are needed, but another release may still behave differently.");
+            missing.draft.advise(FixKind::install,
+                                 fmt::format("Install the release that has {}", missing.request.name));
+            missing.draft.advise(FixKind::rebuild, fmt::format("Or relink {} to {}",
+                                                               context.name(missing.request.requester), entry.name));
+            if (missing.request.requester == context.target())
+                missing.draft.repair = {.needed = entry.name, .in_place_of = missing.request.name};
+            return;
+        }
+    }
+}
+
 void blame_windows_feature(MissingDll& missing) {
     if (!is_dll_of_windows(missing.name) && !is_api_set(missing.name)) return;
     const bool is_media = matches_any(missing.name, "mf.dll mfplat.dll mfreadwrite.dll");
@@ -160,6 +199,7 @@ constexpr auto missing_dll_rules = std::to_array<Rule<MissingDll>>({
     {"graphics-driver", on_windows, blame_graphics_driver},
     {"folder", on_windows, blame_folder},
     {"windows-feature", on_windows, blame_windows_feature},
+    {"other-name", on_windows, blame_other_name},
     {"absence", on_windows, blame_absent_dll},
 });
 

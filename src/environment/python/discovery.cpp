@@ -6,7 +6,7 @@
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/text.h"
-#include "system/machine.h"
+#include "system/host.h"
 
 namespace libdoctor {
 namespace {
@@ -77,7 +77,8 @@ std::string find_python(const FileTree& files, const Environment& environment) {
     for (const std::string& python :
          {in_prefix("VIRTUAL_ENV"), is_chosen ? in_prefix("CONDA_PREFIX") : "", in_prefix("UV_PROJECT_ENVIRONMENT"),
           python_of_enclosing_project(files, environment), in_prefix("CONDA_PREFIX"),
-          find_real_program(files, environment, "python"), find_real_program(files, environment, "python3")})
+          find_real_program(files, environment, "python"), find_real_program(files, environment, "python3"),
+          registered_python()})
         if (files.is_file(python) && files.read_start(python, 2).or_empty() != "#!") return files.absolute(python);
     return {};
 }

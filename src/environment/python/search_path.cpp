@@ -169,7 +169,7 @@ std::string version_in_abi_tag(std::string_view path) {
 
 std::string windows_python_home(const FileTree& files, const std::string& python) {
     const std::string named = setting_in(files.read_text(normalize(python + "/../../pyvenv.cfg")), "home");
-    const std::string home = named.empty() ? "" : find_in_any_case(files, from_windows_path(named));
+    const std::string home = named.empty() ? "" : find_windows_path(files, named);
     return home.empty() ? directory_of(python) : home;
 }
 

@@ -35,6 +35,7 @@ public:
     }
     /// Pure .NET code and resources load into a process of any architecture, and need no other DLL.
     bool has_native_code() const;
+    bool is_signed() const { return address_of(Directory::certificates) != 0; }
     bool is_driver() const { return optional_.read<uint16_t>(68) == 1 || optional_.read<uint16_t>(68) >= 10; }
     /// Whether its load configuration limits the search for its imports to System32.
     bool searches_only_system() const;
@@ -59,6 +60,7 @@ private:
         exports = 0,
         imports = 1,
         resources = 2,
+        certificates = 4,
         load_config = 10,
         delay_imports = 13,
         clr = 14

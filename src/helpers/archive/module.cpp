@@ -3,35 +3,20 @@
 
 #include <array>
 #include <cerrno>
-#include <clocale>
 #include <memory>
 #include <utility>
 
 #include "format/packages/archive_module.h"
+#include "system/utf8_locale.h"
 
 namespace libdoctor {
 namespace {
 
-/// libarchive converts names to the thread's character set, and drops those that it cannot.
-class Utf8Names {
-public:
-    Utf8Names() : locale_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), previous_(::uselocale(locale_)) {}
-    Utf8Names(const Utf8Names&) = delete;
-    Utf8Names& operator=(const Utf8Names&) = delete;
-    ~Utf8Names() {
-        ::uselocale(previous_);
-        if (locale_ != nullptr) ::freelocale(locale_);
-    }
-
-private:
-    locale_t locale_;
-    locale_t previous_;
-};
-
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
 ArchiveEntry describe(archive_entry* raw) {
-    ArchiveEntry entry{.path = text_of(archive_entry_pathname(raw)),
+    const char* name = Utf8Locale::exists ? nullptr : archive_entry_pathname_utf8(raw);
+    ArchiveEntry entry{.path = text_of(name == nullptr ? archive_entry_pathname(raw) : name),
                        .link = text_of(archive_entry_hardlink(raw)),
                        .mode = archive_entry_perm(raw),
                        .stated_size = static_cast<uint64_t>(archive_entry_size(raw))};
@@ -73,7 +58,8 @@ struct Input {
 };
 
 ArchiveFault for_each_entry(std::string_view bytes, const std::function<void(const ArchiveEntry&)>& visit) {
-    const Utf8Names names;
+    // libarchive converts names to the thread's character set, and drops those that it cannot.
+    [[maybe_unused]] const Utf8Locale locale;
     const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
     // Only these: some of the other filters start outside programs.
     for (const auto enable :

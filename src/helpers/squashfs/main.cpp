@@ -10,7 +10,7 @@ extern "C" {
 }
 
 #include "format/packages/squashfs_protocol.h"
-#include "helpers/squashfs/serve.h"
+#include "helpers/serve/serve.h"
 
 namespace libdoctor {
 namespace {

@@ -34,6 +34,7 @@ public:
     std::vector<Finding> run() {
         // On a Mac's files there is no Linux to compare them with. Electron unpacks only a part of each package.
         if (systems_.installed(files_).empty() || !session_.settings.arch.empty() ||
+            session_.settings.host.ends_with(".exe") ||
             matches_any(package_.place(), "*.app/Contents/* *.asar.unpacked/*"))
             return {};
         std::ranges::for_each(package_.contents().files, [&](const std::string& path) { look_at(path); });
@@ -184,7 +185,9 @@ std::vector<Finding> node_package_faults(Session& session, const OtherSystems& s
 
 std::optional<ImportPlan> plan_node_import(Session& session, const std::string& name, const std::string& from) {
     const FileTree& files = *session.sysroot.files();
-    const std::string node = find_real_program(files, session.settings.environment, "node");
+    const std::string& host = session.settings.host;
+    const std::string node = host.empty() ? find_real_program(files, session.settings.environment, "node")
+                                          : find_host(host, session.settings.environment, session.sysroot);
     std::string top = find_node_package(files, from, name);
     if (top.empty() && !node.empty()) top = find_node_package(files, normalize(node + "/../../lib"), name);
     if (top.empty()) return std::nullopt;

@@ -75,7 +75,7 @@ private:
         std::string_view fault;
         if (file->any_binary() == nullptr)
             fault = "is no longer a library";
-        else if (!systems_.is_native(files_, path))
+        else if (is_dll_name(path) ? file->format != BinaryFormat::pe : !systems_.is_native(files_, path))
             fault = "was replaced with a file for another system";
         else if (offers_nothing(path, *file))
             fault = "was replaced with a library that lacks its entry point";
@@ -206,7 +206,13 @@ std::vector<TargetReport> package_faults(Session& session, const std::vector<con
 std::vector<TargetReport> directory_faults(Session& session, const std::string& directory, const Inventory& inventory) {
     const FileTree& files = *session.sysroot.files();
     const std::string prefix = files.resolved(directory);
-    std::vector<TargetReport> reports = package_faults(session, packages_in(session, prefix, inventory), prefix);
+    std::vector<const InstalledPackage*> packages = packages_in(session, prefix, inventory);
+    // With Node.js for Windows among the files, the packages are meant for that, and were not copied here by mistake.
+    if (inventory.is_for_windows &&
+        (session.settings.host.ends_with(".exe") ||
+         std::ranges::any_of(inventory.items, [](const Item& item) { return item.word.ends_with("/node.exe"); })))
+        std::erase_if(packages, [](const InstalledPackage* package) { return package->id().manager == "npm"; });
+    std::vector<TargetReport> reports = package_faults(session, packages, prefix);
     if (const std::optional<Move> move =
             is_environment(files, prefix) ? session.packages.move_of_environment(prefix) : std::nullopt) {
         Finding finding = moved_environment(session.command_site(), session.packages, *move);

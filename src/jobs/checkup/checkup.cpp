@@ -5,12 +5,14 @@
 #include "environment/packages/distribution.h"
 #include "environment/prefixes.h"
 #include "environment/python/search_path.h"
+#include "format/pe/pe_file.h"
 #include "jobs/check/check.h"
 #include "jobs/check/imports.h"
 #include "knowledge/variables.h"
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/host.h"
 
 namespace libdoctor {
 namespace {
@@ -31,11 +33,26 @@ std::string check_all(Session& session, std::vector<std::string> paths, const Li
     return counted(files, "native file") + " checked";
 }
 
+/// What installers put into System32. Nothing on other systems.
+std::vector<Fact> windows_facts(Session& session) {
+    if (windows_folder().empty()) return {};
+    const auto version_of = [&](const char* name) {
+        const FilePointer file =
+            session.loader.store().open(*session.sysroot.files(), windows_folder() + "/System32/" + name).or_empty();
+        return file && pe_of(*file) != nullptr ? pe_of(*file)->file_version() + " is installed" : "is not installed";
+    };
+    return {{"Runtime", "the Visual C++ Redistributable " + version_of("msvcp140.dll")},
+            {"GPU", fmt::format("NVIDIA's driver {}. CUDA builds are not compared with it on Windows",
+                                version_of("nvcuda.dll"))}};
+}
+
 }  // namespace
 
 std::vector<Fact> checkup(Session& session, const Listener& listener) {
     const FileTree& files = *session.sysroot.files();
-    std::vector<Fact> facts{{"Variables", check_loader_variables(session, listener)}};
+    const bool is_on_linux = session.sysroot.is_root() || host_system() == "Linux";
+    std::vector<Fact> facts = is_on_linux ? std::vector<Fact>{{"Variables", check_loader_variables(session, listener)}}
+                                          : windows_facts(session);
     std::vector<std::string> sites;
     if (const std::string python = active_python(session.settings, session.sysroot); files.is_file(python)) {
         const PythonPath search(files, session.settings.environment, python);
@@ -53,7 +70,7 @@ std::vector<Fact> checkup(Session& session, const Listener& listener) {
     }
     if (files.is_directory("node_modules"))
         facts.push_back({"Node.js", "./node_modules, " + check_all(session, {"node_modules"}, listener)});
-    facts.push_back({"GPU", check_gpu(session, sites, listener)});
+    if (is_on_linux) facts.push_back({"GPU", check_gpu(session, sites, listener)});
     return facts;
 }
 
@@ -61,8 +78,10 @@ std::vector<Fact> describe_system(const Settings& settings) {
     Session session(settings);
     const FileTree& files = *session.sysroot.files();
     const Machine& machine = session.loader.machine();
-    std::vector<Fact> facts{{"System", distribution_title(files)},
-                            {"Kernel", machine.kernel + " on " + machine.processor}};
+    std::vector<Fact> facts{
+        {"System", host_system() == "Linux" || session.sysroot.is_root() ? distribution_title(files)
+                                                                         : std::string(host_system())},
+        {"Kernel", machine.kernel + " on " + machine.processor}};
     const Process process = session.loader.load(session.resolve("libc.so.6").launch, {.only_finds_files = true});
     if (process.runtime && process.runtime->libc && !process.runtime->is_assumed) {
         const std::optional<Package> owner = session.packages.name_of_owner(process.runtime->interpreter);

@@ -108,7 +108,7 @@ private:
     std::vector<std::string> namesakes_in(const std::vector<std::string>& patterns) const {
         std::vector<std::string> paths;
         for (const std::string& pattern : patterns)
-            for (std::string& path : files_.glob(pattern + "/*.so*"))
+            for (std::string& path : files_.glob(pattern + (is_dll_name(failure_.library) ? "/*.dll" : "/*.so*")))
                 if (library_family(path) == library_family(failure_.library)) paths.push_back(std::move(path));
         std::ranges::stable_partition(
             paths, [&](const std::string& path) { return base_name(path) == base_name(failure_.library); });

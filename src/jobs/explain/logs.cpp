@@ -10,6 +10,7 @@
 #include "libdoctor/error.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "system/any_case.h"
 
 namespace libdoctor {
 namespace {
@@ -50,7 +51,7 @@ TargetReport despite_the_files(TargetReport report, const LoggedFailure& failure
         blame_other_copy(finding, provider);
     finding.fixes.insert(
         finding.cause == Cause::unknown && failure.built_for.empty() ? finding.fixes.begin() : finding.fixes.end(),
-        watch_it_fail());
+        watch_it_fail(failure));
     report.findings.insert(report.findings.begin(), std::move(finding));
     report.kind = TargetKind::logged;
     report.verdict = Verdict::fails;
@@ -89,6 +90,7 @@ bool is_merely_absent(const TargetReport& report) {
 }
 
 std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproducer& reproducer) {
+    if (is_from_android(failure)) return {from_text_alone(failure, reproducer.packages())};
     if (failure.searcher != Searcher::loader) return {explain_host_search(failure, reproducer)};
     if (std::optional<TargetReport> packed = left_in_archive(failure, reproducer)) return {std::move(*packed)};
     auto [report, is_reproduced] = reproducer.reproduce(failure);
@@ -112,12 +114,15 @@ std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproduc
 }  // namespace
 
 Report explain_log(std::string_view log, const Settings& settings) {
-    Reproducer reproducer(settings, read_traceback(log));
+    const Sysroot sysroot(settings);
+    const std::string found =
+        has_part(log, ":\\")
+            ? with_windows_paths_found(log,
+                                       [&](std::string_view path) { return find_windows_path(*sysroot.files(), path); })
+            : "";
+    if (!found.empty()) log = found;
+    Reproducer reproducer(settings, sysroot, read_traceback(log));
     const std::vector<LoggedFailure> failures = find_failures(log);
-    if (const std::string_view system = failures.empty() ? uncovered_system(log) : ""; !system.empty())
-        throw Error(fmt::format(
-            "that is a message of {}, which is not covered. libdoctor knows the loaders of Linux and macOS", system));
-
     Report report;
     for (const LoggedFailure& failure : failures) {
         if (std::ranges::any_of(report.targets, [&](auto& target) {

@@ -7,8 +7,7 @@
 namespace libdoctor {
 
 /// Finds the load failures in a log, and diagnoses their files on this system. Where one cannot be reproduced, it
-/// reports what the text alone proves. A log without any failure gives no targets. Throws Error for a system that is
-/// not covered.
+/// reports what the text alone proves. A log without any failure gives no targets.
 Report explain_log(std::string_view log, const Settings& settings);
 
 }  // namespace libdoctor

@@ -34,6 +34,7 @@ bool is_cause_of(const Finding& finding, const LoggedFailure& failure) {
     if (failure.cause == Cause::page_size) return finding.severity == Severity::error && finding.code == Code::bad_file;
     if (failure.known != nullptr && failure.library.empty()) {
         if (!failure.qt_platform.empty()) return finding.severity == Severity::error || finding.cause == Cause::qt;
+        if (failure.is_from_windows && failure.code == Code::crash) return finding.cause == Cause::cxx_runtime;
         if (!failure.opened.empty() || !failure.program.empty()) return finding.severity == Severity::error;
         return finding.code == failure.code && finding.cause == failure.cause && failure.cause != Cause::unknown;
     }
@@ -75,7 +76,8 @@ std::string interpreter_of(const Traceback& traceback, const FileTree& files, co
     for (const std::string& library : libraries) {
         const std::string name(base_name(library));
         for (const std::string& path :
-             {join_path(normalize(library + "/../../bin"), name), normalize(library + "/../../bin/python")})
+             {join_path(normalize(library + "/../../bin"), name), normalize(library + "/../../bin/python"),
+              normalize(library + "/../python.exe"), normalize(library + "/../Scripts/python.exe")})
             if (files.is_file(path)) return path;
         if (files.is_directory(library) && matches_any(library, "/usr/local/lib*/python3* */.local/lib/python3*"))
             return find_on_path(files, environment, name);
@@ -91,8 +93,8 @@ bool accounts_for(const TargetReport& report, const LoggedFailure& failure) {
     });
 }
 
-Reproducer::Reproducer(Settings settings, Traceback traceback)
-    : settings_(std::move(settings)), sysroot_(settings_), traceback_(std::move(traceback)) {
+Reproducer::Reproducer(Settings settings, Sysroot sysroot, Traceback traceback)
+    : settings_(std::move(settings)), sysroot_(std::move(sysroot)), traceback_(std::move(traceback)) {
     for (const std::string& site : traceback_.sites)
         if (files().is_directory(site)) settings_.search.push_back(site);
     python_ = interpreter_of(traceback_, files(), settings_.environment);
@@ -125,7 +127,10 @@ Reproducer::Result Reproducer::reproduce(const LoggedFailure& failure) {
         return result;
 
     std::vector<Way> last;
-    if (failure.program.empty() && failure.opened.empty() && failure.file.empty()) last.push_back({failure.library});
+    // Without a Windows to look at, any DLL would seem to be missing.
+    const bool can_be_sought = !failure.is_from_windows || sysroot_.is_root() || host_system() == "Windows";
+    if (can_be_sought && failure.program.empty() && failure.opened.empty() && failure.file.empty())
+        last.push_back({failure.library});
     if (failure.known != nullptr && !settings_.host.empty())
         last.push_back({.target = settings_.host, .evidence = "The text names no file, so the host was checked."});
     if (is_about_cuda(failure))

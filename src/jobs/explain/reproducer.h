@@ -24,7 +24,7 @@ public:
     };
 
     /// Throws Error if the settings make no sense.
-    Reproducer(Settings settings, Traceback traceback);
+    Reproducer(Settings settings, Sysroot sysroot, Traceback traceback);
 
     Result reproduce(const LoggedFailure& failure);
 

@@ -153,7 +153,15 @@ Finding finding_from_text(const LoggedFailure& failure, const InstalledPackages&
     return finding;
 }
 
-Fix watch_it_fail() {
+bool is_from_android(const LoggedFailure& failure) {
+    return failure.known != nullptr && failure.known->host == "Android";
+}
+
+Fix watch_it_fail(const LoggedFailure& failure) {
+    if (is_from_android(failure))
+        return {FixKind::command, "To find the cause, check the app", "libdoctor check APP.apk"};
+    if (failure.is_from_windows)
+        return {FixKind::command, "To find the cause, check the package or program on that machine", "libdoctor NAME"};
     return {.kind = FixKind::command,
             .summary = "To diagnose the real process, put this before the command that failed",
             .flags = "libdoctor run --"};
@@ -162,11 +170,14 @@ Fix watch_it_fail() {
 TargetReport from_text_alone(const LoggedFailure& failure, const InstalledPackages& packages) {
     const std::string subject = subject_of(failure);
     Finding finding = finding_from_text(failure, packages);
-    const bool names_a_file = !(failure.program + failure.opened + failure.file + failure.library).empty();
+    const bool names_a_file =
+        !is_from_android(failure) && !(failure.program + failure.opened + failure.file + failure.library).empty();
     finding.fixes.push_back(
         names_a_file ? Fix{FixKind::command, "To find the cause, run this where it failed",
                            "libdoctor check " + shell_path(failure.program.empty() ? subject : failure.program)}
-                     : watch_it_fail());
+                     : watch_it_fail(failure));
+    // On Windows, the right check beats a guess.
+    if (failure.is_from_windows) std::ranges::reverse(finding.fixes);
     return {
         .target = subject,
         .kind = TargetKind::logged,

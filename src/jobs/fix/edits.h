@@ -15,6 +15,7 @@ struct Edits {
     bool clear_executable_stack = false;
     std::string interpreter;  ///< Empty keeps it.
     bool sign_again = false;
+    bool needs_new_controls = false;
 
     bool operator==(const Edits&) const = default;
 };

@@ -69,8 +69,10 @@ private:
 
     void rewrite(const Edits& edits) {
         bytes_ = {};
+        // In the order of BinaryFormat.
+        constexpr std::array rewriters{rewrite_elf, rewrite_macho, rewrite_pe};
         Rewritten copy =
-            elf_of(*original_) != nullptr ? rewrite_elf(*original_, edits) : rewrite_macho(*original_, edits);
+            rewriters.at(static_cast<size_t>(original_->any_binary()->architecture().format))(*original_, edits);
         bytes_ = MappedFile::holding(std::move(copy.bytes));
         remark_ = std::move(copy.remark);
     }
@@ -83,6 +85,8 @@ private:
         if (!original_ || original_->any_binary() == nullptr ||
             (elf_of(*original_) != nullptr && elf_of(*original_)->dynamic().entries().empty())) {
             outcome_.obstacle = "only a program or library that is whole and dynamically linked can be edited";
+        } else if (target_.launch.platform_id == PlatformId::android) {
+            outcome_.obstacle = "a library for Android has to be rebuilt, and cannot be edited";
         } else {
             choose_destination();
             edit_until_it_loads();

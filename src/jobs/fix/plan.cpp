@@ -32,6 +32,7 @@ void Plan::add(const Repair& repair) {
     else if (!repair.needed.empty() && !contains(original_.needed_names(), repair.needed))
         add_once(edits_.added_needs, repair.needed);
     edits_.sign_again |= repair.sign_again;
+    edits_.needs_new_controls |= repair.needs_new_controls;
     if (elf_ != nullptr && edits_.interpreter.empty()) edits_.interpreter = repair.interpreter;
     if (!repair.wrong_entry.empty()) std::erase(entries_, repair.wrong_entry);
     if (!repair.directory.empty()) add_directory(repair.directory, repair.must_come_first);
@@ -73,12 +74,13 @@ std::vector<std::string> Plan::in_words() const {
         lines.push_back(fmt::format("link to {} instead of {}", new_name, old_name));
     for (const std::string& name : edits_.added_needs)
         lines.push_back(fmt::format("add {} to the needed libraries", name));
-    if (edits_.search_path && elf_ == nullptr)
+    if (edits_.search_path && launch_.platform().has_install_names)
         lines.push_back(fmt::format("set the LC_RPATHs to {}", fmt::join(*edits_.search_path, ", ")));
     if (edits_.search_path && elf_ != nullptr)
         lines.push_back(fmt::format("set the {} to {}", elf_->rpath() && !elf_->runpath() ? "RPATH" : "RUNPATH",
                                     fmt::join(*edits_.search_path, ":")));
-    if (elf_ == nullptr && edits_ != Edits()) lines.emplace_back("renew any ad hoc signature");
+    if (edits_.needs_new_controls) lines.emplace_back("ask for version 6 of the common controls in its manifest");
+    if (launch_.platform().has_install_names && edits_ != Edits()) lines.emplace_back("renew any ad hoc signature");
     if (!edits_.interpreter.empty()) lines.push_back("set the interpreter to " + edits_.interpreter);
     if (edits_.clear_executable_stack) lines.emplace_back("stop asking for an executable stack");
     return lines;

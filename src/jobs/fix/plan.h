@@ -24,7 +24,7 @@ private:
     void add_directory(const std::string& directory, bool first);
     void record_search_path();
 
-    const ElfFile* elf_;  ///< Null for Mach-O.
+    const ElfFile* elf_;  ///< Null for the other formats.
     const Binary& original_;
     const Launch& launch_;
     const FileTree& files_;

@@ -26,6 +26,9 @@ Rewritten rewrite_elf(const OpenedFile& file, const Edits& edits);
 /// The edited file, with every slice's ad hoc signature renewed. Throws RewriteError.
 Rewritten rewrite_macho(const OpenedFile& original, const Edits& edits);
 
+/// Renames imported DLLs, or extends the manifest. Throws RewriteError.
+Rewritten rewrite_pe(const OpenedFile& file, const Edits& edits);
+
 /// Whether the code shows signs of building GCC's trampolines, which run on the stack.
 bool uses_trampolines(const ElfFile& file);
 

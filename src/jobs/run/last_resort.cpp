@@ -132,7 +132,7 @@ private:
             add_once(failure.directories, normalize(directory_of(touch.path)));
         }
         if (failure.searcher == Searcher::loader || has_opened(image, family)) return;
-        Reproducer reproducer(session_.settings, {});
+        Reproducer reproducer(session_.settings, Sysroot(session_.settings), {});
         TargetReport report = explain_host_search(failure, reproducer);
         // It may have been a probe for something that was never installed.
         if (report.findings[0].related.empty()) report.findings[0].severity = Severity::warning;

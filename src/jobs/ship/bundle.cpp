@@ -7,6 +7,7 @@
 #include "jobs/ship/arrangement.h"
 #include "jobs/ship/bundle_list.h"
 #include "jobs/ship/requirements.h"
+#include "jobs/ship/windows_bundle.h"
 #include "knowledge/libraries.h"
 #include "libdoctor/error.h"
 #include "loader/abi.h"
@@ -26,6 +27,13 @@ public:
           destination_(open_disk()->resolved(options.output)) {}
 
     std::pair<Report, Bundle> run(const std::vector<std::string>& words) {
+        const auto is_for_windows = [&](const std::string& word) {
+            const FileTree& files = *session_.sysroot.files();
+            const std::string path = session_.sysroot.inside(word).value_or(word);
+            return files.is_file(path) && format_of(files.read_start(path, 4096).or_empty()) == BinaryFormat::pe;
+        };
+        if (!words.empty() && std::ranges::all_of(words, is_for_windows))
+            return bundle_for_windows(words, session_, options_, policy_);
         require_replaceable(destination_);
         const Originals originals = find_originals(words, session_, options_);
         if (count_findings(originals.report, Severity::error) > 0)

@@ -74,7 +74,9 @@ private:
         contents.paths.insert(path);
         if (!contents.file) throw Error(fmt::format("{} was loaded in that run, and is gone", path));
         if (elf_of(*contents.file) == nullptr)
-            throw Error(fmt::format("{} is not ELF, and only files for Linux can be bundled", path));
+            throw Error(fmt::format(
+                "{} is not ELF. Only files for Linux, or Windows files that are named one by one, can be bundled",
+                path));
         return key;
     }
 

@@ -7,6 +7,7 @@
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/disk_tree.h"
+#include "system/host.h"
 
 namespace libdoctor {
 
@@ -40,8 +41,9 @@ FilePointer SystemLibraries::find(const std::string& sdk, const std::string& pat
     }
     // An SDK leaves out private libraries.
     const MacosLibraries* listed = sdk.empty() ? macos_libraries_at(path) : nullptr;
-    const bool is_assumed = listed != nullptr ? listed->is_present()
-                                              : is_asked_for && (sdk.empty() || has_part(path, "/PrivateFrameworks/"));
+    const bool is_likely = listed != nullptr ? listed->is_present()
+                                             : is_asked_for && (sdk.empty() || has_part(path, "/PrivateFrameworks/"));
+    const bool is_assumed = sdk.empty() ? is_in_shared_cache(path).value_or(is_likely) : is_likely;
     return is_assumed ? add(sdk, {.install_name = path, .is_assumed = true}, architecture) : nullptr;
 }
 

@@ -3,11 +3,12 @@
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/any_case.h"
+#include "system/host.h"
 
 namespace libdoctor {
 
 std::string system_folder(const Launch& launch) {
-    const std::string windows = launch.in_root ? find_in_any_case(*launch.files, "/Windows") : "";
+    const std::string windows = launch.in_root ? find_in_any_case(*launch.files, "/Windows") : windows_folder();
     if (windows.empty()) return {};
     const std::string narrow = launch.architecture.wide ? "" : find_in_any_case(*launch.files, windows + "/SysWOW64");
     return narrow.empty() ? find_in_any_case(*launch.files, windows + "/System32") : narrow;
@@ -16,7 +17,7 @@ std::string system_folder(const Launch& launch) {
 std::vector<std::string> folders_on_path(const Launch& launch) {
     std::vector<std::string> folders;
     for (const std::string_view entry : split_words(value_of(*launch.environment, "PATH"), ";\""))
-        if (const std::string folder = find_in_any_case(*launch.files, from_windows_path(entry)); !folder.empty())
+        if (const std::string folder = find_windows_path(*launch.files, entry); !folder.empty())
             add_once(folders, folder);
     return folders;
 }

@@ -9,6 +9,7 @@ namespace libdoctor {
 namespace {
 
 constexpr std::string_view system_dll_table =
+#include "system/host.h"
 #include "system_dlls.inc"
     ;
 
@@ -40,7 +41,8 @@ bool is_known_dll(std::string_view name) {
     static const std::vector<std::string_view> names = split_words(
         "ntdll.dll kernel32.dll kernelbase.dll user32.dll gdi32.dll advapi32.dll ole32.dll oleaut32.dll combase.dll "
         "shell32.dll shlwapi.dll rpcrt4.dll sechost.dll ws2_32.dll msvcrt.dll ucrtbase.dll");
-    return contains(names, name);
+    static const std::vector<std::string> registered = known_dlls();
+    return contains(names, name) || contains(registered, name);
 }
 
 std::string_view redistributable_of(std::string_view name) {

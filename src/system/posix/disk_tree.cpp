@@ -3,8 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +12,7 @@
 #include <cstdlib>
 
 #include "support/paths.h"
+#include "system/host.h"
 #include "system/posix/descriptor.h"
 #include "system/resource_errors.h"
 
@@ -24,7 +23,7 @@ using PathBuffer = std::array<char, PATH_MAX>;
 
 FileStatus status_from(const struct stat& raw) {
     return {.type = type_in_mode(raw.st_mode),
-            .id = {raw.st_dev, raw.st_ino},
+            .id = {static_cast<uint64_t>(raw.st_dev), raw.st_ino},
             .size = static_cast<uint64_t>(raw.st_size),
             .mode = raw.st_mode & 07777U,
             .owner = raw.st_uid,
@@ -83,7 +82,7 @@ public:
                                                  size_t size) const override {
         // A loader takes the whole path, and so one that is too long must fail here too.
         const bool is_deep = directory.size() + 1 + NAME_MAX >= PATH_MAX;
-        const Descriptor folder(is_deep ? -1 : ::open(directory.c_str(), O_PATH | O_CLOEXEC));
+        const Descriptor folder(is_deep ? -1 : ::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
         if (!folder) return FileTree::read_starts(directory, names, size);
         std::vector<Result<std::string>> starts;
         starts.reserve(names.size());
@@ -112,15 +111,9 @@ public:
         return entries;
     }
 
-    MountFlags mount_flags(const std::string& path) const override {
-        struct statvfs mount{};
-        if (::statvfs(path.c_str(), &mount) != 0) return {};
-        return {.no_exec = (mount.f_flag & ST_NOEXEC) != 0, .no_setuid = (mount.f_flag & ST_NOSUID) != 0};
-    }
+    MountFlags mount_flags(const std::string& path) const override { return mount_flags_of(path); }
 
-    bool has_capabilities(const std::string& path) const override {
-        return ::getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
-    }
+    bool has_capabilities(const std::string& path) const override { return has_file_capabilities(path); }
 
     std::string working_directory() const override { return working_directory_; }
 

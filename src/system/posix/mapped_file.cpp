@@ -37,14 +37,6 @@ Result<MappedFile> MappedFile::of(int descriptor, uint64_t offset, uint64_t size
     return mapped;
 }
 
-MappedFile MappedFile::holding(std::string bytes) {
-    const auto owner = std::make_shared<const std::string>(std::move(bytes));
-    MappedFile mapped;
-    mapped.owner_ = owner;
-    mapped.bytes_ = *owner;
-    return mapped;
-}
-
 std::string MappedFile::copy(size_t room) const {
     constexpr size_t piece_size = 4U << 20U;
     std::string copied;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,7 +9,7 @@
 #include <tuple>
 
 #include "support/paths.h"
-#include "support/text.h"
+#include "system/host.h"
 #include "system/mapped_file.h"
 #include "system/posix/descriptor.h"
 
@@ -21,21 +20,6 @@ void require(bool succeeded, const std::string& path) {
     if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
-/// They hold capabilities, access lists and SELinux labels.
-void copy_attributes(const std::string& model, int file) {
-    constexpr size_t largest = 65536;
-    std::string names(largest, '\0');
-    std::string value(largest, '\0');
-    names.resize(static_cast<size_t>(std::max<ssize_t>(::listxattr(model.c_str(), names.data(), largest), 0)));
-    for (const std::string_view listed : split_words(names, std::string_view("\0", 1))) {
-        const std::string name(listed);
-        const ssize_t size = ::getxattr(model.c_str(), name.c_str(), value.data(), largest);
-        const bool copied =
-            size >= 0 && ::fsetxattr(file, name.c_str(), value.data(), static_cast<size_t>(size), 0) == 0;
-        require(copied || name != "security.capability", model);
-    }
-}
-
 void copy_mode(const std::string& model, int file, bool take_identity) {
     struct stat status{};
     require(::stat(model.c_str(), &status) == 0, model);
@@ -43,7 +27,7 @@ void copy_mode(const std::string& model, int file, bool take_identity) {
     const bool same_owner = take_identity && ::fchown(file, status.st_uid, status.st_gid) == 0;
     if (take_identity && !same_owner) std::ignore = ::fchown(file, static_cast<uid_t>(-1), status.st_gid);
     require(::fchmod(file, status.st_mode & (same_owner ? 07777U : 0777U)) == 0, model);
-    if (take_identity) copy_attributes(model, file);
+    require(!take_identity || copy_attributes(model, file), model);
 }
 
 }  // namespace

@@ -8,24 +8,6 @@
 namespace libdoctor {
 namespace {
 
-constexpr auto uncovered_messages = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"Windows",
-     "DLL load failed|[WinError 12|[WinError 193]|[WinError 1114]|is not a valid Win32 application|.dll was not "
-     "found|.dll is missing|"
-     "The specified module could not be found|The specified procedure could not be found|Can't find dependent "
-     "libraries|"
-     "java.library.path: C:|java.library.path: [C:|LoadLibrary failed|The procedure entry point|0xc000007b"},
-    {"Android",
-     "dlopen failed: library |dlopen failed: cannot locate symbol|dlopen failed: \"/data/|dalvik.system.|CANNOT LINK "
-     "EXECUTABLE"},
-});
-
-size_t find_any_words(std::string_view text, std::string_view words) {
-    for (const std::string_view each : split(words, "|"))
-        if (const size_t at = find_bytes(text, each); at != std::string_view::npos) return at;
-    return std::string_view::npos;
-}
-
 /// From the start of the line that lies so many before the one at `position`, to the end of that one.
 std::string_view lines_up_to(std::string_view text, size_t position, size_t earlier) {
     constexpr size_t reach = 2000;
@@ -83,7 +65,8 @@ Match find_message(std::string_view text, const KnownMessage& known) {
 std::span<const KnownMessage> known_messages() {
     static const std::vector<KnownMessage> all = [] {
         std::vector<KnownMessage> rows;
-        for (const auto table : {gpu_messages(), host_messages(), system_messages()})
+        for (const auto table :
+             {gpu_messages(), host_messages(), system_messages(), windows_messages(), android_messages()})
             rows.insert(rows.end(), table.begin(), table.end());
         return rows;
     }();
@@ -105,17 +88,14 @@ std::vector<LoggedFailure> find_known_messages(std::string_view text) {
         failure.searcher = known.searcher;
         if (!known.before_name.empty()) name = name_after(lines_up_to(text, at, lines_before), known.before_name);
         if (known.name != nullptr) failure.*known.name = std::move(name);
+        // Node.js prints the file on the next line.
+        if (known.host == "Windows")
+            name_windows_file(failure, lines_up_to(text, std::min(text.find('\n', at), text.size() - 1) + 1, 1));
         if (const std::string folder = name_after(failure.line, "' in '");
             !failure.qt_platform.empty() && !folder.empty())
             failure.directories = {folder};
     }
     return failures;
-}
-
-std::string_view uncovered_system(std::string_view log) {
-    for (const auto& [system, words] : uncovered_messages)
-        if (find_any_words(log, words) != std::string_view::npos) return system;
-    return {};
 }
 
 }  // namespace libdoctor

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "format/text/messages/loader_messages.h"
@@ -28,7 +29,7 @@ std::span<const KnownMessage> known_messages();
 /// One failure for each sort of message in a log that has no colour codes, and only plain quotes.
 std::vector<LoggedFailure> find_known_messages(std::string_view text);
 
-/// "Windows" or "Android" if the log has a message of that system's loader, and else nothing.
-std::string_view uncovered_system(std::string_view log);
+/// Replaces each path such as C:\dir\file with what `find` makes of it, or else gives it forward slashes.
+std::string with_windows_paths_found(std::string_view log, const std::function<std::string(std::string_view)>& find);
 
 }  // namespace libdoctor

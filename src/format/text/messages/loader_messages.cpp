@@ -204,8 +204,11 @@ private:
 
     void read_java() {
         failure_.searcher = Searcher::java;
-        failure_.library = "lib" + first_word(rest_) + ".so";
-        for (const std::string_view entry : split_words(after(rest_, "java.library.path: "), ":,[]"))
+        failure_.is_from_windows = has_part(rest_, ";") || has_part(rest_, ":/Windows") || matches(rest_, "*: ?:/*") ||
+                                   matches(rest_, "*[?:/*");
+        failure_.library = failure_.is_from_windows ? first_word(rest_) + ".dll" : "lib" + first_word(rest_) + ".so";
+        for (const std::string_view entry :
+             split_words(after(rest_, "java.library.path: "), failure_.is_from_windows ? ";,[]" : ":,[]"))
             if (!trim(entry).empty()) failure_.directories.emplace_back(trim(entry));
     }
 
@@ -219,7 +222,7 @@ private:
         } else if (matches(line_, "*exec /*: no such file or directory*") && starts_at("exec /")) {
             failure_.code = Code::interpreter_not_found;
             failure_.program = "/" + std::string(before(rest_, ": "));
-        } else if (has_part(line_, " in java.library.path") && !has_part(line_, ":\\") && starts_at(": no ")) {
+        } else if (has_part(line_, " in java.library.path") && starts_at(": no ")) {
             read_java();
         } else if (starts_at("ASan runtime does not come first")) {
             failure_.code = Code::not_loadable;

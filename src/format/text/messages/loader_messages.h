@@ -41,7 +41,8 @@ struct LoggedFailure {
     Searcher searcher = Searcher::loader;
     std::vector<std::string> directories;  ///< Where the host looked.
     bool was_got_over = false;             ///< The line itself shows that the program went on.
-    const KnownMessage* known = nullptr;   ///< Set unless it has a loader's usual form.
+    bool is_from_windows = false;
+    const KnownMessage* known = nullptr;  ///< Set unless it has a loader's usual form.
 };
 
 /// dyld's messages run over several lines. `with_next_lines` starts with `line`.

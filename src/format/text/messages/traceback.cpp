@@ -21,6 +21,8 @@ void read_frame_path(Traceback& traceback, std::string_view path) {
     constexpr std::string_view site_end = "-packages/";
     if (const size_t at = path.find("/python3"); at != std::string_view::npos)
         keep_if_early(traceback.libraries, path.substr(0, path.find('/', at + 1)));
+    if (const size_t at = lowercase(path).find("/lib/site-packages/"); at != std::string_view::npos)
+        keep_if_early(traceback.libraries, path.substr(0, at + 4));
     if (const size_t at = path.find(site_end); at != std::string_view::npos) {
         keep_if_early(traceback.sites, path.substr(0, at + site_end.size() - 1));
         keep_if_early(traceback.packages, leading_identifier(path.substr(at + site_end.size())));
@@ -52,7 +54,7 @@ Traceback read_traceback(std::string_view log) {
             static_cast<size_t>(std::ranges::find_if(std::views::reverse(log), is_separator) - log.rbegin());
         const std::string_view piece = log.substr(log.size() - length);
         log.remove_suffix(std::min(length + 1, log.size()));
-        if (is_absolute(piece)) read_frame_path(traceback, piece);
+        if (is_absolute(piece) || is_windows_path(piece)) read_frame_path(traceback, piece);
         read_node_frame(traceback, piece);
         for (const std::string_view start : {"    import ", "    from "})
             if (piece.starts_with(start) && has_part(piece, " import "))

@@ -9,7 +9,11 @@
 namespace libdoctor {
 namespace {
 
+#ifdef SIGHUP
 constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+#else
+constexpr std::array interrupts{SIGINT, SIGTERM, SIGBREAK};
+#endif
 std::atomic<int> pending_interrupt = 0;
 
 void note_interrupt(int signal) { pending_interrupt = signal; }

@@ -1,4 +1,4 @@
-#include "system/posix/messages.h"
+#include "system/linux/messages.h"
 
 #include <sys/socket.h>
 

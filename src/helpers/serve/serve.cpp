@@ -1,4 +1,4 @@
-#include "helpers/squashfs/serve.h"
+#include "helpers/serve/serve.h"
 
 #include <poll.h>
 #include <sys/resource.h>
@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "system/posix/messages.h"
+#include "system/linux/messages.h"
 
 namespace libdoctor {
 namespace {

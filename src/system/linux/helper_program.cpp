@@ -9,9 +9,9 @@
 #include <csignal>
 #include <system_error>
 
+#include "system/linux/messages.h"
 #include "system/module.h"
 #include "system/posix/descriptor.h"
-#include "system/posix/messages.h"
 
 namespace libdoctor {
 namespace {
