@@ -17,7 +17,11 @@ if(WIN32)
         target_link_libraries(libdoctor PRIVATE ${ARCHIVE_PART_${name}})
     endforeach()
     # It needs no DLL but those of Windows, so nothing on PATH can stop it from starting.
-    target_link_libraries(libdoctor PRIVATE libdoctor_core bcrypt -static -s -Wl,--stack,8388608)
+    # MSYS2's libraries are DLLs, and a build with them needs those too.
+    if(CMAKE_CROSSCOMPILING)
+        target_link_options(libdoctor PRIVATE -static -s)
+    endif()
+    target_link_libraries(libdoctor PRIVATE bcrypt -Wl,--stack,8388608)
     target_compile_definitions(libdoctor_core PUBLIC LIBARCHIVE_STATIC XML_STATIC YAML_DECLARE_STATIC)
     target_compile_options(libdoctor_core PUBLIC -Wa,-mbig-obj)
 else()

@@ -1,7 +1,7 @@
 # For rattler-build. It builds the checkout that it lies in.
 package:
   name: libdoctor
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ../..

@@ -41,7 +41,10 @@ Page& Page::flow(std::string_view text, size_t indent, Ink ink) {
     pad_to(indent);
     for (const std::string_view whole : split_words(text, " ")) {
         const std::string word = shortened(whole);
-        if (column_ > indent && column_ + 1 + characters_in(word) > options_.width) end_line().pad_to(indent);
+        // A long path stays beside its label.
+        constexpr size_t label_width = 8;
+        if (column_ > std::max(indent, label_width) && column_ + 1 + characters_in(word) > options_.width)
+            end_line().pad_to(indent);
         if (column_ > indent) write(" ");
         write(word, ink);
     }

@@ -4,7 +4,7 @@ import tempfile
 import pytest
 
 pytest.register_assert_rewrite(
-    "cuda", "reports", "workshop", "graphs", "installing", "snapshots", "watching", "witnesses"
+    "cuda", "reports", "workshop", "graphs", "installing", "snapshots", "watching", "wine", "witnesses"
 )
 
 import snapshots  # noqa: E402

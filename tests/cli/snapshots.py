@@ -44,4 +44,4 @@ def compare(test, text):
 
 def pinned_kinds():
     text = "".join(path.read_text() for path in SNAPSHOTS.rglob("*.txt"))
-    return {tag.replace(": ", "/") for tag in re.findall(r"(?m)^(?:error|warning|note): .*\[([a-z: -]+)\]$", text)}
+    return {tag.replace(": ", "/") for tag in re.findall(r"(?m) \[([a-z: -]+)\]$", text)}

@@ -49,18 +49,6 @@ def test_a_full_stop_is_no_part_of_the_symbol(shop):
     assert shop.report("explain", "ERROR: /far/a.so: undefined symbol: f_8.").findings[0].symbols == ["f_8"]
 
 
-@pytest.mark.parametrize(
-    ("text", "system"),
-    [
-        ("ImportError: DLL load failed while importing _ssl: The specified module could not be found.", "Windows"),
-        ('java.lang.UnsatisfiedLinkError: dlopen failed: library "libfoo.so" not found', "Android"),
-    ],
-)
-def test_systems_that_are_not_covered(shop, text, system):
-    done = shop.doctor("explain", text)
-    assert (done.returncode, f"{system}, which is not covered" in done.stderr) == (2, True)
-
-
 def test_a_translated_message(shop):
     app = shop.program("app", MAIN, shop.library("kit/libkit.so", ""))
     text = f"{app}: error while loading shared libraries: libkit.so: Kann die Shared-Object-Datei nicht öffnen: Datei"

@@ -6,6 +6,10 @@
 #include "environment/node_modules.h"
 #include "environment/packages/installed_packages.h"
 #include "environment/python/imports.h"
+#include "environment/versions/conda_versions.h"
+#include "environment/versions/debian_versions.h"
+#include "environment/versions/pip_markers.h"
+#include "environment/versions/pip_versions.h"
 #include "format/elf/dlopen_notes.h"
 #include "format/elf/elf_file.h"
 #include "format/elf/glibc_image.h"
@@ -13,13 +17,17 @@
 #include "format/ld_cache.h"
 #include "format/macho/symbols.h"
 #include "format/macho/text_stub.h"
+#include "format/packages/android.h"
 #include "format/packages/packages.h"
+#include "format/pe/pe_file.h"
 #include "format/static_archive.h"
+#include "format/text/messages/known_messages.h"
 #include "format/text/messages/loader_messages.h"
 #include "format/text/messages/traceback.h"
 #include "format/text/script.h"
 #include "format/text/shell_script.h"
 #include "format/text/trace_log.h"
+#include "format/xml.h"
 #include "jobs/diff/groups.h"
 #include "jobs/env/variables.h"
 #include "jobs/gate/baseline.h"
@@ -81,6 +89,34 @@ void feed_macho(std::string_view bytes) {
         unless_refused<Malformed>([&] { read_macho_symbols(layout); });
 }
 
+void feed_pe(std::string_view bytes) {
+    unless_refused<Malformed>([&] {
+        const PeFile file(bytes);
+        for (const Definition& definition : file.exports()) file.find_export(definition.name);
+        file.find_export("#1");
+        read_xml(file.manifest());
+        file.file_version();
+        file.has_native_code();
+        file.searches_only_system();
+    });
+}
+
+/// As a manifest in each of its three forms, and as an APK.
+void feed_android(std::string_view bytes) {
+    unless_refused<Malformed>([&] { read_android_manifest(bytes); });
+    unless_refused<Malformed>([&] { read_zip_layout(bytes); });
+}
+
+/// A version on one line, and a requirement on the next.
+void feed_versions(std::string_view bytes) {
+    const std::string_view version = bytes.substr(0, bytes.find('\n'));
+    const std::string_view wanted = bytes.substr(std::min(version.size() + 1, bytes.size()));
+    meets_pip_specifiers(version, wanted);
+    meets_conda_spec(version, "py_0", wanted);
+    meets_debian_relation(version, wanted);
+    evaluate_marker(wanted, {std::string(version), "linux", "x86_64"});
+}
+
 void feed_static_archive(std::string_view bytes) {
     archive_index_end(bytes);
     archive_symbols(bytes);
@@ -102,6 +138,7 @@ void feed_cache(std::string_view bytes) {
 
 void feed_log(std::string_view bytes) {
     find_failures(bytes);
+    find_failures(with_windows_paths_found(bytes, [](std::string_view) { return std::string(); }));
     read_traceback(bytes);
     if (const auto line = read_script_line(bytes)) command_behind_env(*line);
 }
@@ -170,6 +207,9 @@ void feed_check(std::string_view bytes) {
 constexpr auto targets = std::to_array<FuzzTarget>({
     {"elf", feed_elf},
     {"macho", feed_macho},
+    {"pe", feed_pe},
+    {"android", feed_android},
+    {"versions", feed_versions},
     {"notes", feed_notes},
     {"fatbin", [](std::string_view bytes) { read_gpu_code(bytes); }},
     {"cache", feed_cache},

@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "environment/json_record.h"
-#include "environment/packages/conda_versions.h"
 #include "environment/packages/pixi.h"
 #include "environment/packages/records.h"
+#include "environment/versions/conda_versions.h"
 #include "support/paths.h"
 #include "support/secrets.h"
 #include "support/text.h"

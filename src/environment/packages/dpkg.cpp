@@ -1,8 +1,8 @@
 #include <array>
 
 #include "environment/packages/commands.h"
-#include "environment/packages/debian_versions.h"
 #include "environment/packages/records.h"
+#include "environment/versions/debian_versions.h"
 #include "support/text.h"
 
 namespace libdoctor {

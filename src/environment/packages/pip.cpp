@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 
 #include "environment/json_record.h"
-#include "environment/packages/pip_markers.h"
-#include "environment/packages/pip_versions.h"
 #include "environment/packages/pixi.h"
 #include "environment/packages/records.h"
 #include "environment/prefixes.h"
+#include "environment/versions/pip_markers.h"
+#include "environment/versions/pip_versions.h"
 #include "format/binary_format.h"
 #include "support/paths.h"
 #include "support/secrets.h"

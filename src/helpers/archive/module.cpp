@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "format/packages/archive_module.h"
-#include "system/utf8_locale.h"
+#include "system/standard/utf8_locale.h"
 
 namespace libdoctor {
 namespace {

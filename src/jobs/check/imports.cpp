@@ -86,12 +86,17 @@ void check_import(Session& session, const std::string& name, const ImportPlan& p
     const FileTree& files = *session.sysroot.files();
     Inventory inventory;
     DistinctFiles seen(files);
+    const bool is_for_windows =
+        plan.interpreter.empty() ? host_system() == "Windows" : lowercase(plan.interpreter).ends_with(".exe");
+    const auto may_be_loaded = [&](const std::string& path) {
+        const Classification kind = look_at(files, session.loader.store(), path);
+        return is_for_windows ? kind.passed_over == NotCheckedKind::windows : kind.is_to_be_judged;
+    };
     for (const auto& [path, need] : plan.parts)
-        if ((need >= Need::conditional || look_at(files, session.loader.store(), path).is_to_be_judged) &&
-            seen.add(path))
+        if ((need >= Need::conditional || may_be_loaded(path)) && seen.add(path))
             inventory.items.push_back({.word = path,
                                        .from_directory = true,
-                                       .host = plan.is_host ? plan.interpreter : "",
+                                       .host = plan.is_host || is_for_windows ? plan.interpreter : "",
                                        .need = need,
                                        .size = files.status(path).or_empty().size});
 

@@ -84,6 +84,8 @@ void Scratch::append(std::string_view bytes) {
     end_ += bytes.size();
 }
 
+Result<MappedFile> Scratch::map_all() const { return map(0, end_); }
+
 uint64_t Scratch::room() const {
     std::wstring name(MAX_PATH, L'\0');
     name.resize(std::min<size_t>(::GetFinalPathNameByHandleW(handle_of(file_), name.data(), MAX_PATH, 0), MAX_PATH));

@@ -1,8 +1,8 @@
-#include "environment/packages/pip_markers.h"
+#include "environment/versions/pip_markers.h"
 
 #include <vector>
 
-#include "environment/packages/pip_versions.h"
+#include "environment/versions/pip_versions.h"
 #include "support/text.h"
 
 namespace libdoctor {

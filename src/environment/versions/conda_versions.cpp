@@ -1,4 +1,4 @@
-#include "environment/packages/conda_versions.h"
+#include "environment/versions/conda_versions.h"
 
 #include <climits>
 #include <string>

@@ -1,4 +1,4 @@
-#include "environment/packages/debian_versions.h"
+#include "environment/versions/debian_versions.h"
 
 #include <algorithm>
 #include <array>

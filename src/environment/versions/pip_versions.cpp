@@ -1,4 +1,4 @@
-#include "environment/packages/pip_versions.h"
+#include "environment/versions/pip_versions.h"
 
 #include <array>
 #include <climits>
