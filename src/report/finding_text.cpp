@@ -75,10 +75,10 @@ void write_symbols(Page& page, const Finding& finding) {
 void write_others(Page& page, const SharedFinding& shared) {
     constexpr size_t shown_by_default = 8;
     std::vector<std::string> names;
-    std::set<std::string_view> seen{shared.finding->library};
+    std::set<std::string_view> seen{base_name(shared.finding->library), base_name(shared.finding->file)};
     for (const SymbolNeed& symbol : shared.finding->symbols) seen.insert(symbol.name);
     for (const Finding* other : shared.others) {
-        if (!other->library.empty() && !is_conflict(*other) && seen.insert(other->library).second)
+        if (!other->library.empty() && !is_conflict(*other) && seen.insert(base_name(other->library)).second)
             names.push_back(other->library);
         for (const SymbolNeed& symbol : other->symbols)
             if (is_about_symbols(*other) && seen.insert(symbol.name).second) names.push_back(display_name(symbol));
@@ -86,6 +86,20 @@ void write_others(Page& page, const SharedFinding& shared) {
     if (names.empty()) return;
     label(page, "also")
         .flow(listed(names, page.options().verbose ? names.size() : shown_by_default) + ", for the same reason",
+              body_column)
+        .end_line();
+}
+
+void write_targets(Page& page, const SharedFinding& shared) {
+    std::set<std::string_view> seen;
+    std::vector<std::string> names;
+    for (const TargetReport* each : shared.targets)
+        if (seen.insert(each->path.empty() ? each->target : each->path).second) names.push_back(each->target);
+    if (names.size() < 2) return;
+    if (short_name(names[0]) != short_name(names[1])) std::ranges::transform(names, names.begin(), short_name);
+    label(page, "hits")
+        .flow(fmt::format("{}: {}", counted(names.size(), "file"),
+                          listed(names, page.options().verbose ? names.size() : 3)),
               body_column)
         .end_line();
 }
@@ -163,16 +177,7 @@ void write_finding(Page& page, const SharedFinding& shared) {
         page.flow(fmt::format("The loader says:  \"{}\"", words), body_column, Ink::faint).end_line();
     if (!finding.headline.empty()) write_symbols(page, finding);
     write_others(page, shared);
-    if (std::ranges::any_of(shared.targets, [&](const TargetReport* each) { return each->target != target.target; })) {
-        std::vector<std::string> names;
-        for (const TargetReport* each : shared.targets) names.push_back(short_name(each->target));
-        if (names[0] == names[1]) std::ranges::transform(shared.targets, names.begin(), &TargetReport::target);
-        label(page, "hits")
-            .flow(fmt::format("{}: {}", counted(names.size(), "file"),
-                              listed(names, page.options().verbose ? names.size() : 3)),
-                  body_column)
-            .end_line();
-    }
+    write_targets(page, shared);
     write_packages(page, finding);
     if (!finding.searched.empty()) {
         const std::vector<std::string>& places = finding.searched;

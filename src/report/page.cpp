@@ -39,7 +39,12 @@ Page& Page::end_line() {
 
 Page& Page::flow(std::string_view text, size_t indent, Ink ink) {
     pad_to(indent);
-    for (const std::string_view whole : split_words(text, " ")) {
+    // A command at the end is for pasting, and stays on one line.
+    const size_t command = text.find(": libdoctor ");
+    const bool has_command = command != std::string_view::npos && !has_part(text.substr(command), ". ");
+    std::vector<std::string_view> words = split_words(has_command ? text.substr(0, command + 1) : text, " ");
+    if (has_command) words.push_back(text.substr(command + 2));
+    for (const std::string_view whole : words) {
         const std::string word = shortened(whole);
         // A long path stays beside its label.
         constexpr size_t label_width = 8;

@@ -79,7 +79,7 @@ def test_nvidias_libraries_come_from_the_manager_of_the_environment(shop):
     command = shop.opens(str(wheel)).findings[0].first_command
     assert command.endswith(" -m pip install nvidia-cuda-runtime-cu11 nvidia-cublas-cu11")
     conda_install(shop, "kit", "lib")
-    assert shop.opens(str(own)).findings[0].first_command.endswith(" cuda-cudart libcublas cuda-version=11")
+    assert shop.opens(str(own)).findings[0].first_command.endswith(" cudatoolkit=11")
 
 
 def test_homebrew_has_it_in_another_prefix_or_not_yet(shop):

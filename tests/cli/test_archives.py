@@ -127,7 +127,7 @@ def test_limits_give_a_quick_refusal(shop, files):
     for content, says in (
         (gzip.compress(huge.tobuf() + bytes(99999)), "limit"),
         (nested, "nested"),
-        (zip_of({"a.txt": "text"}), "holds no"),
+        (zip_of({"a.txt": "text"}), "contains no"),
     ):
         done = shop.doctor(shop.write("bad", content))
         assert (done.returncode, says in done.stderr) == (2, True), done.stderr

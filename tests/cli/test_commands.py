@@ -21,7 +21,7 @@ def app(shop):
 
 def test_a_healthy_target_gets_one_line(shop, app):
     done = shop.doctor(app)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "ok: ./app loads, with 5 libraries\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "ok: ./app loads (5 libraries)\n", "")
     assert shop.doctor("check", "-q", app).stdout == ""
 
 

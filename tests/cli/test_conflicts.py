@@ -35,7 +35,7 @@ def mkl(shop, line):
     ("line", "says"),
     [
         ("rt intel_lp64 sequential core", "at exit"),
-        ("intel_lp64 sequential core rt", "libmkl_intel_lp64.so.2 comes first"),
+        ("intel_lp64 sequential core rt", "libmkl_intel_lp64.so.2 is loaded first"),
         ("intel_ilp64 intel_lp64 sequential core", "two interface layers"),
         ("intel_lp64 sequential gnu_thread core", "two threading layers"),
         ("intel_lp64 sequential core.3", "different versions"),
@@ -250,7 +250,7 @@ def test_underlinked_is_a_warning_only_for_the_target(shop):
     )
     sloppy = shop.library("libsloppy.so", calls("sloppy", "pic", "squeeze"), bringer, ORIGIN)
     shop.opens("./libsloppy.so").has_only(
-        "underlinked/borrowed", related="libsqueeze.so", says=["libpic.so brings", "-lsqueeze"]
+        "underlinked/borrowed", related="libsqueeze.so", says=["libpic.so happens", "-lsqueeze"]
     )
     assert [note.kind for note in link(shop, sloppy, main=calls("main", "sloppy")).is_healthy().notes] == [
         "underlinked/borrowed"

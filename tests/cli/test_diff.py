@@ -36,7 +36,9 @@ def test_a_variable_made_it_so(shop, app):
     assert (usual["verdict"], odd["verdict"]) == ("loads", "fails")
     assert (difference["library"], difference["setting"]) == ("libf.so", "LD_LIBRARY_PATH")
     assert difference["odd"]["build_id"] in shop.must("readelf", "-n", "old/libf.so")
-    assert "LD_LIBRARY_PATH makes it take libf.so" in shop.doctor("diff", "good.json", "bad.json").stdout
+    assert "LD_LIBRARY_PATH makes the loader use libf.so" in " ".join(
+        shop.doctor("diff", "good.json", "bad.json").stdout.split()
+    )
     assert len(groups_of(shop, "good.json", "good.json")) == 1
 
 
@@ -102,7 +104,7 @@ def test_a_size_that_is_no_size_is_unknown(shop, size):
 @pytest.mark.parametrize(
     ("damage", "says"),
     [
-        (lambda text: text[:200].encode(), "cut short"),
+        (lambda text: text[:200].encode(), "truncated"),
         (lambda text: text.replace('"targets"', "targets", 1).encode(), "not valid JSON, at line"),
     ],
 )

@@ -82,7 +82,7 @@ def test_a_local_image_is_hidden_from_its_own_libraries(shop, mac):
 def test_a_call_into_an_absent_weak_library(shop, mac, fixups, starts):
     app = user_of(shop, mac, "@rpath/libextra.dylib", *HERE, fixups, **INTEL)
     shop.patch(app, app.read_bytes().index(b"@rpath/libextra") - 24, struct.pack("<I", 0x80000018))
-    assert shop.check(app).has_only("library-not-found/absent").says("dies at its first call") == starts
+    assert shop.check(app).has_only("library-not-found/absent").says("at its first call") == starts
 
 
 def test_a_list_of_suffixes(shop, mac):

@@ -106,7 +106,7 @@ def test_a_failure_that_cannot_be_reproduced(shop):
     path = shop.library("ext.so", "void once_upon_a_time(void) __attribute__((weak)); void *used = once_upon_a_time;")
     target = shop.report("explain", f"{path}: undefined symbol: once_upon_a_time")
     target.has_only("undefined-symbol/unknown", says=["once_upon_a_time", "libdoctor run"])
-    assert (target.status, "does not fail here" in target["remarks"][0]) == (1, True)
+    assert (target.status, "does not occur here" in target["remarks"][0]) == (1, True)
 
 
 @pytest.mark.parametrize("text", ["all tests passed", "no-such-cause", ""])

@@ -28,7 +28,7 @@ def test_a_shared_fault_is_shown_once_with_its_count(shop, tree):
     for number in range(30):
         shop.copy("tree/bin/app", f"tree/bin/app{number}")
     text = shop.doctor(tree).stdout
-    assert (text.count("[library-not-found"), "31 targets" in text, "libfine" in text) == (1, True, False)
+    assert (text.count("[library-not-found"), "31 files" in text, "libfine" in text) == (1, True, False)
 
 
 @pytest.mark.threaded

@@ -133,7 +133,7 @@ def test_android_libraries_are_not_for_this_loader(shop, fine):
     shop.remove("stub")
     pack(shop, "app.apk", {"AndroidManifest.xml": b"", "lib/x86_64/libnative.so": native})
     seen = sweep(shop, "app.apk")
-    assert (seen["exit"], seen.findings, seen["passed_over"]) == (0, [], {("libnative.so", "android")})
+    assert seen["exit"] == 1 and seen.findings[0].says("which is not in the app for x86_64")
 
     pack(shop, "app.zip", {"lib/x86_64/libnative.so": native})
     sweep(shop, "app.zip").has_only("library-not-found/absent")

@@ -38,7 +38,7 @@ def test_code_that_it_does_not(shop, code):
 @pytest.mark.parametrize(("gpu", "last"), [("sm_37", ["11.8"]), ("V100", ["12.9"]), ("sm_75", [])])
 def test_an_old_gpu_takes_an_old_compiler(shop, gpu, last):
     said = shop.doctor("check", shop.program("app", MAIN + fatbin("sm_90")), "--gpu", gpu).stdout
-    assert re.findall(r"takes CUDA (\S+) or older", said) == last
+    assert re.findall(r"needs CUDA (\S+) or older", said) == last
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_each_program_is_shown_the_fix_that_was_checked_for_it(shop):
     shop.copy("tree/one/app", "tree/one/again")
     text = shop.doctor("tree/").stdout
     assert [text.count(f"LD_LIBRARY_PATH={shop / 'tree' / name}/own") for name in ("one", "two")] == [1, 1]
-    assert "2 targets: tree/one/again and tree/one/app" in text
+    assert "2 files: tree/one/again and tree/one/app" in text
 
 
 def test_a_fix_is_not_called_checked_for_a_program_that_still_fails(shop):

@@ -185,7 +185,7 @@ def test_slices(shop, mac):
     )
     shop.remove(".link/arm64")
     shop.copy(intel, "libf.dylib")
-    finding = shop.check(app).has_only("library-not-found/wrong-architecture", says="only for arm64")
+    finding = shop.check(app).has_only("library-not-found/wrong-architecture", says="not for arm64")
     assert finding["architectures"] == ["arm64"]
     shop.check(app, "--arch", "x86_64").is_healthy()
     shop.check("./libf.dylib", "--arch", "arm64").has_only("bad-file/wrong-architecture")

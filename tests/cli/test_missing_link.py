@@ -84,10 +84,10 @@ def test_nccl_built_by_the_real_nvcc(shop, underlinked_nccl):
         "undefined-symbol/missing-link", says=["-lcudart", "CUDA::cudart"], cured=True
     )
     assert "__cudaRegisterFatBinary" in finding.symbols
-    assert shop.doctor("libnccl.so").stdout.startswith("error: libnccl.so was found, but it cannot be loaded")
+    assert shop.doctor("libnccl.so").stdout.startswith("error: libnccl.so was found, but it is not linked to")
 
 
-def test_the_installed_nccl_gets_one_line(shop):
+def test_the_installed_nccl_is_healthy(shop):
     needs(CUDA / "lib64/libnccl.so", installable=False)
     done = shop.doctor(CUDA / "lib64/libnccl.so")
-    assert (done.returncode, len(done.stdout.splitlines()), done.stderr) == (0, 1, "")
+    assert (done.returncode, done.stdout[:3], done.stderr) == (0, "ok:", "")

@@ -22,7 +22,10 @@ def test_what_may_be_missing_is_only_listed(shop):
     entries = [{"soname": ["libzip.so.2", "libzip.so.1"]}, {"soname": ["libqr.so.4"], "priority": "suggested"}]
     shop.program("app", MAIN + note(entries), ORIGIN)
     assert opened_by(shop.starts("./app").is_healthy()) == {"libzip.so.1": True, "libqr.so.4": False}
-    assert shop.doctor("./app").stdout.endswith("; by name it finds libzip.so.1, and does not find libqr.so.4\n")
+    assert shop.doctor("./app").stdout.splitlines()[1:] == [
+        "  At run time it opens libzip.so.1.",
+        "  At run time it may open libqr.so.4, which was not found.",
+    ]
     assert shop.doctor("tree", "./app").stdout.count("[opened by name]") == 2
 
 

@@ -44,7 +44,7 @@ def test_an_optional_part_is_listed_and_fails_no_gate(shop, site):
         "inactive: 1 optional part needs a library that is not installed\n  jit 1.0  pool.abi3.so  libtasks.so.12\n"
     )
     assert shop.doctor("check", "venv", "-q").stdout == ""
-    assert "is an optional part, and inactive" in shop.doctor("check", "venv", "-v").stdout
+    assert "is an optional part that cannot load here" in shop.doctor("check", "venv", "-v").stdout
     shop.check(f"{site}/jit/pool.abi3.so").has_only("library-not-found/absent")
 
 

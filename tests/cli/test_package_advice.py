@@ -223,7 +223,7 @@ def test_a_debian_requirement_is_met_where_dpkg_says_so(shop, version, relation)
             {"../package.json": json.dumps({"name": "text", "version": "1.7"})},
             "npm rebuild",
         ),
-        ("brew/Cellar/text/1.7/lib", {}, "brew reinstall --build-from-source text"),
+        ("brew/Cellar/text/1.7/lib", {}, "brew upgrade text"),
     ],
 )
 def test_what_was_built_here_is_built_again(shop, folder, records, command):

@@ -10,7 +10,7 @@ from workshop import MAIN, ORIGIN, calls, defines
 def test_a_failed_command_is_never_ok(shop, ending, command):
     host(shop, f'dlopen("libm.so.6", RTLD_NOW); {ending}')
     said = watch(shop, *command)["said"]
-    assert ("ok:" in said, "unknown:" in said, "Checked" in said, "Not seen" in said) == (False, True, True, True)
+    assert ("ok:" in said, "unknown:" in said, "Checked" in said, "Not checked" in said) == (False, True, True, True)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_a_mount_has_old_files(shop, image):
     shop.remove("image/lib")
     shop.must("sleep", "0.02")
     done = shop.doctor("run", "--", "sh", "-c", "mv image .mount_a; $PWD/.mount_a/AppRun; mv .mount_a image; false")
-    assert "error: " + str(shop / ".mount_a/AppRun") in done.stderr
+    assert "error: AppRun " in done.stderr
     assert "[library-not-found" in done.stderr
 
 

@@ -156,5 +156,5 @@ def test_markdown_masks_names_and_keeps_text_as_text(shop, message):
     shop.copy("app", "```<b>/app")
     variables = {"HOME": shop.dir, "LD_PRELOAD": "", "CONDA_PREFIX": f"/home/ada/{platform.node()}/`x`"}
     page = shop.doctor(shop / "```<b>/app", "--format", "markdown", env=variables).stdout
-    assert "````text\nerror: ~/```<b>/app" in page and "### System" in page
+    assert "````text\nerror: app " in page and "~/```<b>/app" in page and "### System" in page
     assert "`` /home/USER/HOST/`x` ``" in page and str(shop.dir) not in page

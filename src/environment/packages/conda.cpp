@@ -83,7 +83,6 @@ RecordedFile conda_file(const InstalledPackage& package, const std::string& path
     return file;
 }
 
-/// conda-meta/history has a line "# cmd: PROGRAM ..." for each change.
 bool conda_allows(const Requirement& requirement, const InstalledPackage& package) {
     return meets_conda_spec(package.id().version, package.build(), requirement.versions);
 }
@@ -200,14 +199,16 @@ private:
             return {pixi.with_names({name()})};
         ManagerCommand forced =
             command("install", {"--force-reinstall"}, {{&package_, pinned(package_) + "=" + package_.build()}});
-        // Without the cached copy, mamba's --force-reinstall removes the package and then fails. An address makes it
-        // fetch.
+        // Without the cached copy, mamba's --force-reinstall fails. It fetches only what is not installed.
         const std::string url =
             without_credentials(text_member(read_json_record(files(), package_.record_path()), "url"));
         if (has_cache || forced.line.empty() || !has_part(url, "://") ||
             base_name(conda_client(site_, package_.place())) == "conda")
             return forced;
-        return {conda_command(site_, package_.place(), {"install"}).with_names({url}), forced.note};
+        return {conda_command(site_, package_.place(), {"remove", "--force"})
+                    .with_names({name()})
+                    .then(conda_command(site_, package_.place(), {"install"}).with_names({url})),
+                forced.note};
     }
 
     static std::string pinned(const InstalledPackage& package) {
