@@ -71,7 +71,7 @@ class Parser {
 public:
     Parser() {
         app_.set_version_flag("--version", "libdoctor " LIBDOCTOR_VERSION);
-        app_.footer(main_examples)->require_subcommand(1);
+        app_.footer(main_examples)->require_subcommand(1)->allow_windows_style_options(false);
 #if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
         app_.get_formatter()->enable_footer_formatting(false);
         app_.get_formatter()->enable_description_formatting(false);

@@ -69,11 +69,15 @@ def test_a_library_that_is_neither_packaged_nor_public(shop, name, cause):
 
 def test_in_an_aar_a_missing_library_is_a_requirement_but_small_pages_are_reported(shop):
     path = library(shop, "arm64-v8a/libapp.so", calls("f", "g"), system(shop, "libjsi.so", "g"), "-zmax-page-size=4096")
-    shop.write("kit.aar", zip_of({"AndroidManifest.xml": manifest(24).encode(), f"jni/{path}": (shop / path).read_bytes()}))
+    shop.write(
+        "kit.aar", zip_of({"AndroidManifest.xml": manifest(24).encode(), f"jni/{path}": (shop / path).read_bytes()})
+    )
     assert kinds_in(shop, "kit.aar") == ["warning not-loadable/page-size"]
 
 
-@pytest.mark.parametrize(("abi", "target", "kinds"), [("arm64-v8a", 35, ["error not-loadable/page-size"]), ("x86", 35, [])])
+@pytest.mark.parametrize(
+    ("abi", "target", "kinds"), [("arm64-v8a", 35, ["error not-loadable/page-size"]), ("x86", 35, [])]
+)
 def test_small_pages_matter_only_for_64_bits(shop, abi, target, kinds):
     library(shop, f"app/lib/{abi}/libapp.so", defines("f"), "-zmax-page-size=4096")
     assert kinds_in(shop, apk(shop, 24, target)) == kinds

@@ -38,7 +38,7 @@ def test_a_bare_name_is_a_file_here_then_a_library_then_a_program(shop):
     shop.library("libm.so.6", "")
     target = shop.check("libm.so.6")
     assert target["path"] == str(shop / "libm.so.6")
-    assert "the loader would take" in target["remarks"][0]
+    assert "the loader would use" in target["remarks"][0]
 
 
 def test_env_and_clean_env(shop):

@@ -62,7 +62,10 @@ def test_the_command_is_of_the_installer_of_the_wheel(shop, installer, start, ha
     base, user = pair(shop, f"{site}/kit")
     pip_install(shop, site, "kit", installer=installer)
     base.unlink() if harm == "delete" else base.write_bytes(base.read_bytes()[:900])
-    assert words_of_fix(shop, first_error(shop, user)) == f"{start} --force-reinstall --no-deps kit==1.0".split()
+    assert (
+        words_of_fix(shop, first_error(shop, user))
+        == f"{start} --force-reinstall --no-deps {'--no-cache ' * (installer == 'uv')}kit==1.0".split()
+    )
 
 
 @pytest.mark.parametrize("name", ["--index-url=x", "a;touch b", "$(touch b)"])

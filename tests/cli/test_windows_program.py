@@ -70,7 +70,9 @@ def test_a_signed_tree_for_macos(shop, exe):
     shop.must("clang", "-target", "arm64-apple-macos12", "-c", "-x", "c", "-", "-o", "f.o", input=defines("f"))
     for name in ("whole", "edited"):
         output = shop.place(f"mac/lib{name}.dylib")
-        shop.must("ld64.lld-19", "-arch", "arm64", "-platform_version", "macos", "12", "12", "-dylib", "f.o", "-o", output)
+        shop.must(
+            "ld64.lld-19", "-arch", "arm64", "-platform_version", "macos", "12", "12", "-dylib", "f.o", "-o", output
+        )
     shop.patch("mac/libedited.dylib", 5000, b"changed")
     assert "not-loadable" in agreed(shop, exe, "mac")
 
@@ -100,7 +102,7 @@ def test_the_other_commands(shop, exe):
         assert done.returncode == 0, done
         return done.stdout
 
-    assert r"C:\windows\system32\version.dll" in said("tree", r"app\*.exe")
+    assert r"C:\windows\system32\version.dll" in said("tree", r"app\*.exe").replace("System32", "system32")
     assert "PATH" in said("why", wine.spelled(shop / "app/app.exe"), "codec.dll")
     assert "codec.dll" in said("requires", r"app\app.exe")
     assert "zoë" in said("check", "kit.zip")

@@ -13,7 +13,10 @@ from workshop import SYSTEM_PATH, needs
 HOME = CHECKOUT / "build/wine"
 MINGW = "x86_64-w64-mingw32-gcc-posix"
 # Without wineboot, no service starts that would keep the output open.
-SETTINGS = {"WINEPREFIX": str(HOME / "prefix"), "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,wineboot.exe,conhost.exe="}
+SETTINGS = {
+    "WINEPREFIX": str(HOME / "prefix"),
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,wineboot.exe,conhost.exe=",
+}
 
 
 @functools.cache
@@ -24,8 +27,19 @@ def prepare():
     with open(HOME / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (HOME / "opener.exe").exists():
-            env = {**SETTINGS, "PATH": SYSTEM_PATH, "HOME": str(HOME), "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe="}
-            quiet = {"env": env, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "check": True, "timeout": 600}
+            env = {
+                **SETTINGS,
+                "PATH": SYSTEM_PATH,
+                "HOME": str(HOME),
+                "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            }
+            quiet = {
+                "env": env,
+                "stdout": subprocess.DEVNULL,
+                "stderr": subprocess.DEVNULL,
+                "check": True,
+                "timeout": 600,
+            }
             subprocess.run(["wine", "winecfg", "-v", "win10"], **quiet)
             subprocess.run(["wineserver", "--wait"], **quiet)
             (HOME / "prefix/.update-timestamp").write_text("disable")
@@ -39,7 +53,12 @@ def spelled(path):
 
 def run(shop, *command, path=(), env=None, debug="-all"):
     prepare()
-    settings = {**SETTINGS, "LANG": "C.UTF-8", "WINEDEBUG": debug, "WINEPATH": ";".join(spelled(shop / each) for each in path)}
+    settings = {
+        **SETTINGS,
+        "LANG": "C.UTF-8",
+        "WINEDEBUG": debug,
+        "WINEPATH": ";".join(spelled(shop / each) for each in path),
+    }
     # Two first runs can wait for each other, and Wine's server would keep a pipe open.
     with open(HOME / "lock", "w") as lock, tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -24,7 +24,11 @@ def build(path, export, provider=None):
         return
     source = f"extern int f; int *{export} = &f;" if provider else f"int {export};"
     is_mac = sys.platform == "darwin"
-    own = [f"-Wl,-install_name,@rpath/{path.name}", "-Wl,-rpath,@loader_path"] if is_mac else [f"-Wl,-soname,{path.name},-rpath,$ORIGIN"]
+    own = (
+        [f"-Wl,-install_name,@rpath/{path.name}", "-Wl,-rpath,@loader_path"]
+        if is_mac
+        else [f"-Wl,-soname,{path.name},-rpath,$ORIGIN"]
+    )
     files = ["-x", "c", "-", *(["-x", "none", provider] if provider else [])]
     subprocess.run(["cc", "-shared", "-fPIC", *own, *files, "-o", path], input=source, text=True, check=True)
 

@@ -1,4 +1,3 @@
-#include <array>
 
 #include "system/machine.h"
 
@@ -10,39 +9,50 @@ namespace libdoctor {
 
 #ifdef __x86_64__
 void read_processor(Machine& machine) {
-    const auto add = [&](const char* feature, bool present) {
-        if (present) machine.features.insert(feature);
+    struct Leaf {
+        unsigned eax = 0;
+        unsigned ebx = 0;
+        unsigned ecx = 0;
+        unsigned edx = 0;
     };
-    // The builtin also asks whether the kernel saves the wide registers, as glibc does.
-    machine.is_intel = __builtin_cpu_is("intel");
-    add("POPCNT", __builtin_cpu_supports("popcnt"));
-    add("SSE3", __builtin_cpu_supports("sse3"));
-    add("SSSE3", __builtin_cpu_supports("ssse3"));
-    add("SSE4_1", __builtin_cpu_supports("sse4.1"));
-    add("SSE4_2", __builtin_cpu_supports("sse4.2"));
-    add("AVX", __builtin_cpu_supports("avx"));
-    add("AVX2", __builtin_cpu_supports("avx2"));
-    add("BMI1", __builtin_cpu_supports("bmi"));
-    add("BMI2", __builtin_cpu_supports("bmi2"));
-    add("FMA", __builtin_cpu_supports("fma"));
-    add("AVX512F", __builtin_cpu_supports("avx512f"));
-    add("AVX512BW", __builtin_cpu_supports("avx512bw"));
-    add("AVX512CD", __builtin_cpu_supports("avx512cd"));
-    add("AVX512DQ", __builtin_cpu_supports("avx512dq"));
-    add("AVX512VL", __builtin_cpu_supports("avx512vl"));
+    const auto ask = [](unsigned number) {
+        Leaf leaf;
+        __get_cpuid_count(number, 0, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
+        return leaf;
+    };
+    const unsigned basic = ask(1).ecx;
+    const unsigned newer = ask(7).ebx;
+    const unsigned extended = ask(0x80000001).ecx;
+    // As for glibc, a wide register counts only if the kernel saves it.
+    unsigned saved = 0;  // NOLINT(misc-const-correctness): the instruction writes it.
+    if ((basic & bit_OSXSAVE) != 0) __asm__("xgetbv" : "=a"(saved) : "c"(0) : "edx");
+    const unsigned avx = (saved & 0x06U) == 0x06U ? ~0U : 0;
+    const unsigned avx512 = (saved & 0xe6U) == 0xe6U ? ~0U : 0;
 
-    const auto features_in_leaf = [](unsigned leaf) {
-        std::array<unsigned, 4> registers{};
-        __get_cpuid(leaf, registers.data(), &registers[1], &registers[2], &registers[3]);
-        return registers[2];
+    machine.is_intel = ask(0).ebx == signature_INTEL_ebx;
+    const auto add = [&](const char* feature, unsigned bits, unsigned bit) {
+        if ((bits & bit) != 0) machine.features.insert(feature);
     };
-    const unsigned basic = features_in_leaf(1);
-    const unsigned extended = features_in_leaf(0x80000001);
-    add("CMPXCHG16B", (basic & bit_CMPXCHG16B) != 0);
-    add("MOVBE", (basic & bit_MOVBE) != 0);
-    add("F16C", (basic & bit_F16C) != 0);
-    add("LAHF64_SAHF64", (extended & bit_LAHF_LM) != 0);
-    add("LZCNT", (extended & bit_LZCNT) != 0);
+    add("POPCNT", basic, bit_POPCNT);
+    add("SSE3", basic, bit_SSE3);
+    add("SSSE3", basic, bit_SSSE3);
+    add("SSE4_1", basic, bit_SSE4_1);
+    add("SSE4_2", basic, bit_SSE4_2);
+    add("CMPXCHG16B", basic, bit_CMPXCHG16B);
+    add("MOVBE", basic, bit_MOVBE);
+    add("F16C", basic & avx, bit_F16C);
+    add("AVX", basic & avx, bit_AVX);
+    add("FMA", basic & avx, bit_FMA);
+    add("AVX2", newer & avx, bit_AVX2);
+    add("BMI1", newer, bit_BMI);
+    add("BMI2", newer, bit_BMI2);
+    add("AVX512F", newer & avx512, bit_AVX512F);
+    add("AVX512BW", newer & avx512, bit_AVX512BW);
+    add("AVX512CD", newer & avx512, bit_AVX512CD);
+    add("AVX512DQ", newer & avx512, bit_AVX512DQ);
+    add("AVX512VL", newer & avx512, bit_AVX512VL);
+    add("LAHF64_SAHF64", extended, bit_LAHF_LM);
+    add("LZCNT", extended, bit_LZCNT);
 }
 #else
 void read_processor(Machine& /*machine*/) {}

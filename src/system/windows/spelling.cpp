@@ -30,8 +30,10 @@ size_t length_of_folders(const FileTree& disk, std::string_view text) {
         std::string words;
         for (const std::string_view word : split_words(name, " \n"))
             words += (words.empty() ? "" : " ") + std::string(word);
+        // JSON has escapes for letters outside ASCII.
+        for (size_t at = words.find("\\u"); at != std::string::npos; at = words.find("\\u")) words.replace(at, 6, "*");
         folder += words;
-        if (name.find_first_of(" \n\"';,<") != std::string_view::npos && !disk.is_directory(folder)) break;
+        if (name.find_first_of(" \n\"';,<") != std::string_view::npos && disk.glob(folder).empty()) break;
         end = next;
     }
     return end + 1;
@@ -74,7 +76,8 @@ std::string with_host_paths(std::string text, std::string_view backslash) {
         // A URL keeps its slashes.
         const bool is_path = is_on_drive(rest) && !spelled.ends_with('/');
         const size_t length = is_path ? length_of_folders(*disk, rest) : 1;
-        spelled += is_path && length > 1 ? replace_all(to_windows_path(rest.substr(0, length)), "\\", backslash) : "/";
+        const std::string folders = replace_all(rest.substr(0, length), "/UNC:", "//");
+        spelled += length > 1 ? replace_all(folders.substr(1), "/", backslash) : "/";
         rest.remove_prefix(length);
     }
     return spelled.append(rest);

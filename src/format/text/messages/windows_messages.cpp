@@ -85,9 +85,12 @@ bool is_windows_file(std::string_view name) {
 size_t length_of_path(std::string_view text) {
     constexpr size_t longest = 1024;
     text = text.substr(0, longest);
-    text = text.substr(0, text.find_first_of("\"'\r\n:;<>|*?,]", 2));
-    for (size_t end = text.find_first_of(" )"); end != std::string_view::npos; end = text.find_first_of(" )", end + 1))
-        if (is_windows_file(text.substr(0, end))) return end;
+    text = text.substr(0, text.find_first_of("\"\r\n:;<>|*?,]", text.starts_with("/UNC:") ? 5 : 3));
+    for (size_t end = text.find_first_of(" )'"); end != std::string_view::npos;
+         end = text.find_first_of(" )'", end + 1)) {
+        const bool is_apostrophe = end + 1 < text.size() && is_letter(text[end + 1]);
+        if (is_windows_file(text.substr(0, end)) || (text[end] == '\'' && !is_apostrophe)) return end;
+    }
     return text.size();
 }
 
@@ -97,15 +100,11 @@ std::span<const KnownMessage> windows_messages() { return messages_of_windows; }
 
 void name_windows_file(LoggedFailure& failure, std::string_view lines) {
     failure.is_from_windows = true;
-    for (std::string_view piece : split_words(lines, "'\r\n")) {
-        const size_t slash = piece.find('/');
-        if (slash == std::string_view::npos) continue;
-        piece.remove_prefix(slash > 1 && piece[slash - 1] == ':' ? slash - 2 : slash);
-        piece = piece.substr(0, std::min(piece.find(": "), piece.size()));
-        if (const std::string_view path =
-                piece.substr(0, is_on_drive(piece) ? 1 + length_of_path(piece.substr(1)) : length_of_path(piece));
-            is_windows_file(path))
-            failure.opened = path;
+    for (size_t slash = lines.find('/'); slash != std::string_view::npos; slash = lines.find('/')) {
+        lines.remove_prefix(slash > 1 && lines[slash - 1] == ':' ? slash - 2 : slash);
+        const std::string_view path = lines.substr(0, length_of_path(lines));
+        if (is_windows_file(path)) failure.opened = path;
+        lines.remove_prefix(std::max(path.size(), lines.find('/') + 1));
     }
     for (const std::string_view word : split_words(failure.line, " '"))
         if (failure.opened.empty() && failure.code == Code::library_not_found && is_dll_name(word))
