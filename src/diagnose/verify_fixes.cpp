@@ -106,7 +106,12 @@ private:
         } else if (loads_ < most_loads) {
             const std::optional<Drafts> left = faults_under(launch);
             const auto is_same = [&](const Draft& other) { return symptom_of(other) == fault; };
-            if (left && std::ranges::any_of(*left, is_same)) return std::nullopt;
+            const auto loses_library = [&](const Draft& other) {
+                return other.finding.code == Code::library_not_found &&
+                       std::ranges::count(context_.process.objects, other.finding.library, &Object::name) > 0;
+            };
+            if (left && (std::ranges::any_of(*left, is_same) || std::ranges::any_of(*left, loses_library)))
+                return std::nullopt;
             fix.verified = !left;
             if (left && fix.kind == FixKind::environment) fix_the_rest(fix, launch, *left);
         }

@@ -96,7 +96,12 @@ void write_targets(Page& page, const SharedFinding& shared) {
     for (const TargetReport* each : shared.targets)
         if (seen.insert(each->path.empty() ? each->target : each->path).second) names.push_back(each->target);
     if (names.size() < 2) return;
-    if (short_name(names[0]) != short_name(names[1])) std::ranges::transform(names, names.begin(), short_name);
+    // Two files of one name are told apart by their folder.
+    const auto with_folder = [](const std::string& path) {
+        return join_path(base_name(directory_of(path)), base_name(path));
+    };
+    std::ranges::transform(names, names.begin(),
+                           short_name(names[0]) == short_name(names[1]) ? +with_folder : short_name);
     label(page, "hits")
         .flow(fmt::format("{}: {}", counted(names.size(), "file"),
                           listed(names, page.options().verbose ? names.size() : 3)),

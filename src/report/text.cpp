@@ -214,7 +214,8 @@ void write_summary(Page& page, const Report& report) {
     if (counts.empty()) return;
     page.new_paragraph();
     page.write(listed(counts), Ink::strong);
-    if (report.targets.size() > 1) page.write(" in " + counted(report.targets.size(), "target"));
+    if (report.targets.size() > 1 && !report.targets[0].imported_for && !report.run)
+        page.write(" in " + counted(report.targets.size(), "target"));
     page.write(".");
     for (const TargetReport& target : report.targets) {
         if (target.findings.empty() || !is_shown(target.findings[0], page.options())) continue;

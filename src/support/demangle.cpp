@@ -60,7 +60,14 @@ std::string run_demangler(const std::string& name) {
 std::string run_demangler(const std::string& name) {
     const std::unique_ptr<char, void (*)(void*)> result(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                         std::free);
-    return result && std::string_view(result.get()).size() <= longest_result ? result.get() : "";
+    if (!result || std::string_view(result.get()).size() > longest_result) return {};
+    // Reports must not differ between builds, and GNU's demangler puts a space between closing brackets.
+    std::string text;
+    for (const char c : std::string_view(result.get())) {
+        if (c == '>' && text.ends_with('>') && !text.ends_with("operator>")) text += ' ';
+        text += c;
+    }
+    return text;
 }
 #endif
 

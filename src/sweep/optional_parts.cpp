@@ -15,6 +15,25 @@ bool is_plainly_missing(const Finding& finding) {
            contains(std::array{Cause::absent, Cause::driver, Cause::other_version, Cause::off_path}, finding.cause);
 }
 
+/// The library that a finding lacks, or lacks symbols of.
+std::string library_of(const Finding& finding) {
+    const bool is_of_symbols = finding.code == Code::undefined_symbol && !finding.related.empty();
+    return is_of_symbols ? std::string(base_name(finding.related[0].path)) : finding.library;
+}
+
+/// A back end for other software, which the package does not require, works only where that is in use and of the right
+/// release. A library that is meant for linking is no back end.
+bool is_back_end_for_stranger(const InstalledPackages& packages, const InstalledPackage& package,
+                              const Finding& finding) {
+    if (finding.code != Code::undefined_symbol || finding.related.empty() || package.is_of_system() ||
+        base_name(finding.file).starts_with("lib") ||
+        !contains(std::array{Cause::missing_link, Cause::removed}, finding.cause))
+        return false;
+    const InstalledPackage* other = packages.installed_owner_of(finding.related[0].path);
+    return other != nullptr && other != &package && !contains(package.dependencies(2), other) &&
+           (finding.cause == Cause::removed || !other->is_of_system());
+}
+
 }  // namespace
 
 bool OptionalParts::may_be_inactive(const TargetReport& report) {
@@ -34,7 +53,8 @@ void OptionalParts::add(size_t position, const TargetReport& report, const Insta
                                      .fails = report.verdict == Verdict::fails,
                                      .need = need};
     for (const Finding& finding : report.findings)
-        if (finding.code == Code::library_not_found) part.missing.insert(finding.library);
+        if (finding.code == Code::library_not_found || finding.code == Code::undefined_symbol)
+            part.missing.insert(library_of(finding));
     for (const LoadedObject& object : report.objects)
         if (part.fails ? object.path != report.path : object.needed_by == report.path)
             part.loaded.push_back(files.resolved(object.path));
@@ -93,12 +113,14 @@ bool OptionalParts::is_optional(const std::string& path, const Finding& finding)
         place && imports_.of(place->site, place->package).certain.contains(place->module))
         return false;
     // No package can bring a driver, and most machines are not meant to have it.
-    return finding.cause == Cause::driver || (part.need == Need::unknown && is_one_of_several(path, finding.library));
+    return finding.cause == Cause::driver ||
+           (part.need == Need::unknown && is_one_of_several(path, library_of(finding)));
 }
 
 void OptionalParts::mark_if_inactive(size_t position, TargetReport& report) const {
     const bool is_unneeded = parts_[position].need == Need::optional;
-    if (!is_unneeded && (parts_[position].package == nullptr || !may_be_inactive(report))) return;
+    const InstalledPackage* package = parts_[position].package;
+    if (!is_unneeded && (package == nullptr || report.kind != TargetKind::library)) return;
     const std::string path = packages_.files().resolved(report.path);
     std::vector<std::string> affected{path};
     if (const auto users = index().failing_users.find(path); users != index().failing_users.end())
@@ -108,9 +130,10 @@ void OptionalParts::mark_if_inactive(size_t position, TargetReport& report) cons
         if (is_unneeded)
             return finding.code != Code::bad_file && finding.code != Code::package_damaged &&
                    !packages_.lost_file(path, base_name(finding.library));
-        return finding.severity != Severity::error ||
-               (std::ranges::all_of(affected, [&](const std::string& each) { return is_optional(each, finding); }) &&
-                !was_promised(finding, path));
+        if (finding.severity != Severity::error) return true;
+        return (is_plainly_missing(finding) ? !was_promised(finding, path)
+                                            : is_back_end_for_stranger(packages_, *package, finding)) &&
+               std::ranges::all_of(affected, [&](const std::string& each) { return is_optional(each, finding); });
     };
     if (!std::ranges::all_of(report.findings, can_be_spared)) return;
     for (Finding& finding : report.findings) {

@@ -106,3 +106,17 @@ def test_a_copy_that_loses_only_for_want_of_its_link(shop):
 def test_a_source_file_that_was_left_out(shop):
     source = defines("mesh_open", "mesh_close", "mesh_read") + calls("mesh_save", "mesh_write")
     assert shop.opens(str(shop.library("libmesh.so", source, ORIGIN))).findings[0].says("source file")
+
+
+def test_a_fix_never_takes_another_library_away(shop):
+    old, own = shop.library("app/libkit.so", defines("old")), shop.library("app/libown.so", defines("own"))
+    app = shop.program("app/main", calls("main", "new", "own"), shop.library("good/libkit.so", defines("new")), own)
+    finding = shop.check(app, "--env", f"LD_LIBRARY_PATH={old.parent}:{shop / 'good'}").findings[0]
+    assert str(old.parent) in finding["fixes"][0]["env"]["LD_LIBRARY_PATH"] and finding["fixes"][0]["verified"]
+
+
+def test_a_library_elsewhere_in_the_checkout_is_found(shop):
+    shop.program("tools/one/two/app", calls("main", "f"), shop.library("src/libkit.so", defines("f")))
+    shop.check("./app", cwd=shop / "tools/one/two").has_only("library-not-found/absent")
+    shop.write(".git/HEAD", "")
+    shop.check("./app", cwd=shop / "tools/one/two").has_only("library-not-found/off-path", related="src/libkit.so")

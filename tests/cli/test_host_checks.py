@@ -3,7 +3,7 @@
 import pytest
 from installing import extension, pip_install, venv
 from watching import watch
-from workshop import MAIN, OPENER, ORIGIN, defines, needs
+from workshop import MAIN, OPENER, ORIGIN, calls, defines, needs
 
 ADDON = "node_modules/heap/build/Release/addon.node"
 REGISTERED = """static void start(void) {}
@@ -137,3 +137,22 @@ def test_a_program_under_open_mpis_launcher(shop, export, kinds):
     shop.program("app", MAIN, shop.library("libmpi.so.12", defines(export, "MPI_Init")), ORIGIN)
     shop.check("./app").is_healthy()
     assert watch(shop, "mpirun.openmpi", "--allow-run-as-root", "-n", "1", "./app").kinds == kinds
+
+
+def test_an_addon_that_is_a_link_to_another_name(shop):
+    needs("node")
+    shop.library("libkit.so", "void *napi_register_module_v1(void *env, void *exports) { return exports; }")
+    shop.link("kit.node", "libkit.so")
+    require = ("node", "-e", "require('./kit.node')")
+    assert shop.run(*require).returncode != 0
+    shop.must("sh", "-c", shop.check("kit.node", "--host", "node").has_only("not-loadable/packaging").first_command)
+    shop.must(*require)
+    shop.check("kit.node", "--host", "node").is_healthy()
+
+
+def test_an_addon_may_link_only_to_the_libnode_of_its_host(shop):
+    runtime = shop.library("libnode.so.108", defines("napi_create_object"))
+    shop.library("kit.node", calls("napi_register_module_v1", "napi_create_object"), runtime, ORIGIN)
+    shop.check("kit.node", "--host", shop.host("shared/node", flags=[runtime, "-Wl,-rpath,$ORIGIN/.."])).is_healthy()
+    static = shop.host("static/node", "napi_create_object")
+    shop.check("kit.node", "--host", static).has_only("not-loadable/host-version", says="a second Node.js")

@@ -41,7 +41,7 @@ def test_an_optional_part_is_listed_and_fails_no_gate(shop, site):
     done = shop.doctor("check", "venv", "--fail-on", "warning")
     assert done.returncode == 0
     assert done.stdout.endswith(
-        "inactive: 1 optional part needs a library that is not installed\n  jit 1.0  pool.abi3.so  libtasks.so.12\n"
+        "inactive: 1 optional part needs something that is not available\n  jit 1.0  pool.abi3.so  libtasks.so.12\n"
     )
     assert shop.doctor("check", "venv", "-q").stdout == ""
     assert "is an optional part that cannot load here" in shop.doctor("check", "venv", "-v").stdout
@@ -219,3 +219,19 @@ def test_a_macos_file_in_software_for_linux(shop):
     assert shop.sweep("env")["env/data/libtest.dylib"]["verdict"] == "unknown"
     shop.remove("env/conda-meta")
     assert shop.sweep("env")["env/data/libtest.dylib"]["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(
+    ("name", "requires", "inactive"), [("bridge.abi3.so", [], True), ("bridge.abi3.so", ["tensor"], False), ("libbridge.so", [], False)]
+)
+def test_a_back_end_for_software_that_the_package_does_not_require(shop, name, requires, inactive):
+    site = venv(shop)
+    shop.library(f"{site}/tensor/lib/libtensor.so", defines("tensor_op"))
+    shop.write(f"{site}/tensor/__init__.py", "")
+    pip_install(shop, site, "tensor")
+    for own in ("core.abi3.so", "libown.so"):
+        shop.library(f"{site}/kit/{own}", defines("PyInit_core"))
+    shop.library(f"{site}/kit/{name}", calls("PyInit_bridge", "tensor_op"))
+    shop.write(f"{site}/kit/__init__.py", "")
+    pip_install(shop, site, "kit", requires=requires)
+    assert is_inactive(shop.sweep("venv")[f"{site}/kit/{name}"]) == inactive

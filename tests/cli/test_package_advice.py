@@ -286,3 +286,13 @@ def test_the_builder_gets_the_link_line_and_the_user_gets_it_last(shop):
     fixes = shop.opens(str(user)).findings[0]["fixes"]
     assert (fixes[0]["kind"], fixes[-1]["kind"]) == ("install", "rebuild")
     assert fixes[-1]["summary"].startswith("For the package's maintainer: ")
+
+
+def test_a_cxx_function_that_an_installed_package_lacks_is_of_another_release(shop):
+    site = venv(shop)
+    core = shop.library(f"{site}/tensor/libtensor.so", "namespace tensor { int old() { return 0; } }", cc="g++")
+    source = "namespace tensor { int old(), added(); } int use() { return tensor::old() + tensor::added(); }"
+    user = shop.library("ext.so", source, core, f"-Wl,-rpath,{core.parent}", cc="g++")
+    shop.check(user).has_only("undefined-symbol/missing-definition")
+    pip_install(shop, site, "tensor")
+    shop.check(user).has_only("undefined-symbol/removed", says="against the installed tensor")

@@ -84,8 +84,9 @@ void find_stubs(HazardCase& hazard) {
         const auto is_driver = [&](ObjectId id) { return hazard.process[id].binary->soname() == driver.soname; };
         if (const auto loaded = std::ranges::find_if(hazard.members, is_driver); loaded != hazard.members.end()) {
             const MaybeObject user = hazard.process[*loaded].parent;
-            report_if_stub(hazard, hazard.context, *loaded,
-                           user == no_object ? "It is opened" : hazard.context.name(user.value()) + " needs it");
+            report_if_stub(
+                hazard, hazard.context, *loaded,
+                user == no_object ? "The program opens it" : hazard.context.name(user.value()) + " needs it");
         } else if (is_stub_in_reach(hazard.context, driver.soname, directories)) {
             follow_dlopen(hazard, driver);
         }

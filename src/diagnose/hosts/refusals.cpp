@@ -9,6 +9,7 @@
 #include "environment/python/interpreter.h"
 #include "environment/python/search_path.h"
 #include "knowledge/libraries.h"
+#include "support/escape.h"
 
 namespace libdoctor {
 namespace {
@@ -73,6 +74,35 @@ void blame_abi_number(HostCase& hosted) {
         draft.finding.severity = Severity::note;
         draft.explain("It is probably meant for Electron.");
     }
+}
+
+void blame_addon_link(HostCase& hosted) {
+    const std::string& path = hosted.plugin.path;
+    const std::string real = hosted.context.files().resolved(path);
+    if (!path.ends_with(".node") || real.ends_with(".node")) return;
+    Draft& draft = refuse_plugin(hosted, fmt::format("{} is a symlink to {}, so Node.js reads it as JavaScript",
+                                                     base_name(path), base_name(real)));
+    draft.finding.cause = Cause::packaging;
+    draft.explain("require follows a symlink first, and then goes by the ending of the name.");
+    draft.advise_on(path, "Replace the link with a copy",
+                    fmt::format("rm {0} && cp {1} {0}", shell_path(path), shell_path(real)));
+}
+
+void blame_second_node(HostCase& hosted) {
+    const Process& process = hosted.context.process;
+    const auto is_new_runtime = [](const Object& each) {
+        return each.stage > 0 && library_stem(each.name) == "libnode";
+    };
+    const auto runtime = std::ranges::find_if(process.objects, is_new_runtime);
+    if (runtime == process.objects.end() || !hosted.plugin.path.ends_with(".node") ||
+        !base_name(hosted.host.path).starts_with("node"))
+        return;
+    Draft& draft =
+        refuse_plugin(hosted, fmt::format("{} loads {}, a second Node.js beside {}", base_name(hosted.plugin.path),
+                                          runtime->name, hosted.context.shown(hosted.host.path)));
+    draft.explain("It was built for a distribution's Node.js. Two runtimes in one process usually crash.");
+    draft.relate(runtime->path, Role::provider);
+    draft.advise(FixKind::rebuild, "Rebuild it with this Node.js, and without -lnode");
 }
 
 // NumPy's headers put the name of its core module into each extension. Those of NumPy 2 try both names.

@@ -51,6 +51,15 @@ std::vector<Area> neighbours(const Context& context, ObjectId needy) {
     return areas;
 }
 
+/// The git checkout that the user stands in.
+std::vector<Area> checkout(const Context& context) {
+    const FileTree& files = context.files();
+    for (std::string folder = files.working_directory();
+         !is_crowded(files, folder) && folder != context.variable("HOME"); folder = directory_of(folder))
+        if (files.status(join_path(folder, ".git"))) return {{folder, 4}};
+    return {};
+}
+
 std::vector<Area> toolkits(const Context& context) {
     std::vector<Area> areas;
     for (const std::string_view variable : toolkit_variables())
@@ -133,6 +142,7 @@ std::vector<SearchStop> search_stops(const Context& context, ObjectId needy, Rea
         std::erase_if(trees, [&](const std::string& path) { return is_crowded(files, path); });
         add_ring(areas_of(trees, 5));
     }
+    if (reach == Reach::everywhere) add_ring(checkout(context));
     if (reach == Reach::everywhere) add_ring(other_installations(context));
     return stops;
 }

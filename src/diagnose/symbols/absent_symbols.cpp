@@ -211,6 +211,22 @@ void blame_missing_definition(SymbolCase& symbols) {
         return home == no_object && contains(classes, name->owner()) ? symbols.id : home;
     });
     for (const auto& [home, found] : groups) {
+        // Nobody forgets a source file in a released package, so the headers were those of another release.
+        const auto owner_of = [&](ObjectId id) {
+            return symbols.context.packages.installed_owner_of(symbols.context.process[id].path);
+        };
+        if (owner_of(home) != nullptr && owner_of(home) != owner_of(symbols.id)) {
+            Draft& draft =
+                symbols.report(Cause::removed, found,
+                               fmt::format("{} uses {}, which {} of {} does not have", symbols.name(), mention(found),
+                                           symbols.context.name(home), owner_of(home)->title()));
+            draft.explain("It was built against another release or build of that package.");
+            draft.relate(symbols.context.process[home].path, Role::candidate);
+            draft.advise(FixKind::rebuild,
+                         fmt::format("Rebuild {} against the installed {}", symbols.name(), owner_of(home)->id().name));
+            draft.advise(FixKind::install, "Or install the release that it was built for");
+            continue;
+        }
         Draft& draft = symbols.report(
             Cause::missing_definition, found,
             fmt::format("{} uses {}, which {} declares but does not define", symbols.name(), mention(found),

@@ -24,12 +24,14 @@ void explain_timing(Draft& draft, const Context& context) {
     if (const HostKind* host = context.plugin_of; is_opened_by_host(context))
         draft.explain(
             host->opens_lazily
-                ? fmt::format("{} opens it with RTLD_LAZY, and exits when it first calls one of them.", host->name)
+                ? fmt::format("{} opens it with RTLD_LAZY, and exits at the first call of a missing function.",
+                              host->name)
                 : fmt::format("{} opens it with RTLD_NOW, so dlopen refuses it.", host->name));
     else if (!context.launch.opens.empty())
-        draft.explain("dlopen fails with RTLD_NOW. With RTLD_LAZY, the program exits when it first calls one of them.");
+        draft.explain(
+            "dlopen fails with RTLD_NOW. With RTLD_LAZY, the program exits at the first call of a missing function.");
     else
-        draft.explain("The program starts, and exits when it first calls one of them." +
+        draft.explain("The program starts, and exits at the first call of a missing function." +
                       (variable.empty() ? "" : fmt::format(" With {} set, it does not start.", variable)));
 }
 

@@ -86,13 +86,19 @@ std::string check_gpu(Session& session, const std::vector<std::string>& sites, c
     listener.on_target(
         session.examiner.judge(session.examiner.load(session.resolve(std::string(cuda_driver_name)))).report);
     std::vector<std::string> for_gpu;
+    std::vector<TargetReport> for_cpu;
     for (const FrameworkFiles& framework : frameworks) {
         const std::string path = first_in(files, sites, framework.any_build);
         if (path.empty()) continue;
         if (first_in(files, sites, framework.gpu_build).empty())
-            listener.on_target(cpu_only(framework, path, session));
+            for_cpu.push_back(cpu_only(framework, path, session));
         else
             for_gpu.emplace_back(framework.name);
+    }
+    for (TargetReport& report : for_cpu) {
+        // Many packages bring the CPU build of ONNX Runtime along, for small jobs of their own.
+        if (report.target == "ONNX Runtime" && !for_gpu.empty()) report.findings[0].severity = Severity::note;
+        listener.on_target(std::move(report));
     }
     return for_gpu.empty() ? line : fmt::format("{}. Built for it: {}", line, listed(for_gpu, for_gpu.size()));
 }

@@ -46,12 +46,11 @@ std::optional<TargetReport> missed_entry_point(const LoggedFailure& failure, Ses
         .cause = Cause::entry_point,
         .file = path,
         .message = fmt::format("{} was opened, but it does not export {}", base_name(path), symbol),
-        .explanation = {"The file does not use that symbol either, so the error came from dlsym, unless the file has "
-                        "changed since.",
-                        "It may be another release than the program expects, or not a plugin for that program."},
+        .explanation = {"The program asked for that function with dlsym.",
+                        "It may be older than the release that the program expects, or not a plugin for that program."},
         .loader_says = failure.line,
         .symbols = {{symbol}},
-        .fixes = {{FixKind::install, "Install the release of it that the program was written for"}},
+        .fixes = {{FixKind::install, "Upgrade it, or install the release that the program was written for"}},
         .package = session.packages.name_of_owner(path),
         .headline = fmt::format("it has no function {}", symbol)};
     say_why_hidden(finding, *library, symbol);

@@ -49,9 +49,11 @@ TargetReport despite_the_files(TargetReport report, const LoggedFailure& failure
             failure.symbols.empty() || failure.is_from_dyld ? "" : reproducer.library_with(failure.symbols[0], report);
         !provider.empty() && !report.objects.empty())
         blame_other_copy(finding, provider);
-    finding.fixes.insert(
-        finding.cause == Cause::unknown && failure.built_for.empty() ? finding.fixes.begin() : finding.fixes.end(),
-        watch_it_fail(failure));
+    // A fix that the words themselves suggest goes first. One for this system may not apply to that.
+    const bool is_suggested = !failure.built_for.empty() || has_part(failure.line, "Error loading shared library ") ||
+                              has_part(failure.line, "failed to map segment");
+    finding.fixes.insert(finding.cause == Cause::unknown && !is_suggested ? finding.fixes.begin() : finding.fixes.end(),
+                         watch_it_fail(failure));
     report.findings.insert(report.findings.begin(), std::move(finding));
     report.kind = TargetKind::logged;
     report.verdict = Verdict::fails;

@@ -49,6 +49,12 @@ void describe_missing_library(Finding& finding, const LoggedFailure& failure, co
         "The text does not show whether it is absent, off the search path, or for another architecture.");
     if (const std::string_view advice = toolkit_advice(failure.library); !advice.empty())
         finding.explanation.emplace_back(advice);
+    if (has_part(failure.line, "Error loading shared library ") && !has_slash(failure.library)) {
+        finding.explanation.emplace_back("These are the words of musl's loader, so that system is probably Alpine.");
+        finding.fixes = {{FixKind::install, "If it is absent, install its package there",
+                          "apk add " + shell_word("so:" + failure.library)}};
+        return;
+    }
     const FileTree& files = packages.files();
     if (SystemInstall install = install_libraries(files, packages, {failure.library}, true, "");
         !install.command.empty() && !install.is_guess)
@@ -76,9 +82,13 @@ void describe_refusal(Finding& finding, const LoggedFailure& failure) {
     if (has_part(failure.line, "invalid ELF header"))
         finding.explanation = {
             "It is not an ELF file. It may be for macOS or Windows, a linker script, or a pointer of Git LFS."};
-    if (has_part(failure.line, "failed to map segment"))
+    if (has_part(failure.line, "failed to map segment")) {
         finding.explanation = {
             "Usually its file system is mounted noexec, as /tmp often is, or the process has run out of memory."};
+        finding.fixes = {
+            {FixKind::environment,
+             "If a program unpacks it there, point TMPDIR (for Java, java.io.tmpdir) to a folder where code may run"}};
+    }
     if (failure.cause == Cause::page_size) {
         finding.explanation = {
             "It was linked for 4 kB memory pages, and that kernel uses larger ones, as on a Raspberry Pi 5 or an Apple "

@@ -151,6 +151,7 @@ TargetReport FailureJudge::from_words(const FailedOpen& failed) const {
     report.target = name;
     report.host = failed.launch.program;
     report.remarks.clear();
+    report.findings[0].fixes.pop_back();  // It says to do what this is doing.
     if (said[0].code == Code::library_not_found && said[0].library == name) report.kind = TargetKind::missing;
     return report;
 }

@@ -125,8 +125,8 @@ void KeptFiles::mark_findings(Report& report, bool command_failed) const {
             // configure builds programs only to see whether they start.
             if (!command_failed && finding.severity == Severity::error) finding.severity = Severity::note;
             finding.explanation.emplace_back(
-                "The command removed its files again, and only those that the loader tried were kept. "
-                "A change to them must be made in what they were unpacked or built from.");
+                "The command has deleted these files, so libdoctor checked copies of them. Make any change in the "
+                "archive or source that they came from.");
             for (Fix& fix : finding.fixes)
                 if (fix.kind == FixKind::command) fix.command.clear();
         }

@@ -6,6 +6,7 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace libdoctor {
@@ -22,7 +23,9 @@ void add_linux_details(Machine& machine) {
 
 MountFlags mount_flags_of(const std::string& path) {
     struct statvfs mount{};
-    if (::statvfs(path.c_str(), &mount) != 0) return {};
+    // A file that `run` has kept is gone, and its folder may be too.
+    if (::statvfs(path.c_str(), &mount) != 0)
+        return is_absolute(path) && path != "/" ? mount_flags_of(directory_of(path)) : MountFlags();
     return {.no_exec = (mount.f_flag & ST_NOEXEC) != 0, .no_setuid = (mount.f_flag & ST_NOSUID) != 0};
 }
 
