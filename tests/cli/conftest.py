@@ -32,7 +32,7 @@ def shop(request, tmp_path, opener):
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item):
-    if item.get_closest_marker("pinned"):
+    if (mark := item.get_closest_marker("pinned")) and mark.kwargs.get("snapshot", True):
         snapshots.compare(item, snapshots.scrub("\n".join(item.shop.texts), item.shop.dir))
 
 

@@ -222,7 +222,8 @@ def test_a_macos_file_in_software_for_linux(shop):
 
 
 @pytest.mark.parametrize(
-    ("name", "requires", "inactive"), [("bridge.abi3.so", [], True), ("bridge.abi3.so", ["tensor"], False), ("libbridge.so", [], False)]
+    ("name", "requires", "inactive"),
+    [("bridge.abi3.so", [], True), ("bridge.abi3.so", ["tensor"], False), ("libbridge.so", [], False)],
 )
 def test_a_back_end_for_software_that_the_package_does_not_require(shop, name, requires, inactive):
     site = venv(shop)
