@@ -32,7 +32,8 @@ std::vector<XmlElement> read_xml(std::string_view text) {
     XML_SetUserData(parser.get(), &reading);
     XML_SetElementHandler(parser.get(), start_element,
                           [](void* data, const char*) { static_cast<XmlReading*>(data)->open.pop_back(); });
-    XML_Parse(parser.get(), text.data(), static_cast<int>(std::min(text.size(), longest)), 1);
+    text = text.substr(0, longest);
+    XML_Parse(parser.get(), text.data(), static_cast<int>(text.size()), 1);
     return std::move(reading.elements);
 }
 

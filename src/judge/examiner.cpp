@@ -76,6 +76,12 @@ Verdict verdict_of(const Process& process, const Diagnosis& diagnosis) {
     return diagnosis.left_to_host > 0 ? Verdict::needs_host : Verdict::loads;
 }
 
+Draft draft_of(const Finding& finding) {
+    Draft draft{finding};
+    for (Fix& fix : std::exchange(draft.finding.fixes, {})) draft.propose(std::move(fix));
+    return draft;
+}
+
 void link_script_to_program(TargetReport& report, const Target& script) {
     if (report.objects.size() < 2) return;
     report.objects[0].needs = {{report.objects[1].name, report.objects[1].path}};
@@ -167,8 +173,7 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
     if (target.kind == TargetKind::script)
         report.objects.push_back({std::string(base_name(target.path)), target.path, "path"});
     if (target.failure) {
-        Draft draft{*target.failure};
-        for (Fix& fix : std::exchange(draft.finding.fixes, {})) draft.propose(std::move(fix));
+        Draft draft = draft_of(*target.failure);
         report.verdict = draft.finding.severity == Severity::error ? Verdict::fails : Verdict::unknown;
         report.findings = finish(context_of(target.launch, loaded.process), {std::move(draft)});
         return result;

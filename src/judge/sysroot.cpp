@@ -75,7 +75,7 @@ std::string scratch_directory(const Settings& settings) { return settings.scratc
 
 std::optional<std::string> Sysroot::inside(const std::string& path) const {
     if (!is_root() || files_->link_status(path)) return path;
-    if (const std::string found = is_windows_path(path) || is_on_drive(path) ? find_windows_path(*files_, path) : "";
+    if (std::string found = is_windows_path(path) || is_on_drive(path) ? find_windows_path(*files_, path) : "";
         !found.empty() && !under_root(path))
         return found;
     return under_root(path);

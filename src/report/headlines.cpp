@@ -99,7 +99,7 @@ std::string headline_of(const TargetReport& target, const Finding& finding) {
     const bool is_own = file.empty() || file == base_name(target.path) || file == base_name(target.target) ||
                         finding.code == Code::runtime_conflict;
     if (is_own && !is_imported && !predicate.empty()) return name + " " + predicate;
-    const std::string fault = predicate.empty() ? finding.message : fmt::format("{} {}", file, predicate);
+    std::string fault = predicate.empty() ? finding.message : fmt::format("{} {}", file, predicate);
     if (!is_imported && has_part(fault, base_name(target.target))) return fault;
     return fmt::format("{}{}: {}", name, is_error ? " fails" : "", fault);
 }

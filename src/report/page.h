@@ -20,7 +20,7 @@ struct TextOptions {
 /// Text for a terminal. All that is written is escaped first, so no file can send the terminal a command.
 class Page {
 public:
-    explicit Page(const TextOptions& options) : options_(options) {}
+    explicit Page(TextOptions options) : options_(std::move(options)) {}
 
     const TextOptions& options() const { return options_; }
 

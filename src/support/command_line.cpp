@@ -44,7 +44,7 @@ std::string powershell_word(std::string_view text) {
     // PowerShell also ends a string at a typographic quote.
     std::string quoted = printable(text);
     for (const std::string quote : {"'", "\u2018", "\u2019", "\u201a", "\u201b"})
-        quoted = replace_all(quoted, quote, quote + quote);
+        quoted = replace_all(quoted, quote, std::string(quote).append(quote));
     return "'" + quoted + "'";
 }
 

@@ -15,7 +15,8 @@ void expect_same_imports(const PeFile& ours, const LIEF::PE::Binary& theirs) {
     std::vector<std::pair<std::string, std::string>> expected;
     for (const LIEF::PE::Import& dll : theirs.imports())
         for (const LIEF::PE::ImportEntry& entry : dll.entries())
-            expected.emplace_back(dll.name(), entry.is_ordinal() ? "#" + std::to_string(entry.ordinal()) : entry.name());
+            expected.emplace_back(dll.name(),
+                                  entry.is_ordinal() ? "#" + std::to_string(entry.ordinal()) : entry.name());
     std::vector<std::pair<std::string, std::string>> found;
     for (const Reference& each : ours.references()) found.emplace_back(ours.library_of(each), each.name.text());
     EXPECT_EQ(found, expected);

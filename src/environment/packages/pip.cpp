@@ -38,13 +38,12 @@ MarkerFacts marker_facts(const FileTree& files, const std::string& site, std::st
     MarkerFacts facts;
     if (const std::string folder(base_name(directory_of(site))); matches(folder, "python3.*"))
         facts.python_version = fmt::format("3.{}", leading_number(folder.substr(folder.find('.') + 1)));
-    if (has_part(tags, "linux"))
-        facts.platform = "linux";
-    else if (has_part(tags, "macosx"))
+    if (has_part(tags, "macosx"))
         facts.platform = "darwin";
     else if (tags.starts_with("win") || site.ends_with("/Lib/site-packages"))
         facts.platform = "win32";
-    else if (format_of(files.read_start(normalize(site + "/../../../bin/python3"), 4).or_empty()) == BinaryFormat::elf)
+    else if (has_part(tags, "linux") ||
+             format_of(files.read_start(normalize(site + "/../../../bin/python3"), 4).or_empty()) == BinaryFormat::elf)
         facts.platform = "linux";
     for (const std::string_view machine : {"x86_64", "aarch64", "arm64", "ppc64le", "s390x"})
         if (facts.platform != "win32" && tags.ends_with(fmt::format("_{}.", machine))) facts.machine = machine;

@@ -99,6 +99,15 @@ private:
         }
     }
 
+    static uint64_t packed_number(const Bytes& table, uint64_t& at) {
+        uint64_t value = 0;
+        for (unsigned shift = 0;; shift += 7) {
+            const auto byte = table.read<uint8_t>(at++, "a packed relocation");
+            if (shift < 64) value |= uint64_t{byte & 0x7fU} << shift;
+            if (byte < 0x80) return value;
+        }
+    }
+
     /// Android packs its relocations as SLEB128 numbers, in groups whose members may share a field.
     void read_packed_table(Tag table_tag, Tag size_tag) {
         if (!dynamic_.has(table_tag)) return;
@@ -106,14 +115,7 @@ private:
                                 .slice(0, dynamic_.value(size_tag).value_or(0), "a relocation table");
         if (!table.text().starts_with("APS2")) throw Malformed("its packed relocations have an unknown format");
         uint64_t at = 4;
-        const auto next = [&] {
-            uint64_t value = 0;
-            for (unsigned shift = 0;; shift += 7) {
-                const auto byte = table.read<uint8_t>(at++, "a packed relocation");
-                if (shift < 64) value |= uint64_t{byte & 0x7fU} << shift;
-                if (byte < 0x80) return value;
-            }
-        };
+        const auto next = [&] { return packed_number(table, at); };
         const auto read_info = [&] {
             const uint64_t info = next();
             const auto type = static_cast<uint32_t>(layout_.wide() ? info : info & 0xffU);

@@ -89,7 +89,7 @@ private:
 
     RequestId ask(std::string_view name, ObjectId requester, Purpose purpose) {
         const auto id = static_cast<RequestId>(process_.requests.size());
-        Request& request =
+        const Request& request =
             process_.requests.emplace_back(std::string(name), requester, purpose, process_.stages.size());
         if (purpose != Purpose::needed && has_slash(name))
             try_file(id, find_in_any_case(files_, request.name), Via::path);

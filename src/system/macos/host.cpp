@@ -6,8 +6,8 @@ namespace libdoctor {
 
 // The declarations are those of <mach-o/dyld.h>, <sys/xattr.h> and <sys/sysctl.h>. A cross compiler may lack them.
 extern "C" {
-bool _dyld_shared_cache_contains_path(
-    const char* path);  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+bool _dyld_shared_cache_contains_path(const char* path);
 ssize_t getxattr(const char* path, const char* name, void* value, size_t size, uint32_t position, int options);
 int sysctlbyname(const char* name, void* value, size_t* size, void* new_value, size_t new_size);
 }

@@ -47,7 +47,7 @@ public:
         if (attributes == INVALID_FILE_ATTRIBUTES || (attributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0)
             return Failure{Errno::invalid};
         const std::string end = real_path(path).or_empty();
-        std::string way = relative_path(real_path(directory_of(path)).or_empty(), end);
+        const std::string way = relative_path(real_path(directory_of(path)).or_empty(), end);
         if (end.empty() || lowercase(way) == lowercase(base_name(path))) return Failure{Errno::invalid};
         return way.empty() ? "." : way;
     }
