@@ -193,7 +193,8 @@ Examination Examiner::judge_slice(const Loaded& loaded, const std::string& quest
                         target.assumed_host->name, context.shown(report.host)));
     if (options.observer && context.target() != no_object) options.observer(context);
     const SharedFaults::Inherited inherited =
-        target.shared_faults == nullptr || target.is_host_a_target || target.left_to_host
+        target.shared_faults == nullptr || target.is_host_a_target ||
+                (target.left_to_host && target.left_to_host->excuses_something())
             ? SharedFaults::Inherited()
             : target.shared_faults->inherit(
                   context, [&](const Launch& launch, const Process& alone) { return own_errors(launch, alone); });

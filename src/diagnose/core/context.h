@@ -21,6 +21,8 @@ struct LeftToHost {
     std::set<std::string_view> symbols;
     bool has_the_rest = false;  ///< Also any other symbol, unless no host could supply it.
     std::string supplier;       ///< The file that has most of them. May be empty.
+
+    bool excuses_something() const { return has_the_rest || !symbols.empty(); }
 };
 
 /// All that a rule may look at.

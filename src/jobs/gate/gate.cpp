@@ -134,6 +134,13 @@ bool Gate::accepts(const Finding& finding) {
     const FindingId id = identity(finding);
     // Release 0.1.0 filled the last column with symbols only, and "-" there accepts all of a kind.
     if (!is_about_symbols(finding) && accepts(entry_for(id, ""))) return true;
+    // A release that read no package records wrote only what the damaged library did to its users.
+    const auto names_library = [&](const std::string& entry) {
+        return split_words(entry).at(3) == field(base_name(finding.file));
+    };
+    if (finding.cause == Cause::overwritten && finding.code == Code::package_damaged && !finding.symptom &&
+        std::ranges::any_of(known_, names_library))
+        return true;
     const std::vector<std::string> entries = entries_for(id);
     return std::ranges::count_if(entries, [&](const std::string& entry) { return accepts(entry); }) ==
            std::ssize(entries);
