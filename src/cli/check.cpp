@@ -47,7 +47,7 @@ namespace {
         check(arguments.targets, session, listener);
     if (arguments.pid != 0) take(examine_process(arguments.pid, arguments.settings));
     progress.clear();
-    report.stale_baseline_entries = gate.stale_entries();
+    report.stale_baseline_entries = gate.stale_entries(report.not_checked);
 
     if (!arguments.new_baseline.empty()) write_file(arguments.new_baseline, gate.new_baseline());
     if (arguments.format == Format::jsonl)

@@ -68,7 +68,8 @@ void add_remarks(TargetReport& report, const Context& context, const Diagnosis& 
         add_macos_remarks(report, context);
     if (on_windows.has(context.platform()) && !context.launch.has_system_files())
         report.remarks.emplace_back(
-            "This was checked for Windows. Its own DLLs were assumed to be there. --root checks them, given drive C:.");
+            "This was checked for Windows. Its own DLLs were assumed to be there. To check them too, pass drive C: as "
+            "--root.");
     if (on_android.has(context.platform()))
         report.remarks.push_back(
             context.launch.app.min_level == 0

@@ -120,9 +120,13 @@ void write_call(Page& page, const Call& call) {
 void write_packages(Page& page, const Finding& finding) {
     std::vector<std::string> lines;
     const auto add = [&](const std::string& path, const std::optional<Package>& package) {
+        const auto is_namesake = [&](const RelatedFile& other) {
+            return other.path != path && base_name(other.path) == base_name(path);
+        };
         if (package)
-            add_once(lines, fmt::format("{}: {} package {} {}", base_name(path), package->manager_name(), package->name,
-                                        package->version));
+            add_once(lines, fmt::format("{}: {} package {} {}",
+                                        std::ranges::any_of(finding.related, is_namesake) ? path : base_name(path),
+                                        package->manager_name(), package->name, package->version));
     };
     add(finding.file, finding.package);
     for (const RelatedFile& related : finding.related) add(related.path, related.package);
@@ -135,7 +139,7 @@ std::string words_to_paste(const Fix& fix, const TargetReport& target) {
     if (fix.prefix.empty()) return fix.command.empty() ? fix.flags : fix.command;
     const bool is_started = target.kind == TargetKind::program || target.kind == TargetKind::script;
     const std::string& program = is_started ? target.path : target.host;
-    return fix.prefix + " " + (program.empty() ? "COMMAND" : shell_path(program));
+    return fix.prefix + " " + (program.empty() || target.call ? "COMMAND" : shell_path(program));
 }
 
 void write_fix(Page& page, const Fix& fix, size_t number, Severity severity, const TargetReport& target) {

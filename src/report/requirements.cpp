@@ -26,7 +26,8 @@ void write_table(Page& page, std::string_view heading, const std::vector<std::pa
 
 std::pair<std::string, std::string> floor_row(const Page& page, const Floor& floor) {
     const std::string file(page.options().verbose ? floor.file : base_name(floor.file));
-    if (floor.what == "cpu" && file.empty()) return {name_of_floor(floor), "no file is stamped with a higher level"};
+    if (floor.what == "cpu" && file.empty())
+        return {name_of_floor(floor), "no file says that it needs a newer processor"};
     if (floor.what == "gpu") return {name_of_floor(floor), fmt::format("{} has code for {}", file, floor.value)};
     std::vector<std::string> symbols;
     for (const std::string& symbol : floor.symbols) symbols.push_back(readable_name(symbol));

@@ -153,3 +153,15 @@ def test_no_real_failure_ends_in_ok(shop):
     for text in real_failures(shop):
         done = shop.doctor("explain", text)
         assert (done.returncode, "ok:" in done.stdout) == (1, False), text + done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("unable to load shared object '/gone/kit.so':\n  /gone/kit.so: undefined symbol: inflateEnd", "libz.so"),
+        ("Error relocating /gone/kit.so: backtrace: symbol not found", "musl lacks"),
+        ("Error loading shared library libgone.so.1: No such file or directory", "apk add so:libgone.so.1"),
+    ],
+)
+def test_what_the_text_of_a_file_that_is_gone_still_shows(shop, text, says):
+    assert shop.report("explain", text).findings[0].says(says)

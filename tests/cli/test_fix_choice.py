@@ -112,7 +112,8 @@ def test_a_fix_never_takes_another_library_away(shop):
     old, own = shop.library("app/libkit.so", defines("old")), shop.library("app/libown.so", defines("own"))
     app = shop.program("app/main", calls("main", "new", "own"), shop.library("good/libkit.so", defines("new")), own)
     finding = shop.check(app, "--env", f"LD_LIBRARY_PATH={old.parent}:{shop / 'good'}").findings[0]
-    assert str(old.parent) in finding["fixes"][0]["env"]["LD_LIBRARY_PATH"] and finding["fixes"][0]["verified"]
+    (setting,) = (fix for fix in finding["fixes"] if "env" in fix)
+    assert str(old.parent) in setting["env"]["LD_LIBRARY_PATH"] and setting["verified"]
 
 
 def test_a_library_elsewhere_in_the_checkout_is_found(shop):

@@ -216,3 +216,12 @@ def test_short_text_ends_as_the_full_report_does(shop, tree, level):
         ]
         assert all(f"[{finding['code']}" in short.stdout for finding in loud)
         assert bool(loud) == (target != "tree/lib/libfine.so")
+
+
+def test_the_entries_of_an_excluded_file_are_not_called_stale(shop):
+    shop.program("build/app")
+    shop.library("build/libwork.so", calls("work", "helper"))
+    shop.doctor("check", "build", "--write-baseline", "known.txt")
+    assert "No longer" not in shop.doctor("check", "build", "--baseline", "known.txt", "--exclude", "libwork.so").stdout
+    shop.library("build/libwork.so", "")
+    assert "No longer" in shop.doctor("check", "build", "--baseline", "known.txt").stdout

@@ -27,7 +27,7 @@ def test_a_program_that_the_loader_killed_and_that_is_gone(shop, image):
     assert "ok:" in watch(shop, "sh", "-c", image)["said"]
     shop.library("image/lib/libkit.so.1.0", defines("kit_close"), soname="libkit.so.1")
     finding = watch(shop, "sh", "-c", image).has_only(
-        "undefined-symbol/removed", file="unpacked/bin/app", says=["kit_open", "removed its files"]
+        "undefined-symbol/removed", file="unpacked/bin/app", says=["kit_open", "has deleted these files"]
     )
     assert not any("command" in fix for fix in finding["fixes"])
 

@@ -25,11 +25,14 @@ void expect_same_imports(const PeFile& ours, const LIEF::PE::Binary& theirs) {
 
 void expect_same_exports(const PeFile& ours, const LIEF::PE::Export& theirs) {
     for (const LIEF::PE::ExportEntry& entry : theirs.entries()) {
-        if (entry.name().empty()) continue;
-        const PeFile::Export found = ours.find_export(entry.name()).value_or(PeFile::Export{UINT32_MAX});
-        EXPECT_EQ(found.slot + theirs.ordinal_base(), entry.ordinal()) << entry.name();
+        // LIEF reports the target of a forwarder without a name as its name.
+        if (entry.name().empty() || (entry.is_extern() && entry.name().find('.') != std::string::npos)) continue;
+        const std::string& name = entry.name();
         const auto forward = entry.forward_information();
-        EXPECT_EQ(found.forwarder, entry.is_forwarded() ? forward.library + "." + forward.function : "");
+        const std::string forwarder = entry.is_forwarded() ? forward.library + "." + forward.function : "";
+        const PeFile::Export found = ours.find_export(name).value_or(PeFile::Export{UINT32_MAX});
+        EXPECT_EQ(found.slot + theirs.ordinal_base(), entry.ordinal()) << name;
+        EXPECT_EQ(found.forwarder, forwarder);
     }
 }
 

@@ -53,7 +53,7 @@ void send_to_setter(const std::string& variable, const std::string& setter, Fix&
     fix = {.kind = FixKind::command,
            .summary = value.empty() ? fmt::format("Stop setting {} in {}", variable, setter)
                                     : fmt::format("In {}, set {} to {}", setter, variable, value),
-           .details = {"That script sets the variable, so changing it in your shell may have no effect."}};
+           .details = {"The variable is set there, so changing it in your shell may have no effect."}};
 }
 
 }  // namespace

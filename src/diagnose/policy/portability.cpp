@@ -98,9 +98,7 @@ void check_versions(ShippedFile& shipped) {
                     versions.empty() ? counted(symbols.size(), "symbol") : listed(versions, 6), shipped.policy.name));
     draft.finding.library = library;
     draft.finding.symbols = std::move(symbols);
-    draft.advise(FixKind::rebuild,
-                 "Build it on the oldest system that it is to run on, such as a manylinux image, or do without "
-                 "these symbols");
+    draft.advise(FixKind::rebuild, "Build it on the oldest system that must run it, for example in a container");
 }
 
 void check_minimum_os(ShippedFile& shipped) {

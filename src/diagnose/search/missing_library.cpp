@@ -43,7 +43,9 @@ void blame_absence(FailedSearch& search) {
         if (!similar.usable.empty())
             search.draft.explain(
                 fmt::format("There is a file of that name at {}.", search.context.shown(similar.usable[0])));
-        return search.draft.advise(FixKind::command, "Check the spelling of the path");
+        return search.draft.advise(FixKind::command, similar.usable.empty()
+                                                         ? "Check the spelling of the path"
+                                                         : "Use that path, or open the library by its name alone");
     }
     search.draft.finding.searched = similar.places;
     if (search.context.runtime().cache.is_damaged())

@@ -283,7 +283,8 @@ void blame_removal(SymbolCase& symbols) {
                         "dropped {} and kept its name.",
                         pronoun(found), name, pronoun(found)));
         draft.relate(symbols.context.process[home].path, Role::winner);
-        draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against this {}", symbols.name(), name));
+        draft.advise(FixKind::rebuild,
+                     fmt::format("Rebuild {} against this {}, or get a build that fits it", symbols.name(), name));
         draft.advise_replacing(symbols.context.process[home].path,
                                fmt::format("Install the release of {} that {} was built for", name, symbols.name()));
     }

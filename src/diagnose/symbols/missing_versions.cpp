@@ -32,7 +32,8 @@ void explain_too_old(Draft& draft, const Context& context, const VersionMiss& mi
         draft.advise(FixKind::install,
                      "Or run it in a container or on a system with a newer glibc. Do not replace the system's glibc");
     } else {
-        draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against the installed version", requester));
+        draft.advise(FixKind::rebuild,
+                     fmt::format("Rebuild {} on this system, or get a build that was made for older ones", requester));
         draft.advise_replacing(context.process[miss.library].path,
                                fmt::format("Install a release of {} that has {}", miss.needed_name, wanted));
     }

@@ -29,7 +29,7 @@ void explain_timing(Draft& draft, const Context& context) {
                 : fmt::format("{} opens it with RTLD_NOW, so dlopen refuses it.", host->name));
     else if (!context.launch.opens.empty())
         draft.explain(
-            "dlopen fails with RTLD_NOW. With RTLD_LAZY, the program exits at the first call of a missing function.");
+            "A program fails when it loads the library, or with RTLD_LAZY when it first calls a missing function.");
     else
         draft.explain("The program starts, and exits at the first call of a missing function." +
                       (variable.empty() ? "" : fmt::format(" With {} set, it does not start.", variable)));

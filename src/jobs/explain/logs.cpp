@@ -87,12 +87,33 @@ std::optional<TargetReport> left_in_archive(const LoggedFailure& failure, const 
     return std::nullopt;
 }
 
+/// The file is gone, as after a failed install, but this machine may know whose symbol it is.
+TargetReport with_likely_provider(TargetReport report, const LoggedFailure& failure, Reproducer& reproducer) {
+    Finding& finding = report.findings[0];
+    const bool is_of_glibc =
+        !failure.symbols.empty() && !failure.is_from_dyld && !has_part(failure.line, "Error relocating ");
+    const std::string provider = is_of_glibc ? reproducer.library_with(failure.symbols[0]) : "";
+    if (provider.empty()) return report;
+    finding.related = {{provider, Role::candidate}};
+    finding.explanation.push_back(fmt::format(
+        "On this machine, {} defines it. So the file was not linked to that library, or got an older copy of it.",
+        provider));
+    return report;
+}
+
+/// What a system with glibc has or lacks says nothing about that one.
+bool is_from_other_musl_system(const LoggedFailure& failure, const FileTree& files) {
+    return has_part(failure.line, "Error loading shared library ") && !has_slash(failure.library) &&
+           !files.is_file(failure.file) && !files.is_file(failure.opened) && files.is_file("/etc/ld.so.cache");
+}
+
 bool is_merely_absent(const TargetReport& report) {
     return !report.findings.empty() && report.findings[0].cause == Cause::absent;
 }
 
 std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproducer& reproducer) {
-    if (is_from_android(failure)) return {from_text_alone(failure, reproducer.packages())};
+    if (is_from_android(failure) || is_from_other_musl_system(failure, reproducer.files()))
+        return {from_text_alone(failure, reproducer.packages())};
     if (failure.searcher != Searcher::loader) return {explain_host_search(failure, reproducer)};
     if (std::optional<TargetReport> packed = left_in_archive(failure, reproducer)) return {std::move(*packed)};
     auto [report, is_reproduced] = reproducer.reproduce(failure);
@@ -107,7 +128,7 @@ std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproduc
             is_reproduced ? std::nullopt : missed_entry_point(failure, reproducer.session()))
         return {std::move(*missed)};
     if (!report)
-        report = from_text_alone(failure, reproducer.packages());
+        report = with_likely_provider(from_text_alone(failure, reproducer.packages()), failure, reproducer);
     else if (!is_reproduced)
         report = despite_the_files(std::move(*report), failure, reproducer);
     return {failure.was_got_over ? as_got_over(std::move(*report), is_reproduced) : std::move(*report)};

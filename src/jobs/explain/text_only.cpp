@@ -26,6 +26,13 @@ void describe_symbols(Finding& finding, const LoggedFailure& failure) {
                                   mention(first, failure.symbols.size()));
     finding.explanation.emplace_back(
         "So the file itself was found. It lacks a library, or got another release of one than it was built for.");
+    if (has_part(failure.line, "Error relocating ")) {
+        finding.explanation.emplace_back(
+            "These are the words of musl's loader, as on Alpine. musl lacks some functions that glibc has.");
+        finding.fixes = {
+            {FixKind::install,
+             "Use a build for musl, or an image with glibc. If you build it, link the library that has the function"}};
+    }
     if (has_part(first, "cxx11"))
         finding.explanation.emplace_back("It was built with the new std::string (_GLIBCXX_USE_CXX11_ABI=1).");
     if (has_part(demangle(first), "std::string"))

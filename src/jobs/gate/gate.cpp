@@ -159,10 +159,15 @@ void Gate::filter(TargetReport& report) {
     });
 }
 
-std::vector<std::string> Gate::stale_entries() const {
+std::vector<std::string> Gate::stale_entries(const std::vector<NotChecked>& skipped) const {
+    const auto disk = open_disk();
+    std::set<std::string, std::less<>> unseen;
+    for (const NotChecked& file : skipped) unseen.insert(field(portable(disk->absolute(file.path))));
     std::vector<std::string> stale;
     for (const std::string& entry : known_)
-        if (!seen_.contains(entry) && !matched_.contains(in_any_release(entry))) stale.push_back(entry);
+        if (!seen_.contains(entry) && !matched_.contains(in_any_release(entry)) &&
+            !unseen.contains(split_words(entry)[0]))
+            stale.push_back(entry);
     return stale;
 }
 

@@ -16,7 +16,8 @@ public:
     void filter(TargetReport& report);
 
     /// The entries of the baseline that nothing has matched.
-    std::vector<std::string> stale_entries() const;
+    /// Those of a file that was skipped may well still occur.
+    std::vector<std::string> stale_entries(const std::vector<NotChecked>& skipped) const;
 
     /// A baseline of all that was seen and not ignored.
     std::string new_baseline() const;
