@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -203,16 +204,12 @@ bool adopt_windows_files(Inventory& inventory, const FileTree& files, FileStore&
         (count <= majority * inventory.items.size() && (host_system() != "Windows" || count < inventory.items.size())))
         return false;
     const size_t before = inventory.items.size();
-    const auto pe_at = [&](const NotChecked& each) {
-        const FilePointer file =
-            each.kind == NotCheckedKind::windows ? store.open(files, each.path).or_empty() : nullptr;
-        return file ? pe_of(*file) : nullptr;
-    };
-    const auto is_for_arm = [&](const NotChecked& each) {
-        return pe_at(each) != nullptr && pe_at(each)->architecture().cpu == Cpu::aarch64;
-    };
-    const bool is_arm_system =
-        2 * static_cast<size_t>(std::ranges::count_if(inventory.not_checked, is_for_arm)) > count;
+    std::map<Cpu, size_t> counts;
+    for (const NotChecked& each : inventory.not_checked)
+        if (const FilePointer file =
+                each.kind == NotCheckedKind::windows ? store.open(files, each.path).or_empty() : nullptr;
+            file && pe_of(*file) != nullptr)
+            ++counts[pe_of(*file)->architecture().cpu];
     std::erase_if(inventory.not_checked, [&](const NotChecked& each) {
         const FilePointer file =
             each.kind == NotCheckedKind::windows ? store.open(files, each.path).or_empty() : nullptr;
@@ -220,8 +217,10 @@ bool adopt_windows_files(Inventory& inventory, const FileTree& files, FileStore&
         if (!file || matches(each.path, "*/lib/python3*/*")) return false;
         const PeFile* pe = pe_of(*file);
         if (pe != nullptr && (!pe->has_native_code() || pe->is_driver())) return false;
-        // Only an ARM machine can start such a program, and installers carry one for that case.
-        if (pe != nullptr && pe->is_program() && !is_arm_system && is_for_arm(each)) return false;
+        // Installers carry launchers for other processors, and copy the one that fits.
+        if (pe != nullptr && pe->is_program() && 2 * counts[pe->architecture().cpu] < count &&
+            (pe->architecture().cpu == Cpu::aarch64 || has_part(each.path, "/site-packages/")))
+            return false;
         inventory.items.push_back({.word = each.path, .from_directory = true, .size = file->status.size});
         return true;
     });

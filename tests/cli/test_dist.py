@@ -12,7 +12,7 @@ from watching import host, underlinked
 from workshop import VERSION, calls, defines, needs
 
 DIST = Path(os.environ.get("LIBDOCTOR_DIST", "/dev/null")).resolve()
-PACKAGES = sorted(path.name for path in DIST.glob(f"libdoctor?{VERSION}*"))
+PACKAGES = sorted(path.name for path in DIST.glob(f"libdoctor?{VERSION}*") if "-win" not in path.name)
 ARM_SYSTEM = "/usr/aarch64-linux-gnu"
 # In a user namespace of its own, so that the machine's table of formats stays as it is.
 EMULATING = [

@@ -143,13 +143,14 @@ def test_windows_files_among_linux_files_are_variants(shop):
     assert shop.doctor("check", "app").returncode == 0
 
 
-def test_a_launcher_for_arm_is_skipped_but_a_dll_for_arm_is_not(shop):
+@pytest.mark.parametrize(("machine", "folder"), [("arm64", "app"), ("x86", "app/site-packages")])
+def test_a_launcher_for_another_processor_is_skipped_but_a_dll_is_not(shop, machine, folder):
     for name in ("one", "two", "three"):
-        app_needing(shop, {"codec.dll": ["f"]}, f"app/{name}.exe")
-    app_needing(shop, {"codec.dll": ["f"]}, "app/launcher.exe", machine="arm64")
-    shop.write("app/codec.dll", pe.build(["f"]))
+        app_needing(shop, {"codec.dll": ["f"]}, f"{folder}/{name}.exe")
+    app_needing(shop, {"codec.dll": ["f"]}, f"{folder}/launcher.exe", machine=machine)
+    shop.write(f"{folder}/codec.dll", pe.build(["f"]))
     assert shop.doctor("check", "app").returncode == 0
-    shop.write("app/codec.dll", pe.build(["f"], machine="arm64"))
+    shop.write(f"{folder}/codec.dll", pe.build(["f"], machine=machine))
     assert shop.doctor("check", "app").returncode == 1
 
 
