@@ -48,7 +48,6 @@ def test_beyond_its_table_libdoctor_says_so(shop):
     assert shop.check(path, "--gpu", "H100", "--driver", "550.54").findings[0].says("is unknown")
 
 
-@pytest.mark.pinned
 def test_a_package_for_another_cuda_than_its_environment(shop):
     site = venv(shop)
     path = lacking(shop, f"{site}/kit/libkit.so", "libcudart.so.10")

@@ -68,6 +68,7 @@ def test_node_lacks_the_platform_package(shop):
 
 @pytest.mark.pinned
 def test_a_library_left_in_an_asar_archive(shop):
+    needs("node")
     vips = shop.library("libvips.so.8", defines("vips"))
     path = addon(shop, "resources/app.asar.unpacked/node_modules/kit/kit.node", "-Wl,--no-as-needed", vips)
     vips.unlink()

@@ -73,6 +73,7 @@ def broken_library(shop, path):
 
 @pytest.mark.parametrize("seed", seeds(2)[:5])
 def test_specifiers_as_pip_reads_them(shop, seed):
+    pytest.importorskip("packaging", minversion="26", reason="older releases differ on epochs and post-releases")
     rng, site = random.Random(seed), venv(shop)
     pairs = [pip_pair(rng) for _ in range(PAIRS)]
     path = broken_library(shop, f"{site}/kit/libuser.so")
