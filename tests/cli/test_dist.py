@@ -19,8 +19,14 @@ EMULATING = [
     *("unshare", "--map-root-user", "--mount", "sh", "-ec"),
     'mount -t binfmt_misc none "$0"; printf %s "$1" > "$0/register"; shift; exec "$@"',
     "/proc/sys/fs/binfmt_misc",
-    r":arm:M:16:\x02\x00\xb7\x00:\xfe\xff\xff\xff:/usr/bin/qemu-aarch64:",
 ]
+ARM_FORMAT = r":arm:M:16:\x02\x00\xb7\x00:\xfe\xff\xff\xff:{}:"
+
+
+def emulating(shop):
+    """A helper program gets no environment, so qemu must get its folder as an option."""
+    qemu = shop.write(".qemu", f'#!/bin/sh\nexec /usr/bin/qemu-aarch64 -L {ARM_SYSTEM} "$@"\n', 0o755)
+    return [*EMULATING, ARM_FORMAT.format(qemu)]
 
 
 def those(*endings):
@@ -55,8 +61,8 @@ def compiler_for(shop, name):
     if not is_for_arm(name):
         return "gcc"
     needs("qemu-aarch64", ARM_SYSTEM)
-    shop.needs_right_to(*EMULATING, "true")
-    shop.prefix = EMULATING
+    shop.needs_right_to(*emulating(shop), "true")
+    shop.prefix = emulating(shop)
     shop.env["QEMU_LD_PREFIX"] = ARM_SYSTEM
     return "aarch64-linux-gnu-gcc"
 
