@@ -92,6 +92,12 @@ def test_a_python_in_an_odd_folder(shop, exe):
     assert "codec.dll" in wine.run(shop, exe, "explain", message).stdout
 
 
+def test_threads_that_wait_for_each_other_wake_up(shop, exe):
+    for number in range(12):
+        shop.write(f"a/b/c/m{number}.pyd", pe.build([f"PyInit_m{number}"], {"codec.dll": ["f"]}))
+    assert {wine.run(shop, exe, "check", "--jobs", "4", "a").returncode for _ in range(60)} == {1}
+
+
 def test_the_other_commands(shop, exe):
     shop.write("app/app.exe", pe.build(imports={"codec.dll": ["f"], "VERSION.dll": ["VerQueryValueW"]}, program=True))
     shop.write("sdk/codec.dll", pe.build(["f"]))
