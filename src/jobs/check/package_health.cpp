@@ -95,6 +95,8 @@ private:
         constexpr uint64_t small = 1U << 20U;  // Larger ones without functions are data, and would take long to hash.
         const Binary& binary = *file.any_binary();
         if (has_abi_tag(path)) return !has_python_entry_point(path, binary);
+        // Only ELF says which exports are functions.
+        if (file.format != BinaryFormat::elf) return file.status.size < small && binary.export_indices().empty();
         return file.status.size < small && binary.strong_exports(few).size() < few &&
                std::ranges::none_of(binary.exports(), &Definition::is_function);
     }

@@ -49,8 +49,8 @@ Supply supply_of(const Suppliers::Files& files, const std::vector<SymbolName>& s
             supply.symbols.insert(name.text());
             ++count;
         }
-        if (count == 0 || (supply.best != nullptr && std::pair(file->is_program(), count) <=
-                                                         std::pair(supply.best->is_program(), supply.of_best)))
+        if (count == 0 || (supply.best != nullptr &&
+                           std::pair(file->is_program, count) <= std::pair(supply.best->is_program, supply.of_best)))
             continue;
         supply.best = file;
         supply.of_best = count;
@@ -126,7 +126,7 @@ private:
     /// Returns whether the library is now checked there. It is if it loads, or with `may_lack` if no more is missing.
     bool try_in(const SupplierFile& host, bool may_lack) {
         Launch trial = launch();
-        if (!host.is_program()) {
+        if (!host.is_program) {
             trial.opens.insert(trial.opens.end() - 1, {host.path});
         } else if (alone_.launch.program.empty()) {
             trial = alone_.launch;
@@ -156,7 +156,7 @@ private:
         for (const SupplierFile* loader : std::span(loaders).first(std::min(loaders.size(), most_tried)))
             if (try_in(*loader, false)) return;
         // Only what is still wrong there is then reported.
-        if (plugin_.package != nullptr && !loaders.empty() && !loaders[0]->is_program() && try_in(*loaders[0], true) &&
+        if (plugin_.package != nullptr && !loaders.empty() && !loaders[0]->is_program && try_in(*loaders[0], true) &&
             plugin_.python)
             open_first(plugin_.imported_libraries(launch(), false));
     }
@@ -207,13 +207,10 @@ private:
 
     void guess_host() {
         const Suppliers::Files files = plugin_.possible_suppliers();
-        const auto supply_now = [&] {
-            return supply_of(files, Unresolved(loaded_.process).symbols, plugin_.binary->architecture());
-        };
         const SupplierFile* program = program_of_app();
-        const Supply first = supply_now();
-        if (program == nullptr && first.best != nullptr && first.best->is_program()) program = first.best;
-        const size_t lacking = Unresolved(loaded_.process).symbols.size();
+        const std::vector<SymbolName> lacking = Unresolved(loaded_.process).symbols;
+        const Supply first = supply_of(files, lacking, plugin_.binary->architecture());
+        if (program == nullptr && first.best != nullptr && first.best->is_program) program = first.best;
         const bool is_in_program = program != nullptr && try_in(*program, loaded_.plugin_of == nullptr);
         Suppliers::Files libraries = files;
         if (plugin_.package == nullptr)
@@ -221,11 +218,14 @@ private:
         open_first(libraries);
         if (loads(loaded_.process)) return;
 
-        Supply supply = supply_now();
+        const std::vector<SymbolName> left = Unresolved(loaded_.process).symbols;
+        Supply supply = std::ranges::equal(left, lacking, {}, &SymbolName::text, &SymbolName::text)
+                            ? first
+                            : supply_of(files, left, plugin_.binary->architecture());
         const bool is_host_broken = program != nullptr && !is_in_program && !starts(*program);
         loaded_.target.left_to_host = {
             std::move(supply.symbols),
-            is_host_broken || (plugin_.package != nullptr && !is_for_other_release(first, lacking)),
+            is_host_broken || (plugin_.package != nullptr && !is_for_other_release(first, lacking.size())),
             supply.best == nullptr ? "" : supply.best->path};
     }
 
@@ -253,8 +253,8 @@ private:
         const size_t end = plugin_.path.rfind(".app/Contents/");
         if (end == std::string::npos) return nullptr;
         for (const std::string& path : launch().files->glob(plugin_.path.substr(0, end) + ".app/Contents/MacOS/*")) {
-            app_ = {path, session_.loader.store().open(*launch().files, path).or_empty()};
-            if (app_.file && app_.file->any_binary() != nullptr && app_.is_program()) return &app_;
+            const FilePointer file = session_.loader.store().open(*launch().files, path).or_empty();
+            if (file && file->any_binary() != nullptr && app_.emplace(path, file).is_program) return &*app_;
         }
         return nullptr;
     }
@@ -264,7 +264,7 @@ private:
     const Target& alone_;
     Loaded loaded_;
     const Plugin plugin_;
-    SupplierFile app_;
+    std::optional<SupplierFile> app_;
     ptrdiff_t first_inferred_ = 0;  ///< Among the calls of dlopen.
 };
 

@@ -67,7 +67,7 @@ Suppliers::Files Plugin::loaders(bool lacks_library) const {
         add_users_of(user.binary().true_name(user.path));
     }
     std::erase_if(found, [&](const File* file) {
-        return !file->is_program() && !lacks_library && !(is_inner_part && is_own(file));
+        return !file->is_program && !lacks_library && !(is_inner_part && is_own(file));
     });
     std::ranges::stable_partition(found, &File::is_program);
     return found;
@@ -86,7 +86,7 @@ Suppliers::Files Plugin::siblings() const {
     append(found, of_its_packages());
     // In a build tree, a helper library may lie among the plugins, and then its user should have linked to it.
     std::erase_if(found, [&](const File* file) {
-        return file->path == path || file->is_program() ||
+        return file->path == path || file->is_program ||
                (package == nullptr ? is_named_for_linking(file->path)
                                    : is_meant_for_linking(file->path, file->binary(), true));
     });
@@ -105,7 +105,7 @@ Suppliers::Files Plugin::possible_suppliers() const {
     Suppliers::Files found = of_its_packages();
     for (const File* file : around_.suppliers.targets()) {
         // Whoever builds a plugin can link it, so only what is able to open it counts.
-        const bool may_open_it = package != nullptr || file->is_program() ||
+        const bool may_open_it = package != nullptr || file->is_program ||
                                  (!is_named_for_linking(path) && is_within(path, directory_of(file->path)) &&
                                   opens_libraries(file->binary()));
         if (may_open_it) found.push_back(file);
@@ -118,9 +118,7 @@ Suppliers::Files Plugin::possible_suppliers() const {
         found.insert(found.end(), hosts.begin() + static_cast<ptrdiff_t>(count), hosts.end());
         if (count > 0) append(found, siblings());
     }
-    std::erase_if(found, [&](const File* file) {
-        return file->path == path || (!file->is_program() && is_everyday_library(file->binary().true_name(file->path)));
-    });
+    std::erase_if(found, [&](const File* file) { return file->is_everyday || file->path == path; });
     return found;
 }
 

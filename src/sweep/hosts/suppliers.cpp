@@ -1,5 +1,6 @@
 #include "sweep/hosts/suppliers.h"
 
+#include "knowledge/libraries.h"
 #include "support/paths.h"
 
 namespace libdoctor {
@@ -14,7 +15,11 @@ Suppliers::Files pointers_to(const std::vector<Suppliers::File>& files) {
 
 }  // namespace
 
-bool Suppliers::File::is_program() const { return binary().is_program() && !is_library_name(path); }
+Suppliers::File::File(std::string real_path, FilePointer opened)
+    : path(std::move(real_path)),
+      file(std::move(opened)),
+      is_program(binary().is_program() && !is_library_name(path)),
+      is_everyday(!is_program && is_everyday_library(binary().true_name(path))) {}
 
 std::vector<Suppliers::File> Suppliers::open_all(const std::vector<std::string>& paths) const {
     constexpr size_t most_files = 10'000;  // Each stays mapped.
@@ -23,7 +28,7 @@ std::vector<Suppliers::File> Suppliers::open_all(const std::vector<std::string>&
     for (size_t i = 0; i < paths.size() && opened.size() < most_files; ++i)
         if (const FilePointer file = store_.peek(files_, paths[i]).or_empty();
             file && file->any_binary() != nullptr && seen.insert(file->status.id).second)
-            opened.push_back({files_.resolved(paths[i]), file});
+            opened.emplace_back(files_.resolved(paths[i]), file);
     return opened;
 }
 

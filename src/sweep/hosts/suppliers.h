@@ -14,11 +14,14 @@ namespace libdoctor {
 class Suppliers {
 public:
     struct File {
-        std::string path;  ///< Without symlinks.
-        FilePointer file;
+        File(std::string real_path, FilePointer opened);
 
         const Binary& binary() const { return *file->any_binary(); }
-        bool is_program() const;
+
+        std::string path;  ///< Without symlinks.
+        FilePointer file;
+        bool is_program;
+        bool is_everyday;  ///< A library that any program may use, and so no plugin's host.
     };
     using Files = std::vector<const File*>;
 
