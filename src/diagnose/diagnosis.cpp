@@ -12,6 +12,7 @@
 #include "diagnose/hazards/hazards.h"
 #include "diagnose/hosts/refusals.h"
 #include "diagnose/search/failed_search.h"
+#include "diagnose/search/qt_platform.h"
 #include "diagnose/search/shared_causes.h"
 #include "diagnose/symbols/symbols.h"
 #include "diagnose/windows/windows.h"
@@ -87,6 +88,7 @@ public:
         for (ObjectId id = 0; id < process_.objects.size(); ++id) add_open_symbols(id);
         if (process_.start == Start::dynamic && context_.target() != no_object) {
             result_.opened_by_name = libraries_opened_by_name(context_);
+            append(result_.drafts, missing_for_qt_platform(context_));
             if (!fails()) append(result_.drafts, hosts_refusals(context_));
             if (!fails()) append(result_.drafts, missing_parts(context_, result_.opened_by_name));
             if (!fails()) append(result_.drafts, find_gpu_faults(context_));

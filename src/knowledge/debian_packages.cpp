@@ -151,6 +151,16 @@ std::string debian_package_among(std::string_view soname, const std::vector<std:
     return successor.empty() ? package_named_alike(soname, offered) : successor;
 }
 
+std::string development_package_among(std::string_view package, const std::vector<std::string>& offered) {
+    if (package.ends_with("t64")) package.remove_suffix(3);
+    // The name keeps a part of the version, as libglib2.0-dev does for libglib2.0-0, or none of it.
+    for (; package.size() > 1; package.remove_suffix(1)) {
+        if (std::string name = std::string(package) + "-dev"; std::ranges::binary_search(offered, name)) return name;
+        if (is_letter(package.back()) && !is_digit(package[package.size() - 2])) break;
+    }
+    return {};
+}
+
 // In Ubuntu 24.04, liboss4-salsa-asound2 provides this name too.
 bool needs_t64_suffix(std::string_view package) { return package == "libasound2"; }
 

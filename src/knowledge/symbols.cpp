@@ -23,6 +23,8 @@ constexpr auto known_symbols = std::to_array<KnownSymbol>({
      "It belongs to PyTorch, whose C++ interface changes with every release."},
     {"__asan_* __ubsan_* __tsan_*",
      "It belongs to a sanitizer's runtime. Link with the same -fsanitize option that the code was compiled with."},
+    // Python 2.7's modsupport.h, stringobject.h, intobject.h and boolobject.h.
+    {"Py_InitModule4* PyString_* PyInt_* _Py_ZeroStruct", "Only Python 2 has that symbol."},
     // github.com/pytorch/pytorch/issues/123097
     {"iJIT_*", "It is a profiler hook that MKL exported until release 2024.0.", false, "mkl", "<2024.1"},
     // OpenSSL's manual, OPENSSL_init_ssl(3).

@@ -3,7 +3,7 @@
 import gzip
 
 import pytest
-from installing import conda_install, pip_install, venv
+from installing import conda_install, dpkg_install, pip_install, venv
 from mac import Mac
 from workshop import MAIN, calls, defines
 
@@ -90,3 +90,47 @@ def test_homebrew_has_it_in_another_prefix_or_not_yet(shop):
     shop.copy(omp, "root/opt/homebrew/Cellar/libomp/13/lib/libomp.dylib")
     shop.link("root/opt/homebrew/opt/libomp", "../Cellar/libomp/13")
     assert shop.check("/app/trees.so", "--root", "root").findings[0].relates("/lib/libomp.dylib")
+
+
+@pytest.mark.parametrize(
+    ("owner", "offered", "wanted"),
+    [
+        ("libloom2.0-0t64", "libloom2.0-dev", "apt-get install libloom2.0-dev"),
+        ("loom1g", "loom-dev", "apt-get install loom-dev"),
+        ("libloom0", "libloo-dev", "apt-file search /libloom.so"),
+    ],
+)
+def test_the_development_package_has_the_name_without_a_version(shop, owner, offered, wanted):
+    shop.write("root/var/lib/apt/lists/mirror_main_binary-amd64_Packages", f"Package: {offered}\n")
+    shop.library("root/usr/lib/libloom.so.0", "")
+    dpkg_install(shop, owner, "usr/lib")
+    assert first_commands(shop, "ID=debian", "libloom.so") == [wanted]
+
+
+def qt_program(shop, source):
+    """Its platform plugin needs a library that the program does not."""
+    gui = shop.library("root/opt/lib/libQt6Gui.so.6", defines("_ZN15QGuiApplicationC1ERiPPci"))
+    shop.library("root/opt/plugins/platforms/libqxcb.so", "", *stand_ins(shop, ["libxcb-cursor.so.0"]))
+    shop.library("root/opt/plugins/platforms/libqoffscreen.so", "")
+    shop.write("root/etc/os-release", "ID=debian")
+    shop.make_root()
+    return ["root/opt/bin/app", source, gui, "-Wl,-rpath,/opt/lib"]
+
+
+def test_a_qt_program_needs_the_libraries_of_its_platform_plugin(shop):
+    recipe = qt_program(shop, calls("main", "_ZN15QGuiApplicationC1ERiPPci"))
+    shop.program(*recipe)
+
+    def check(*settings):
+        return shop.check("--root", "root", "/opt/bin/app", *(f"--env={each}" for each in settings))
+
+    assert check("DISPLAY=:0").has_only("library-not-found/absent").first_command.endswith(" libxcb-cursor0")
+    check("DISPLAY=:0", "QT_QPA_PLATFORM=offscreen").is_healthy()
+    check().is_healthy()
+    shop.program(*recipe, *stand_ins(shop, ["libGL.so.1"]))
+    assert check().findings[0].first_command.endswith(" libgl1 libxcb-cursor0")
+
+
+def test_a_qt_program_without_windows_needs_no_platform_plugin(shop):
+    shop.program(*qt_program(shop, MAIN))
+    shop.check("--root", "root", "/opt/bin/app", "--env=DISPLAY=:0").is_healthy()

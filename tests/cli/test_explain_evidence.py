@@ -165,3 +165,15 @@ def test_no_real_failure_ends_in_ok(shop):
 )
 def test_what_the_text_of_a_file_that_is_gone_still_shows(shop, text, says):
     assert shop.report("explain", text).findings[0].says(says)
+
+
+def test_a_library_that_only_this_shells_variable_finds(shop):
+    shop.env["LD_LIBRARY_PATH"] = shop.library("sdk/lib/libkit.so.1", "").parent
+    text = "ImportError: libkit.so.1: cannot open shared object file: No such file or directory"
+    finding = shop.report("explain", text).has_only("library-not-found/off-path", says="sudo")
+    assert finding["fixes"][0]["flags"] == f"env LD_LIBRARY_PATH={shop / 'sdk/lib'}"
+
+
+@pytest.mark.parametrize(("path", "was_copied"), [("node_modules/kit/kit.node", True), ("lib/libkit.so", False)])
+def test_a_package_that_was_copied_from_another_system(shop, path, was_copied):
+    assert shop.report("explain", f"Error: /far/{path}: invalid ELF header").findings[0].says("copied") == was_copied

@@ -123,7 +123,7 @@ def test_a_bundled_copy_is_no_version_of_the_plain_library(shop):
 @pytest.mark.pinned
 def test_the_development_name_is_missing(shop):
     shop.env["LD_LIBRARY_PATH"] = shop.library(f"lib/{NAME}", defines("loom")).parent
-    shop.opens("libloom.so").has_only("library-not-found/other-version", says=["-dev", NAME])
+    shop.opens("libloom.so").has_only("library-not-found/other-version", says=["development", NAME], cured=True)
 
 
 @pytest.mark.pinned

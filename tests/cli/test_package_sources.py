@@ -138,3 +138,13 @@ def test_a_report_of_a_run_has_no_secret(shop, words, form):
     done = shop.doctor("run", "--report", "report", "--format", form, "--", *words)
     report = (shop / "report").read_text()
     assert ("libv.so" in report, "hunter2" in report + done.stderr) == (True, False)
+
+
+def test_pythonpath_is_not_blamed_for_a_library_that_is_absent(shop):
+    needs("/usr/bin/python3")
+    site = "unpacked/lib/python3/dist-packages"
+    extension(shop, f"{site}/arr.so", shop.library("gone/libinhouse.so.2", ""))
+    shop.remove("gone")
+    shop.env["PYTHONPATH"] = shop / site
+    finding = shop.check("--import", "arr", "--host", "/usr/bin/python3").has_only("library-not-found/absent")
+    assert not finding.says("PYTHONPATH")

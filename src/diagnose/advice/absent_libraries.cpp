@@ -131,6 +131,20 @@ void blame_dropped_library(AdviceCase& advice) {
                                                     base_name(finding.file), dropped->distribution, system.release)});
 }
 
+void name_development_package(AdviceCase& advice) {
+    const Context& context = advice.context;
+    const Finding& finding = advice.finding();
+    if (finding.cause != Cause::other_version || !finding.library.ends_with(".so") || finding.related.empty() ||
+        !base_name(finding.related[0].path).starts_with(finding.library + "."))
+        return;
+    const InstalledPackage* owner = context.packages.owner_of(finding.related[0].path);
+    if (owner == nullptr || owner->id().manager != "dpkg") return;
+    const std::string name = development_package_among(owner->id().name, context.packages.offered_by_apt());
+    // One that is installed has not brought the link.
+    if (!name.empty() && context.packages.system_package(name) == nullptr)
+        advice.offer("Install the development package", advice.commands(*owner)->install({name}));
+}
+
 void name_system_package(AdviceCase& advice) {
     const Context& context = advice.context;
     Finding& finding = advice.draft.finding;

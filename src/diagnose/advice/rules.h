@@ -55,6 +55,8 @@ inline bool was_installed(const AdviceCase& advice) { return advice.user != null
 void blame_two_glibcs(AdviceCase& advice);
 void blame_stray_entry(AdviceCase& advice);
 void blame_python_path(AdviceCase& advice);
+// bundled_copies.cpp
+void blame_bundled_copy(AdviceCase& advice);
 // damaged_packages.cpp
 void blame_moved_environment(AdviceCase& advice);
 void blame_lost_file(AdviceCase& advice);
@@ -71,6 +73,7 @@ void blame_packager(AdviceCase& advice);
 void name_formula(AdviceCase& advice);
 void name_nvidia_package(AdviceCase& advice);
 void blame_dropped_library(AdviceCase& advice);
+void name_development_package(AdviceCase& advice);
 void name_system_package(AdviceCase& advice);
 
 /// The first that has a fix settles it. What records prove goes before what is only likely.
@@ -78,6 +81,7 @@ constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
     {"python-path", on_unix, blame_python_path, has_process},
     {"moved-environment", on_unix, blame_moved_environment},
     {"two-glibcs", on_linux, blame_two_glibcs, has_process},
+    {"bundled-copy", on_linux, blame_bundled_copy, has_process},
     {"stray-entry", on_unix, blame_stray_entry, has_process},
     {"lost-file", on_unix | on_windows, blame_lost_file, has_process},
     {"spoiled-file", on_unix | on_windows, blame_spoiled_file},
@@ -90,6 +94,7 @@ constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
     {"formula", on_macos, name_formula},
     {"nvidia-package", on_linux, name_nvidia_package, was_installed},
     {"dropped-library", on_linux, blame_dropped_library, has_process},
+    {"development-package", on_linux, name_development_package},
     {"system-package", on_linux, name_system_package, has_process},
     {"packager", on_unix, blame_packager, was_installed},
 });

@@ -171,6 +171,8 @@ void blame_python_path(AdviceCase& advice) {
         if (!is_within(module, folder) || !matches_any(folder, "*/lib*/python*-packages") ||
             is_within(files.resolved(directory_of(python)), prefix == "/usr/local" ? "/usr" : prefix))
             continue;
+        // Packages that were merely unpacked there have no other Python, and lack a library for any.
+        if (is_absence(advice.finding()) && files.glob(prefix + "/bin/python*").empty()) continue;
         advice.lead("PYTHONPATH points into another environment",
                     fmt::format("PYTHONPATH makes {} import from {}, which belongs to another Python", python, folder));
         std::vector<std::string_view> rest = context.platform().entries_of(list);

@@ -46,6 +46,10 @@ bool is_about_libc(const Finding& finding) {
 
 }  // namespace
 
+bool is_in_build_tree(const Context& context, const std::string& path) {
+    return build_tool_of(context, path) != nullptr;
+}
+
 void translate_for_build_tool(const Context& context, Draft& draft) {
     const BuildTool* tool = is_absolute(draft.finding.file) ? build_tool_of(context, draft.finding.file) : nullptr;
     if (tool == nullptr) return;

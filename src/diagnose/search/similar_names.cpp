@@ -157,8 +157,15 @@ void blame_version(FailedSearch& search) {
                                                       search.context.shown(directory_of(first))));
     if (sonames[0].starts_with(name + ".")) {
         search.draft.explain("The name without a version is a link that only the development package installs.");
-        search.draft.advise(FixKind::rebuild, fmt::format("Ask for {} instead", sonames[0]));
-        search.draft.advise(FixKind::install, "Or install the library's -dev or -devel package");
+        const InstalledPackage* owner = search.context.packages.owner_of(first);
+        if (owner != nullptr && owner->is_of_system())
+            search.advise_package("Install the library's -dev or -devel package");
+        search.draft.advise(FixKind::rebuild, fmt::format("Change the program to ask for {}", sonames[0]));
+        if (owner == nullptr)
+            propose_link(search.draft, search.context, join_path(directory_of(first), name),
+                         std::string(base_name(first)));
+        if (owner != nullptr && !owner->is_of_system())
+            search.draft.advise(FixKind::install, "Or install the library's development package");
         return;
     }
     search.draft.explain(

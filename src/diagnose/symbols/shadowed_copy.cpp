@@ -73,9 +73,11 @@ void blame_shadowing(Draft& draft, const Context& context, ObjectId needy, Objec
     propose_preload(draft, better, "Load the good copy first");
     if (const Attempt* found = context.process.attempt_for(library); found->owner != no_object && link == better)
         propose_run_path(draft, context, found->owner.value(), directory_of(better));
-    if (winner.stage > 0 && winner.stage < context.process[needy].stage)
+    if (winner.stage > 0 && winner.stage < context.process[needy].stage) {
         draft.advise(FixKind::rebuild, fmt::format("Make the program open {} before the others",
                                                    context.name(context.target().value_or(needy))));
+        draft.proposals.back().remedy = Remedy::workaround;
+    }
     draft.advise_replacing(winner.path, fmt::format("Update or remove {}", context.shown(library)));
     draft.repair = Repair{.needed = winner.name, .directory = directory_of(better), .must_come_first = true};
 }

@@ -8,6 +8,7 @@
 #include "jobs/explain/host_search.h"
 #include "jobs/explain/text_only.h"
 #include "libdoctor/error.h"
+#include "support/escape.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "system/any_case.h"
@@ -37,6 +38,20 @@ void blame_other_copy(Finding& finding, const std::string& provider) {
                       .flags = "env -u LD_LIBRARY_PATH -u LD_PRELOAD"}};
 }
 
+/// The library is found here, but only because of a variable, which that process cannot have had.
+void blame_lost_variable(Finding& finding, const LoadedObject& library, const Environment& environment) {
+    const std::string directory = directory_of(library.path);
+    finding.cause = Cause::off_path;
+    finding.headline = "the process lacked this shell's LD_LIBRARY_PATH";
+    finding.message = fmt::format("{} is found only through LD_LIBRARY_PATH", library.name);
+    finding.related = {{library.path, Role::candidate}};
+    finding.explanation = {
+        fmt::format("It is in {}. sudo drops that variable, and so do cron and systemd.", directory)};
+    finding.fixes = {{.kind = FixKind::command,
+                      .summary = "Set the variable in the command itself, after sudo if there is one",
+                      .flags = "env LD_LIBRARY_PATH=" + shell_word(value_of(environment, "LD_LIBRARY_PATH"))}};
+}
+
 /// The message is believed, so its finding goes before whatever else the files show.
 TargetReport despite_the_files(TargetReport report, const LoggedFailure& failure, Reproducer& reproducer) {
     if (!report.findings.empty() && explains_any_failure(report.findings[0]) &&
@@ -49,6 +64,9 @@ TargetReport despite_the_files(TargetReport report, const LoggedFailure& failure
             failure.symbols.empty() || failure.is_from_dyld ? "" : reproducer.library_with(failure.symbols[0], report);
         !provider.empty() && !report.objects.empty())
         blame_other_copy(finding, provider);
+    if (const auto found = std::ranges::find(report.objects, failure.library, &LoadedObject::name);
+        failure.code == Code::library_not_found && found != report.objects.end() && found->via == "LD_LIBRARY_PATH")
+        blame_lost_variable(finding, *found, reproducer.session().settings.environment);
     // A fix that the words themselves suggest goes first. One for this system may not apply to that.
     const bool is_suggested = !failure.built_for.empty() || has_part(failure.line, "Error loading shared library ") ||
                               has_part(failure.line, "failed to map segment");
@@ -98,6 +116,10 @@ TargetReport with_likely_provider(TargetReport report, const LoggedFailure& fail
     finding.explanation.push_back(fmt::format(
         "On this machine, {} defines it. So the file was not linked to that library, or got an older copy of it.",
         provider));
+    finding.fixes.insert(
+        finding.fixes.begin(),
+        {FixKind::rebuild, fmt::format("Upgrade {} on that system, and rebuild {} so that it is linked to that copy",
+                                       library_stem(provider), base_name(finding.file))});
     return report;
 }
 

@@ -89,6 +89,15 @@ void describe_refusal(Finding& finding, const LoggedFailure& failure) {
     if (has_part(failure.line, "invalid ELF header"))
         finding.explanation = {
             "It is not an ELF file. It may be for macOS or Windows, a linker script, or a pointer of Git LFS."};
+    if (has_part(failure.line, "invalid ELF header") &&
+        matches_any(finding.file, "*/node_modules/* *.node *-packages/* *.cpython-* *.abi3.so")) {
+        finding.explanation = {
+            "It is not a Linux library. That happens when packages are installed on macOS or Windows, and then copied "
+            "into an image or to a server."};
+        finding.fixes = {{FixKind::install,
+                          "Remove the copied packages, and install them on Linux: on that system, or in a container "
+                          "like it. For an image, list their folder in .dockerignore"}};
+    }
     if (has_part(failure.line, "failed to map segment")) {
         finding.explanation = {
             "Usually its file system is mounted noexec, as /tmp often is, or the process has run out of memory."};
