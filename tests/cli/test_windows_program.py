@@ -77,12 +77,60 @@ def test_a_signed_tree_for_macos(shop, exe):
     assert "not-loadable" in agreed(shop, exe, "mac")
 
 
-def test_a_python_in_an_odd_folder(shop, exe):
-    home = "Zoë's env"
+def broken_python(shop, home):
+    """Returns the module that lacks a DLL."""
     shop.write(f"{home}/python.exe", pe.build(imports={"python312.dll": ["Py_Main"]}, program=True))
     shop.write(f"{home}/python312.dll", pe.build(["Py_Main"]))
     shop.write(f"{home}/Lib/site-packages/kit/__init__.py", "from . import _core\n")
-    module = shop.write(f"{home}/Lib/site-packages/kit/_core.pyd", pe.build(["PyInit__core"], {"codec.dll": ["f"]}))
+    return shop.write(f"{home}/Lib/site-packages/kit/_core.pyd", pe.build(["PyInit__core"], {"codec.dll": ["f"]}))
+
+
+def test_a_python_that_only_the_registry_knows(shop, exe):
+    module = broken_python(shop, "Python312")
+    key = r"HKCU\Software\Python"
+    try:
+        folder = wine.spelled(shop / "Python312")
+        assert (
+            wine.run(shop, "reg", "add", key + r"\PythonCore\3.12\InstallPath", "/ve", "/d", folder, "/f").returncode
+            == 0
+        )
+        done = wine.run(shop, exe, "kit", "--json")
+    finally:
+        wine.run(shop, "reg", "delete", key, "/f")
+    assert json.loads(done.stdout)["targets"][0]["findings"][0]["file"] == wine.spelled(module)
+
+
+def test_a_program_on_a_network_share(shop, exe):
+    shop.write("share/app/app.exe", pe.build(imports={"codec.dll": ["f"], "gone.dll": ["f"]}, program=True))
+    shop.write("share/app/codec.dll", pe.build(["f"]))
+    wine.prepare()
+    server = wine.HOME / "prefix/dosdevices/unc/server"
+    server.parent.mkdir(exist_ok=True)
+    server.symlink_to(shop.dir)
+    try:
+        done = wine.run(shop, exe, "check", "--json", r"\\server\share\app\app.exe")
+    finally:
+        server.unlink()
+    [finding] = json.loads(done.stdout)["targets"][0]["findings"]
+    assert (finding["file"], finding["library"]) == (r"\\server\share\app\app.exe", "gone.dll")
+
+
+def test_a_known_dll_is_not_taken_from_beside_the_program(shop, exe):
+    shop.write("app/app.exe", pe.build(imports={"winmm.dll": ["timeGetTime"]}, program=True))
+    shop.write("app/winmm.dll", pe.build(["other"]))
+    key = r"HKLM\System\CurrentControlSet\Control\Session Manager\KnownDLLs"
+    assert wine.run(shop, exe, "check", r"app\app.exe").returncode == 1
+    try:
+        assert wine.run(shop, "reg", "add", key, "/v", "winmm", "/d", "winmm.dll", "/f").returncode == 0
+        done = wine.run(shop, exe, "check", r"app\app.exe")
+    finally:
+        wine.run(shop, "reg", "delete", key, "/v", "winmm", "/f")
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_python_in_an_odd_folder(shop, exe):
+    home = "Zoë's env"
+    module = broken_python(shop, home)
     done = wine.run(shop, exe, "kit", "--json", path=[home])
     finding = json.loads(done.stdout)["targets"][0]["findings"][0]
     assert (done.returncode, finding["file"], finding["library"]) == (1, wine.spelled(module), "codec.dll")

@@ -80,7 +80,7 @@ constexpr auto libc_symbols = std::to_array<LevelRow>({
      "thrd_create thrd_current thrd_detach thrd_equal thrd_exit thrd_join thrd_sleep thrd_yield tss_create tss_delete "
      "tss_get tss_set"},
     {31, "android_reset_stack_guards ffsl ffsll pidfd_getfd pidfd_open pidfd_send_signal process_madvise"},
-    {33, "backtrace explicit_bzero"},
+    {33, "backtrace backtrace_symbols backtrace_symbols_fd preadv2 preadv64v2 pwritev2 pwritev64v2"},
 });
 
 constexpr auto libc_version_tags = std::to_array<LevelRow>({{24, "LIBC_N"},
