@@ -39,6 +39,16 @@ def test_fix_1_renames_the_copy(shop, old_side, copy):
     shop.must(*start, env=settings)
 
 
+@pytest.mark.parametrize(("old_side", "copy"), [("bundle", "libbase.so.1"), ("system", "libtop.so.1")])
+def test_an_archive_should_leave_the_copy_out(shop, old_side, copy):
+    set_up(shop, old_side)
+    shop.must("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", "root/opt/kit/bin/app")
+    shop.must("tar", "cf", "kit.tar", "-C", "root/opt", "kit")
+    shop.remove("root/opt")
+    findings = [each for target in shop.sweep("--root", "root", "kit.tar").values() for each in target.findings]
+    assert findings[0]["fixes"][0]["summary"].startswith(f"Leave kit/lib/{copy} out of the package")
+
+
 def test_what_its_user_built_is_not_renamed(shop):
     set_up(shop, "bundle")
     shop.write("root/opt/kit/CMakeCache.txt", "")

@@ -177,3 +177,14 @@ def test_a_library_that_only_this_shells_variable_finds(shop):
 @pytest.mark.parametrize(("path", "was_copied"), [("node_modules/kit/kit.node", True), ("lib/libkit.so", False)])
 def test_a_package_that_was_copied_from_another_system(shop, path, was_copied):
     assert shop.report("explain", f"Error: /far/{path}: invalid ELF header").findings[0].says("copied") == was_copied
+
+
+@pytest.mark.parametrize(("of_file", "of_program"), [(64, 32), (32, 64)])
+def test_the_elf_class_shows_which_side_is_32_bit(shop, of_file, of_program):
+    finding = shop.report("explain", f"/far/libkit.so: wrong ELF class: ELFCLASS{of_file}").findings[0]
+    assert finding.says(f"is a {of_file}-bit library, and the program is {of_program}-bit")
+
+
+def test_a_well_known_symbol_names_the_flag_that_was_left_out(shop):
+    finding = shop.report("explain", "kit.so: undefined symbol: shm_open").has_only("undefined-symbol/unknown")
+    assert finding["fixes"][0]["flags"] == "-lrt"

@@ -149,3 +149,22 @@ def test_a_name_that_no_module_can_have(shop, site, name):
 def test_without_a_python_it_says_so(shop):
     done = shop.doctor("check", "--import", "grid", env={"PATH": shop.dir})
     assert (done.returncode, "no Python was found" in done.stderr) == (2, True)
+
+
+def test_a_name_that_is_also_a_command_with_qt_windows(shop):
+    site = venv(shop)
+    shop.write(f"{site}/pen/__init__.py", "")
+    shop.write(f"{site}/pen/main.py", "from PyQt import QtWidgets\n")
+    shop.write("venv/bin/pen", f"#!{shop / 'venv/bin/python'}\nimport pen.main\n", 0o755)
+    shop.write(f"{site}/PyQt/__init__.py", "")
+    extension(shop, f"{site}/PyQt/QtWidgets.abi3.so")
+    shop.library(f"{site}/PyQt/plugins/platforms/libqxcb.so", "", shop.library("gone/libxcb-inhouse.so.0", ""))
+    shop.library(f"{site}/PyQt/plugins/platforms/libqoffscreen.so", "")
+    shop.remove("gone")
+    pip_install(shop, site, "PyQt")
+    shop.env["PATH"] = f"{shop / 'venv/bin'}:/usr/bin"
+    assert shop.doctor("pen").returncode == 0
+    shop.env["DISPLAY"] = ":0"
+    done = shop.doctor("pen")
+    assert (done.returncode, "libxcb-inhouse.so.0" in done.stdout) == (1, True)
+    assert shop.doctor("--import", "pen").returncode == 0

@@ -206,3 +206,8 @@ def test_a_missing_target_is_a_finding(shop, target):
     report = shop.check(target)
     report.has_only("library-not-found/absent")
     assert (report["kind"], report["path"], report.status) == ("missing", None, 1)
+
+
+def test_no_development_package_has_libdl_so(shop):
+    finding = shop.opens("libdl.so").has_only("library-not-found/other-version", says="since release 2.34")
+    assert not finding.says("-dev")

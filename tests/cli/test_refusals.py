@@ -130,6 +130,21 @@ def static_tls_library(shop, name, size, alignment=16):
     return f"./{name}"
 
 
+@pytest.mark.parametrize("with_libc", [False, True])
+def test_an_audit_module_leaves_little_static_tls_for_the_start(shop, with_libc):
+    source = "unsigned la_version(unsigned version) { return version; }"
+    module = shop.library("audit.so", source, *[] if with_libc else ["-nostdlib"])
+    room = 1696 if with_libc else 1840
+    for size in (room, room + 16):
+        shop.env.pop("LD_AUDIT", None)
+        shop.program("app", MAIN, static_tls_library(shop, "big.so", size), ORIGIN)
+        shop.starts("./app").is_healthy()
+        shop.env["LD_AUDIT"] = module
+        target = shop.starts("./app")
+        assert (target["verdict"] == "loads") == (size == room)
+    assert target.has_only("not-loadable/static-tls", cured=True).first_command == "unset LD_AUDIT"
+
+
 def test_static_tls_to_the_byte(shop):
     verdicts = [shop.opens(static_tls_library(shop, "one.so", size))["verdict"] for size in (1664, 1712, 1713, 1800)]
     assert (verdicts[0], verdicts[-1]) == ("loads", "fails")

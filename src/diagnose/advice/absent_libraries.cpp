@@ -138,7 +138,7 @@ void name_development_package(AdviceCase& advice) {
         !base_name(finding.related[0].path).starts_with(finding.library + "."))
         return;
     const InstalledPackage* owner = context.packages.owner_of(finding.related[0].path);
-    if (owner == nullptr || owner->id().manager != "dpkg") return;
+    if (owner == nullptr || owner->id().manager != "dpkg" || is_part_of_libc(finding.related[0].path)) return;
     const std::string name = development_package_among(owner->id().name, context.packages.offered_by_apt());
     // One that is installed has not brought the link.
     if (!name.empty() && context.packages.system_package(name) == nullptr)

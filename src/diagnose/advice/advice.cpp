@@ -76,6 +76,7 @@ void advise_reader(const Context& context, Drafts& drafts) {
         AdviceCase advice{context, shared, draft,
                           is_for_user ? context.packages.installed_owner_of(draft.finding.file) : nullptr};
         if (is_for_user) apply_rules(advice_rules, advice);
+        if (context.archive.is_archive() && is_about_loading(draft.finding)) apply_rules(archive_rules, advice);
         if (is_for_user && advice.user == nullptr) translate_for_build_tool(context, draft);
         // Whoever has built the target can also change how that is linked.
         const MaybeObject target = context.process.stages.empty() ? no_object : context.target();

@@ -41,8 +41,12 @@ Change hiding(const std::string& path) {
 std::string substitute_for(const Context& context, const Object& copy, const std::string& path) {
     Launch launch = context.launch;
     hiding(path)(launch);
+    const std::string name(copy.true_name());
+    // In a package, the copy is also a target of its own.
+    for (Open& open : launch.opens)
+        if (context.files().tidy(open.library) == path) open.library = name;
     const Process without = context.loader.load(launch);
-    const auto other = std::ranges::find(without.objects, copy.name, &Object::name);
+    const auto other = std::ranges::find(without.objects, name, &Object::name);
     return loads(without) && other != without.objects.end() && is_of_system(context, other->path) ? other->path : "";
 }
 
@@ -56,8 +60,9 @@ void blame_bundled_copy(AdviceCase& advice) {
     const bool is_needed_by_system = is_of_system(context, finding.file);
     if (is_needed_by_system == is_of_system(context, finding.related[0].path)) return;
     const std::string path = context.files().tidy(is_needed_by_system ? finding.related[0].path : finding.file);
-    const std::string bundle = bundle_of_program(context);
-    if (bundle.empty() || !is_within(context.files().resolved(path), bundle)) return;
+    const bool is_packed = context.archive.holds(path);
+    const std::string bundle = context.archive.is_archive() ? "" : bundle_of_program(context);
+    if (!is_packed && (bundle.empty() || !is_within(context.files().resolved(path), bundle))) return;
     const auto copy = std::ranges::find_if(context.process.objects, [&](const Object& object) {
         return !object.path.empty() && context.files().tidy(object.path) == path;
     });
@@ -65,8 +70,17 @@ void blame_bundled_copy(AdviceCase& advice) {
     if (substitute.empty() || is_system_runtime(base_name(path))) return;
 
     advice.lead(fmt::format("its own copy of {} does not fit this system", base_name(path)),
-                fmt::format("{} was shipped with {}, which does not work with this system's other libraries",
-                            context.name(main_program), context.shown(path)));
+                fmt::format("It was shipped with {}, which does not work with this system's other libraries",
+                            context.shown(path)));
+    if (is_packed) {
+        Fix& fix = advice.offer({FixKind::command, fmt::format("Leave {} out of the package, so that {} is used",
+                                                               context.shown(path), substitute)});
+        if (has_part(lowercase(path), ".appimage!"))
+            fix.details = {
+                "To do that yourself, start the AppImage with --appimage-extract, delete that file in "
+                "squashfs-root, and run squashfs-root/AppRun."};
+        return;
+    }
     advice.offer({FixKind::command, fmt::format("Rename that copy, so that {} is used", substitute),
                   fmt::format("mv -n {} {}", shell_path(path), shell_path(path + ".disabled"))});
     Proposal& proposal = advice.draft.proposals.front();

@@ -99,4 +99,8 @@ constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
     {"packager", on_unix, blame_packager, was_installed},
 });
 
+constexpr auto archive_rules = std::to_array<Rule<AdviceCase>>({
+    {"bundled-copy", on_linux, blame_bundled_copy, has_process},
+});
+
 }  // namespace libdoctor

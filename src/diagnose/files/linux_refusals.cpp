@@ -82,8 +82,14 @@ void explain_static_tls(RefusedFile& refused) {
     if (is_sanitizer(refused.path)) return explain_sanitizer_not_first(refused);
     refused.state(Code::not_loadable, Cause::static_tls,
                   "has thread-local data that must be placed when the program starts: " + refused.refusal.detail);
-    refused.draft.explain("It works when a program links to it, but not with dlopen.");
-    propose_loading_at_start(refused);
+    if (const std::string_view audit = refused.context.variable("LD_AUDIT"); !audit.empty()) {
+        refused.draft.explain("LD_AUDIT is set, so the loader reserves that space before it has seen any library.");
+        refused.draft.propose({FixKind::environment, "Unset LD_AUDIT"},
+                              [](Launch& launch) { launch.environment.edit().erase("LD_AUDIT"); });
+    } else {
+        refused.draft.explain("It works when a program links to it, but not with dlopen.");
+        propose_loading_at_start(refused);
+    }
     if (refused.context.runtime().features.has_tls_tunables) {
         refused.draft.propose({FixKind::environment, "As a workaround, make the loader reserve more space"},
                               prepend_to("GLIBC_TUNABLES", fmt::format("glibc.rtld.optional_static_tls={}",
@@ -109,7 +115,7 @@ void explain_token_in_privileged_program(RefusedFile& refused) {
     refused.state(Code::library_not_found, Cause::environment_ignored,
                   fmt::format("asks for {}, and a program with extra rights may not use $ variables in such names",
                               refused.refusal.detail));
-    refused.draft.advise(FixKind::rebuild, "Relink itst the library's soname, with an absolute -rpath");
+    refused.draft.advise(FixKind::rebuild, "Relink it against the library's soname, with an absolute -rpath");
 }
 
 void explain_copied_protected_symbol(RefusedFile& refused) {

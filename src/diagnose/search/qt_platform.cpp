@@ -4,6 +4,7 @@
 
 #include "diagnose/core/unresolved.h"
 #include "diagnose/search/failed_search.h"
+#include "environment/qt.h"
 
 namespace libdoctor {
 namespace {
@@ -12,14 +13,6 @@ bool makes_gui_application(const Binary& program) {
     return std::ranges::any_of(program.references(), [](const Reference& reference) {
         return matches_any(reference.name.text(), "_ZN15QGuiApplicationC?E* _ZN12QApplicationC?E*");
     });
-}
-
-/// Empty where Qt has a choice, or where there is no display and so the program is not meant to be started.
-std::string_view platform_name(const Context& context) {
-    const std::string_view chosen = context.variable("QT_QPA_PLATFORM");
-    if (!chosen.empty()) return has_part(chosen, ";") ? "" : chosen.substr(0, chosen.find(':'));
-    if (!context.variable("WAYLAND_DISPLAY").empty()) return {};
-    return !context.variable("DISPLAY").empty() || !loads(context.process) ? "xcb" : "";
 }
 
 std::string find_plugin(const Context& context, const Object& gui, std::string_view name) {
@@ -49,7 +42,7 @@ Drafts missing_for_qt_platform(const Context& context) {
     if (gui == own.objects.end() || !matches(gui->true_name(), "libQt?Gui.so*") || !context.launch.opens.empty() ||
         !makes_gui_application(*own[main_program].binary))
         return {};
-    const std::string_view name = platform_name(context);
+    const std::string_view name = qt_platform_of(*context.launch.environment, !loads(own));
     const std::string plugin = name.empty() ? "" : find_plugin(context, *gui, name);
     if (plugin.empty()) return {};
 

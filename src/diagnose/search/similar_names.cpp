@@ -156,8 +156,12 @@ void blame_version(FailedSearch& search) {
     search.conclude(Cause::other_version, fmt::format("but there is only {} (in {})", listed(sonames),
                                                       search.context.shown(directory_of(first))));
     if (sonames[0].starts_with(name + ".")) {
-        search.draft.explain("The name without a version is a link that only the development package installs.");
-        const InstalledPackage* owner = search.context.packages.owner_of(first);
+        const bool is_gone = matches_any(name, "libdl.so libpthread.so librt.so libutil.so") &&
+                             search.context.runtime().features.has_dlopen_in_libc;
+        search.draft.explain(is_gone
+                                 ? "glibc has had no file of that name since release 2.34."
+                                 : "The name without a version is a link that only the development package installs.");
+        const InstalledPackage* owner = is_gone ? nullptr : search.context.packages.owner_of(first);
         if (owner != nullptr && owner->is_of_system())
             search.advise_package("Install the library's -dev or -devel package");
         search.draft.advise(FixKind::rebuild, fmt::format("Change the program to ask for {}", sonames[0]));
@@ -173,9 +177,13 @@ void blame_version(FailedSearch& search) {
     if (const std::string_view advice = toolkit_advice(name); !advice.empty())
         search.draft.explain(std::string(advice));
     search.advise_package(fmt::format("Install the release that has {} as well", name));
-    if (search.request.purpose == Purpose::needed)
-        search.draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against {}",
-                                                          search.context.name(search.request.requester), sonames[0]));
+    if (search.request.purpose != Purpose::needed) return;
+    search.draft.advise(FixKind::rebuild, fmt::format("Rebuild {} against {}",
+                                                      search.context.name(search.request.requester), sonames[0]));
+    // A system that has moved on rarely still offers the old release.
+    std::vector<Proposal>& proposals = search.draft.proposals;
+    if (version_less(name, sonames[0]) && toolkit_advice(name).empty())
+        std::swap(proposals[proposals.size() - 2], proposals.back());
 }
 
 }  // namespace libdoctor

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "findings/kinds.h"
 #include "jobs/check/imports.h"
 #include "jobs/check/package_health.h"
 #include "jobs/check/scripts.h"
@@ -33,10 +34,25 @@ bool may_name_package(const Session& session, const std::string& word) {
 bool names_library_or_program(Session& session, const std::string& word) {
     if (has_slash(word)) return false;
     const Target target = session.resolve(word);
-    // A package's own command is a script for the same interpreter, and adds nothing.
     if (!target.path.empty()) return target.kind != TargetKind::script;
     const Process process = session.loader.load(target.launch, {.only_finds_files = true});
     return !process.stages.empty() && !target.failure && process.last_open().object != no_object;
+}
+
+/// A package's own command may import more than the package does. Only what fails there is reported.
+void check_own_command(Session& session, const std::string& word, const std::vector<ImportPlan>& plans,
+                       const Listener& listener) {
+    const std::string path = session.resolve(word).path;
+    std::optional<ImportPlan> plan = path.empty() ? std::nullopt : plan_script(session, path);
+    if (!plan) return;
+    for (const ImportPlan& done : plans) {
+        for (const auto& [part, need] : done.parts)
+            if (need >= Need::conditional) plan->parts.erase(part);
+    }
+    plan->packages.clear();
+    check_import(session, path, *plan, {[&](TargetReport report) {
+                     if (is_loud(report) && plan->parts.contains(report.target)) listener.on_target(std::move(report));
+                 }});
 }
 
 /// A package may ship an empty file under a library's name.
@@ -69,18 +85,22 @@ void check(const std::vector<std::string>& targets, Session& session, const List
     bool has_judged = false;
     std::vector<NotChecked> not_checked;
     std::set<std::string> damaged;
-    const Listener counting{[&](TargetReport report) {
-                                has_judged = true;
-                                // A file that was replaced may load, but it is not "ok".
-                                if (!report.findings.empty() && report.findings[0].code == Code::package_damaged &&
-                                    report.verdict == Verdict::fails)
-                                    damaged.insert(report.path);
-                                else if (!damaged.empty() && report.verdict != Verdict::fails &&
-                                         damaged.contains(session.sysroot.files()->resolved(report.path)))
-                                    return;
-                                listener.on_target(std::move(report));
-                            },
-                            listener.on_progress, [&](NotChecked file) { not_checked.push_back(std::move(file)); }};
+    std::set<std::string> appimages;
+    const Listener counting{
+        [&](TargetReport report) {
+            has_judged = true;
+            // A file that was replaced may load, but it is not "ok".
+            if (!report.findings.empty() && report.findings[0].code == Code::package_damaged &&
+                report.verdict == Verdict::fails)
+                damaged.insert(report.path);
+            else if (!damaged.empty() && report.verdict != Verdict::fails &&
+                     damaged.contains(session.sysroot.files()->resolved(report.path)))
+                return;
+            if (report.verdict == Verdict::loads && appimages.contains(report.target))
+                report.remarks.emplace_back("That is only the AppImage's launcher, and not its contents.");
+            listener.on_target(std::move(report));
+        },
+        listener.on_progress, [&](NotChecked file) { not_checked.push_back(std::move(file)); }};
 
     // Imports come first, and then what has to be installed. All other targets are one tree.
     std::vector<std::string> others;
@@ -91,7 +111,10 @@ void check(const std::vector<std::string>& targets, Session& session, const List
         const std::vector<ImportPlan> plans =
             may_name_package(session, word) ? plan_imports(session, word) : std::vector<ImportPlan>();
         for (const ImportPlan& plan : plans) check_import(session, word, plan, counting);
-        if (!plans.empty() && !names_library_or_program(session, word)) continue;
+        if (!plans.empty() && !names_library_or_program(session, word)) {
+            if (!has_slash(word)) check_own_command(session, word, plans, counting);
+            continue;
+        }
         if (plans.empty() && names_nothing(session, word)) {
             counting.on_target(unknown_word(session, word));
             continue;
@@ -104,7 +127,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
         if (must_be_installed(session, word)) {
             packages.push_back(word);
             archives.insert(open_disk()->status(word).or_empty().id);
-            if (names_an_appimage(word)) others.push_back(word);  // For its runtime.
+            if (names_an_appimage(word)) others.push_back(*appimages.insert(word).first);
         } else {
             others.push_back(word);
         }

@@ -137,7 +137,10 @@ private:
         Finding& finding = add(Cause::not_built, "has no add-on for this system",
                                "builds or downloads an add-on when it is installed, and has none for this system");
         finding.explanation = {
-            "Its install script was skipped, as with --ignore-scripts, or it ran on another system."};
+            foreign_.size() == 1
+                ? fmt::format("Its {} is for another system, so it was probably installed on another machine.",
+                              foreign_name())
+                : "Its install script was skipped, as with --ignore-scripts, or it ran on another system."};
         // A package with prebuilt add-ons had one for this system too.
         if (foreign_.size() < 2)
             finding.fixes = {

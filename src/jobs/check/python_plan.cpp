@@ -7,6 +7,7 @@
 #include "environment/packages/distribution.h"
 #include "environment/python/import_walk.h"
 #include "environment/python/imports.h"
+#include "environment/qt.h"
 #include "jobs/check/import_plan.h"
 #include "knowledge/python_modules.h"
 #include "support/paths.h"
@@ -35,6 +36,17 @@ PythonBuild build_of(Session& session, const std::string& python) {
 Need need_for(Certainty certainty) {
     if (certainty == Certainty::certain) return Need::always;
     return certainty == Certainty::conditional ? Need::conditional : Need::optional;
+}
+
+/// A script that imports Qt's widgets is going to show them.
+void require_qt_platform(ImportPlan& plan, std::string_view platform) {
+    const auto widgets = std::ranges::find_if(plan.parts, [](const auto& part) {
+        return part.second == Need::always && base_name(part.first).starts_with("QtWidgets.");
+    });
+    if (widgets == plan.parts.end() || platform.empty()) return;
+    const std::string plugin = fmt::format("/platforms/libq{}.so", platform);
+    for (auto& [path, need] : plan.parts)
+        if (path.ends_with(plugin) && is_within(path, directory_of(widgets->first))) need = Need::always;
 }
 
 class PythonPlanner {
@@ -221,7 +233,9 @@ std::optional<ImportPlan> plan_python_import(Session& session, const std::string
 ImportPlan plan_python_script(Session& session, const std::string& python, const std::string& script) {
     PythonPlanner planner(session, python, directory_of(script));
     planner.add_script(script);
-    return planner.finish();
+    ImportPlan plan = planner.finish();
+    require_qt_platform(plan, qt_platform_of(session.settings.environment));
+    return plan;
 }
 
 }  // namespace libdoctor

@@ -111,7 +111,7 @@ TargetReport with_likely_provider(TargetReport report, const LoggedFailure& fail
     const bool is_of_glibc =
         !failure.symbols.empty() && !failure.is_from_dyld && !has_part(failure.line, "Error relocating ");
     const std::string provider = is_of_glibc ? reproducer.library_with(failure.symbols[0]) : "";
-    if (provider.empty()) return report;
+    if (provider.empty() || finding.fixes[0].kind == FixKind::rebuild) return report;
     finding.related = {{provider, Role::candidate}};
     finding.explanation.push_back(fmt::format(
         "On this machine, {} defines it. So the file was not linked to that library, or got an older copy of it.",
@@ -149,7 +149,8 @@ std::vector<TargetReport> explain_failure(const LoggedFailure& failure, Reproduc
     if (std::optional<TargetReport> missed =
             is_reproduced ? std::nullopt : missed_entry_point(failure, reproducer.session()))
         return {std::move(*missed)};
-    if (!report)
+    // A file that lacks a symbol was found there, so it says nothing that its bare name is not found here.
+    if (!report || (!is_reproduced && !failure.symbols.empty() && report->kind == TargetKind::missing))
         report = with_likely_provider(from_text_alone(failure, reproducer.packages()), failure, reproducer);
     else if (!is_reproduced)
         report = despite_the_files(std::move(*report), failure, reproducer);

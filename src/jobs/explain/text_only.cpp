@@ -9,6 +9,7 @@
 #include "format/text/messages/known_messages.h"
 #include "knowledge/libraries.h"
 #include "knowledge/releases.h"
+#include "knowledge/symbols.h"
 #include "support/demangle.h"
 #include "support/escape.h"
 #include "support/paths.h"
@@ -33,6 +34,14 @@ void describe_symbols(Finding& finding, const LoggedFailure& failure) {
             {FixKind::install,
              "Use a build for musl, or an image with glibc. If you build it, link the library that has the function"}};
     }
+    if (const KnownSymbol* known = known_symbol(first)) {
+        finding.explanation.emplace_back(known->story);
+        if (!known->link_flag.empty())
+            finding.fixes.insert(finding.fixes.begin(),
+                                 {.kind = FixKind::rebuild,
+                                  .summary = "Relink it with this flag, placed after the object files",
+                                  .flags = std::string(known->link_flag)});
+    }
     if (has_part(first, "cxx11"))
         finding.explanation.emplace_back("It was built with the new std::string (_GLIBCXX_USE_CXX11_ABI=1).");
     if (has_part(demangle(first), "std::string"))
@@ -42,7 +51,19 @@ void describe_symbols(Finding& finding, const LoggedFailure& failure) {
 void describe_missing_library(Finding& finding, const LoggedFailure& failure, const InstalledPackages& packages) {
     finding.message = fmt::format("The loader found no {} that it could use", failure.library);
     if (failure.cause == Cause::wrong_architecture) {
-        finding.explanation.emplace_back("There is one, for another architecture.");
+        const bool is_64_bit = has_part(failure.line, "ELFCLASS64");
+        if (!is_64_bit && !has_part(failure.line, "ELFCLASS32")) {
+            finding.explanation.emplace_back("There is one, for another architecture.");
+            return;
+        }
+        const auto [of_file, of_program] = is_64_bit ? std::pair(64, 32) : std::pair(32, 64);
+        finding.message = fmt::format("{} is a {}-bit library, and the program is {}-bit", base_name(failure.library),
+                                      of_file, of_program);
+        finding.headline = fmt::format("it is {}-bit, and the program is {}-bit", of_file, of_program);
+        if (base_name(finding.file) != base_name(failure.library)) finding.headline = finding.message;
+        finding.fixes = {
+            {FixKind::install,
+             fmt::format("Use a {}-bit build of the library, or a {}-bit build of the program", of_program, of_file)}};
         return;
     }
     if (const Driver* driver = driver_of(failure.library)) {

@@ -47,6 +47,8 @@ private:
     void check_processor(ObjectId id);
     void check_opening(ObjectId id);
     void check_sanitizer(ObjectId id, const Stage& stage);
+    /// False if that leaves the libraries of the start without room of their own.
+    bool lay_out_thread_data(const std::vector<ObjectId>& objects);
     void reserve_thread_data(ObjectId id);
 
     const GlibcHwcaps& hwcaps_;

@@ -38,7 +38,7 @@ void GlibcLoader::link(const Stage& stage, const std::vector<ObjectId>& fresh) {
         check_processor(id);
         check_sanitizer(id, stage);
     }
-    if (is_starting()) static_tls_.lay_out_start(process_, fresh);
+    const bool has_laid_out = is_starting() && lay_out_thread_data(fresh);
 
     const bool bind_now = !variable("LD_BIND_NOW").empty();
 
@@ -49,8 +49,23 @@ void GlibcLoader::link(const Stage& stage, const std::vector<ObjectId>& fresh) {
         process_.objects[id].is_lazy = !bind_now && !process_[id].elf().flags().bind_now;
         if (!runtime_.features.lets_symbols_move || !runtime_.features.knows_absolute_symbols)
             lookup_.apply_old_limits(id, stage.scope, [&](std::string_view name) { return loaded_as(name); });
-        if (!is_starting()) reserve_thread_data(id);
+        if (!has_laid_out) reserve_thread_data(id);
     }
+}
+
+bool GlibcLoader::lay_out_thread_data(const std::vector<ObjectId>& objects) {
+    const std::vector<std::string_view> modules = split_words(variable("LD_AUDIT"), ":");
+    if (modules.empty() || process_.secure || !runtime_.features.has_tls_tunables) {
+        static_tls_.lay_out_start(process_, objects);
+        return true;
+    }
+    const auto has_libc = [&](std::string_view module) {
+        const FilePointer file = store_.open(files_, std::string(module)).or_empty();
+        return file && file->any_binary() != nullptr && !file->any_binary()->needed_names().empty();
+    };
+    static_tls_.lay_out_for_audit(process_, modules.size(),
+                                  static_cast<size_t>(std::ranges::count_if(modules, has_libc)));
+    return false;
 }
 
 void GlibcLoader::check_opening(ObjectId id) {

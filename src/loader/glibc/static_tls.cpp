@@ -10,7 +10,8 @@
 namespace libdoctor {
 namespace {
 
-constexpr uint64_t per_namespace = 288;
+constexpr uint64_t of_libc = 144;
+constexpr uint64_t per_namespace = 2 * of_libc;
 constexpr uint64_t largest_amount = uint64_t{1} << 40U;  // Keeps sums of damaged values from wrapping.
 
 uint64_t size_of(const Segment& data) { return std::min(data.memory_size, largest_amount); }
@@ -60,6 +61,12 @@ void StaticTls::lay_out_start(const Process& process, const std::vector<ObjectId
     used_ = round_up(used_, rseq_alignment_) + rseq_size_;
     alignment_ = std::max(alignment_, rseq_alignment_);
     size_ = round_up(used_ + surplus_, grows_down_ ? alignment_ : 32);
+}
+
+void StaticTls::lay_out_for_audit(const Process& process, size_t modules, size_t with_libc) {
+    surplus_ += modules * per_namespace;
+    lay_out_start(process, {main_program});
+    used_ += with_libc * of_libc;
 }
 
 bool StaticTls::reserve(ObjectId owner, const Segment& data, bool required) {

@@ -15,6 +15,9 @@ public:
 
     void lay_out_start(const Process& process, const std::vector<ObjectId>& objects);
 
+    /// With audit modules, the block is made before any library is loaded, so even those of the start need the surplus.
+    void lay_out_for_audit(const Process& process, size_t modules, size_t with_libc);
+
     /// False if the data does not fit. A required reservation fails once only, so that it is reported once.
     bool reserve(ObjectId owner, const Segment& data, bool required);
 
