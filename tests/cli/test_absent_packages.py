@@ -5,7 +5,7 @@ import gzip
 import pytest
 from installing import conda_install, dpkg_install, pip_install, venv
 from mac import Mac
-from workshop import MAIN, calls, defines
+from workshop import MAIN, calls, defines, needs
 
 
 def stand_ins(shop, sonames):
@@ -134,3 +134,26 @@ def test_a_qt_program_needs_the_libraries_of_its_platform_plugin(shop):
 def test_a_qt_program_without_windows_needs_no_platform_plugin(shop):
     shop.program(*qt_program(shop, MAIN))
     shop.check("--root", "root", "/opt/bin/app", "--env=DISPLAY=:0").is_healthy()
+
+
+def test_a_32_bit_program_gets_the_32_bit_package(shop):
+    needs("/lib32/libc.so.6")
+    shop.write("root/etc/os-release", "ID=debian")
+    shop.copy("/lib32/ld-linux.so.2", "root/lib/ld-linux.so.2")
+    shop.library("root/usr/lib/x86_64-linux-gnu/libGL.so.1", "")
+    shop.link("root/usr/lib/libGL.so.1", "x86_64-linux-gnu/libGL.so.1")
+    bare = ["-m32", "-nostdlib"]
+    shop.program("root/opt/app", "void _start(void) {}", shop.library(".link/libGL.so.1", "", *bare), *bare)
+    finding = shop.check("--root", "root", "/opt/app").has_only("library-not-found/wrong-architecture")
+    assert finding.first_command.endswith("apt-get install libgl1:i386")
+
+
+@pytest.mark.parametrize(("name", "is_left_out"), [("libawt_xawt.so", True), ("libtypo.so", False)])
+def test_a_headless_java(shop, name, is_left_out):
+    shop.make_root()
+    shop.write("root/etc/os-release", "ID=debian")
+    shop.library("root/usr/lib/jvm/lib/libawt.so", "")
+    dpkg_install(shop, "openjdk-17-jre-headless", "usr/lib/jvm")
+    text = f"/usr/lib/jvm/lib/{name}: cannot open shared object file: No such file or directory"
+    finding = shop.report("explain", text, "--root", "root").findings[0]
+    assert (finding.first_command == "apt-get install openjdk-17-jre") == is_left_out

@@ -165,3 +165,11 @@ def test_every_listed_policy_is_accepted(shop):
     for name in [*names, "centos-7", "rocky-8", "almalinux-9"]:
         assert shop.doctor("check", "./libown.so", "--policy", name).returncode != 2, name
     assert "ubuntu-24.04" in names
+
+
+def test_condas_runtime_is_too_old_for_what_was_built_here(shop):
+    new = shop.library("new/libgomp.so.1", defines("f"), shop.versions("GOMP_9.9 { f; };"))
+    path = shop.library("build/libkit.so", calls("work", "f"), new, f"-Wl,-rpath,{shop / 'env/lib'}")
+    shop.library("env/lib/libgomp.so.1", defines("f"), shop.versions("GOMP_1.0 { f; };"))
+    conda_install(shop, "libgomp", "lib/libgomp.so.1", version="9.3.0")
+    assert "'libgomp>9.3.0'" in shop.check(path).findings[0].first_command

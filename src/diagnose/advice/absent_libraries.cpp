@@ -131,6 +131,23 @@ void blame_dropped_library(AdviceCase& advice) {
                                                     base_name(finding.file), dropped->distribution, system.release)});
 }
 
+void name_full_java(AdviceCase& advice) {
+    constexpr std::string_view suffix = "-headless";
+    const std::string& library = advice.finding().library;
+    if (!is_absence(advice.finding()) ||
+        !matches_any(base_name(library), "libawt_xawt.so libjawt.so libsplashscreen.so"))
+        return;
+    const std::string& program = advice.context.launch.program;
+    const InstalledPackage* java =
+        advice.context.packages.owner_of(has_slash(library) ? directory_of(library) + "/libawt.so" : program);
+    if (java == nullptr || !java->is_of_system() || !java->id().name.ends_with(suffix)) return;
+    const std::string& name = java->id().name;
+    advice.lead("this Java is a headless one", fmt::format("{} leaves out what Java needs for windows", name));
+    advice.draft.proposals.clear();
+    advice.offer("Install the full package",
+                 advice.commands(*java)->install({name.substr(0, name.size() - suffix.size())}));
+}
+
 void name_development_package(AdviceCase& advice) {
     const Context& context = advice.context;
     const Finding& finding = advice.finding();
@@ -148,12 +165,12 @@ void name_development_package(AdviceCase& advice) {
 void name_system_package(AdviceCase& advice) {
     const Context& context = advice.context;
     Finding& finding = advice.draft.finding;
-    if (!is_absence(finding) || !may_be_systems(finding.library)) return;
+    if (!may_lack_package(finding) || !may_be_systems(finding.library)) return;
     const SystemInstall& install = advice.shared.system_install.get([&] {
         return install_libraries(context.files(), context.packages, advice.shared.absent,
                                  context.runtime().architecture.wide, context.as_root());
     });
-    if (!contains(install.libraries, finding.library)) return;
+    if (!contains(install.libraries, finding.library) || (!is_absence(finding) && install.is_guess)) return;
     // A distribution has one release of most libraries, so where another is here, only apt's lists can say more.
     if (finding.cause == Cause::other_version && (context.packages.offered_by_apt().empty() || install.is_guess))
         return;

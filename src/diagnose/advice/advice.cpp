@@ -41,6 +41,11 @@ bool is_absence(const Finding& finding) {
            contains(std::array{Cause::absent, Cause::other_version}, finding.cause);
 }
 
+bool may_lack_package(const Finding& finding) {
+    return is_absence(finding) ||
+           (finding.code == Code::library_not_found && finding.cause == Cause::wrong_architecture);
+}
+
 void AdviceCase::lead(std::string headline, std::string message) {
     Finding& finding = draft.finding;
     if (!finding.headline.empty()) return;
@@ -68,7 +73,7 @@ Fix* AdviceCase::offer(std::string summary, const ManagerCommand& command) {
 void advise_reader(const Context& context, Drafts& drafts) {
     SharedAdvice shared;
     for (const Draft& draft : drafts)
-        if (is_absence(draft.finding) && !has_slash(draft.finding.library))
+        if (may_lack_package(draft.finding) && !has_slash(draft.finding.library))
             shared.absent.push_back(draft.finding.library);
     for (Draft& draft : drafts) {
         // What is in an archive is for its author to change.

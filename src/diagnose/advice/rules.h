@@ -47,6 +47,8 @@ struct AdviceCase {
 bool is_mismatch(const Finding& finding);
 /// Whether no library of the name is anywhere.
 bool is_absence(const Finding& finding);
+/// The same, or it is there only for another processor.
+bool may_lack_package(const Finding& finding);
 
 inline bool has_process(const AdviceCase& advice) { return !advice.context.process.stages.empty(); }
 inline bool was_installed(const AdviceCase& advice) { return advice.user != nullptr; }
@@ -67,12 +69,14 @@ void blame_unmet_requirement(AdviceCase& advice);
 void blame_known_symbol(AdviceCase& advice);
 void blame_other_cuda(AdviceCase& advice);
 void blame_old_system(AdviceCase& advice);
+void blame_old_conda_runtime(AdviceCase& advice);
 void blame_other_release(AdviceCase& advice);
 void blame_packager(AdviceCase& advice);
 // absent_libraries.cpp
 void name_formula(AdviceCase& advice);
 void name_nvidia_package(AdviceCase& advice);
 void blame_dropped_library(AdviceCase& advice);
+void name_full_java(AdviceCase& advice);
 void name_development_package(AdviceCase& advice);
 void name_system_package(AdviceCase& advice);
 
@@ -90,10 +94,12 @@ constexpr auto advice_rules = std::to_array<Rule<AdviceCase>>({
     {"known-symbol", on_unix, blame_known_symbol},
     {"other-cuda", on_linux, blame_other_cuda, was_installed},
     {"old-system", on_linux, blame_old_system, was_installed},
+    {"old-conda-runtime", on_linux, blame_old_conda_runtime},
     {"other-release", on_unix, blame_other_release, was_installed},
     {"formula", on_macos, name_formula},
     {"nvidia-package", on_linux, name_nvidia_package, was_installed},
     {"dropped-library", on_linux, blame_dropped_library, has_process},
+    {"full-java", on_linux, name_full_java},
     {"development-package", on_linux, name_development_package},
     {"system-package", on_linux, name_system_package, has_process},
     {"packager", on_unix, blame_packager, was_installed},

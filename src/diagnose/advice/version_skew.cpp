@@ -170,6 +170,7 @@ void blame_other_cuda(AdviceCase& advice) {
         advice.offer(*fix);
         return;
     }
+    if (user.contents().was_compiled_here) return offer_rebuild(advice, fmt::format("CUDA {}", present));
     advice.offer({.kind = FixKind::install,
                   .summary = fmt::format("Install the build of {} for CUDA {}", user.id().name, present),
                   .details = {"Its installation guide says where that build is published."}});
@@ -199,6 +200,14 @@ void blame_old_system(AdviceCase& advice) {
     offer_conda_runtime(advice, prefix);
     offer_rebuild(advice, "this system");
     if (advice.is_settled()) advice.draft.advise(FixKind::install, "Or use a newer system, or a container of one");
+}
+
+// What was just built with the system's compiler needs a runtime as new as that.
+void blame_old_conda_runtime(AdviceCase& advice) {
+    if (advice.user != nullptr || advice.finding().code != Code::version_not_found) return;
+    const InstalledPackage* provider = advice.context.packages.owner_of(provider_path(advice));
+    if (provider != nullptr && provider->id().manager == "conda")
+        offer_conda_runtime(advice, environment_of(advice.context.files(), provider_path(advice)));
 }
 
 void blame_other_release(AdviceCase& advice) {

@@ -118,8 +118,8 @@ TargetReport with_likely_provider(TargetReport report, const LoggedFailure& fail
         provider));
     finding.fixes.insert(
         finding.fixes.begin(),
-        {FixKind::rebuild, fmt::format("Upgrade {} on that system, and rebuild {} so that it is linked to that copy",
-                                       library_stem(provider), base_name(finding.file))});
+        {FixKind::rebuild, fmt::format("Rebuild {0}, and link it to {1}. If it already is, upgrade {1} on that system",
+                                       base_name(finding.file), library_stem(provider))});
     return report;
 }
 

@@ -301,7 +301,8 @@ std::optional<TargetReport> Reproducer::judge_if_here(const Way& way, const Logg
                   {[&](TargetReport judged) { report = std::move(judged); }});
         else
             report = session.boundary.judge(word, judge);
-        const bool is_absent = report.kind == TargetKind::missing && report.findings.at(0).cause == Cause::absent;
+        const bool is_absent = report.kind == TargetKind::missing && report.findings.at(0).cause == Cause::absent &&
+                               report.findings[0].headline.empty();
         if (is_absent && (has_slash(word) || !is_library_name(word))) return std::nullopt;
         return report;
     } catch (const Error&) {
