@@ -4,6 +4,7 @@ import os
 import sqlite3
 import struct
 
+import pe
 import pytest
 from installing import conda_install, dpkg_checksums, dpkg_install, extension, pip_install, venv
 from mac import Mac
@@ -87,6 +88,15 @@ def test_what_dpkg_was_told_to_leave_out_or_divert_is_not_lost(shop, root, path,
     assert errors(shop, "/usr", "--root", root) == []
     shop.remove("root/usr/lib/security/pam_permit.so")
     assert [each["file"] for each in errors(shop, "/usr", "--root", root)] == ["/usr/lib/security/pam_permit.so"]
+
+
+def test_a_distributions_dll_that_is_no_longer_one(shop, root):
+    shop.write("root/usr/lib/wine/codec.dll", pe.build(["f"]))
+    dpkg_install(shop, "wine", "usr/lib/wine")
+    dpkg_checksums(shop, "wine")
+    assert errors(shop, "/usr", "--root", root) == []
+    shop.write("root/usr/lib/wine/codec.dll", "<html>Not found</html>")
+    assert "--reinstall wine" in errors(shop, "/usr", "--root", root)[0].first_command
 
 
 def test_a_replaced_library_is_the_cause_of_its_users_failure(shop, root):

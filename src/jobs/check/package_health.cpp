@@ -66,6 +66,8 @@ private:
     }
 
     void check_file(const std::string& path) {
+        // A distribution's DLLs are for Wine or Mono, and are not checked any further.
+        if (package_.is_of_system() && is_dll_name(path) && files_.read_start(path, 2).or_empty() == "MZ") return;
         const Result<FileStatus> status = files_.link_status(path);
         const FilePointer file = status && status->type == FileType::regular
                                      ? session_.loader.store().open(files_, path).or_empty()
