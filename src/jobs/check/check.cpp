@@ -55,6 +55,25 @@ void check_own_command(Session& session, const std::string& word, const std::vec
                  }});
 }
 
+/// For a package's name or a script. Returns whether that settles the word.
+bool check_as_import(Session& session, const std::string& word, const Listener& listener) {
+    const std::vector<ImportPlan> plans =
+        may_name_package(session, word) ? plan_imports(session, word) : std::vector<ImportPlan>();
+    for (const ImportPlan& plan : plans) check_import(session, word, plan, listener);
+    if (!plans.empty() && !names_library_or_program(session, word)) {
+        if (!has_slash(word)) check_own_command(session, word, plans, listener);
+        return true;
+    }
+    if (plans.empty() && names_nothing(session, word)) {
+        listener.on_target(unknown_word(session, word));
+        return true;
+    }
+    const std::optional<ImportPlan> plan =
+        is_excluded_target(session.settings, *open_disk(), word) ? std::nullopt : plan_script(session, word);
+    if (plan) check_import(session, word, *plan, listener);
+    return plan.has_value();
+}
+
 /// A package may ship an empty file under a library's name.
 bool is_hollow_on_purpose(Session& session, const Item& item) {
     constexpr uint64_t largest_pointer = 1024;
@@ -108,22 +127,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
     std::set<FileId> archives;
     for (const std::string& name : session.settings.imports) check_import(session, name, counting);
     for (const std::string& word : targets) {
-        const std::vector<ImportPlan> plans =
-            may_name_package(session, word) ? plan_imports(session, word) : std::vector<ImportPlan>();
-        for (const ImportPlan& plan : plans) check_import(session, word, plan, counting);
-        if (!plans.empty() && !names_library_or_program(session, word)) {
-            if (!has_slash(word)) check_own_command(session, word, plans, counting);
-            continue;
-        }
-        if (plans.empty() && names_nothing(session, word)) {
-            counting.on_target(unknown_word(session, word));
-            continue;
-        }
-        if (const std::optional<ImportPlan> plan =
-                is_excluded_target(session.settings, *open_disk(), word) ? std::nullopt : plan_script(session, word)) {
-            check_import(session, word, *plan, counting);
-            continue;
-        }
+        if (check_as_import(session, word, counting)) continue;
         if (must_be_installed(session, word)) {
             packages.push_back(word);
             archives.insert(open_disk()->status(word).or_empty().id);
