@@ -33,6 +33,8 @@ struct Inventory {
     ShippedFiles shipped;
     bool is_for_windows = false;
     std::vector<std::string> package_folders;  ///< Those that packages are installed into.
+    /// Asked if all items are for another system. That is refused, unless a damaged package is reported for it.
+    std::function<bool()> has_damaged_package;
 };
 
 /// What a file that was come across is, by its contents.

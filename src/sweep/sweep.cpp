@@ -65,9 +65,10 @@ public:
     }
 
     /// Throws Error if that is all of them.
-    void report_foreign_files() const {
+    void report_foreign_files(const std::function<bool()>& has_damaged_package) const {
         const auto is_foreign = [](const Slot& slot) { return slot.foreign && !slot.foreign->is_in_app; };
-        if (!items_.empty() && std::ranges::all_of(slots_, is_foreign))
+        if (!items_.empty() && std::ranges::all_of(slots_, is_foreign) &&
+            !(has_damaged_package && has_damaged_package()))
             throw Error("all of these files are for another system. Name that system's files with --root");
         for (size_t i = 0; i < items_.size() && listener_.on_not_checked; ++i)
             if (const auto& foreign = slots_[i].foreign) listener_.on_not_checked({items_[i].word, foreign->kind});
@@ -184,7 +185,7 @@ private:
 void sweep(Session& session, Inventory inventory, const Listener& listener, const std::string& question) {
     Sweep all(session, std::move(inventory.items), std::move(inventory.shipped), listener, question);
     all.run();
-    all.report_foreign_files();
+    all.report_foreign_files(inventory.has_damaged_package);
     session.examiner.require_limits_without_typos();
     if (listener.on_not_checked) std::ranges::for_each(inventory.not_checked, listener.on_not_checked);
 }

@@ -38,6 +38,11 @@ def test_node_modules_from_a_mac(shop):
     shop.pin("kit")
 
 
+def test_the_only_addon_is_for_another_processor(shop):
+    shop.patch(with_platform_package(shop), 18, b"\xb7")
+    assert kinds(shop, "kit") == ["package-damaged/platform"]
+
+
 def test_the_platform_package_is_missing(shop):
     with_platform_package(shop)
     assert kinds(shop, "kit") == []

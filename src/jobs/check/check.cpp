@@ -150,6 +150,7 @@ void check(const std::vector<std::string>& targets, Session& session, const List
         if (const auto directory = session.sysroot.inside(word);
             directory && session.sysroot.files()->is_directory(*directory))
             std::ranges::for_each(directory_faults(session, *directory, inventory), counting.on_target);
+    inventory.has_damaged_package = [&] { return !damaged.empty(); };
     sweep(session, std::move(inventory), counting);
 
     std::vector<std::string> named = session.settings.destdirs;

@@ -100,6 +100,9 @@ void check_import(Session& session, const std::string& name, const ImportPlan& p
                                        .need = need,
                                        .size = files.status(path).or_empty().size});
 
+    inventory.has_damaged_package = [&] {
+        return std::ranges::any_of(package_faults(session, plan.packages, "/"), is_loud);
+    };
     std::vector<TargetReport> loaded;
     sweep(session, std::move(inventory),
           {[&](TargetReport report) { loaded.push_back(std::move(report)); }, listener.on_progress,
